@@ -1,0 +1,297 @@
+//! Questions and answers: each is asked once, and each answer is delivered until it has arrived.
+
+use sha2::{Digest, Sha256};
+
+use super::pace::Retry;
+use super::{Effect, Machine};
+use crate::model::limits::MOST_OPEN_PER_RUN;
+use crate::model::{
+    Answer, Answerer, Conversation, Error, EventKind, Fault, FaultKind, Input, InputId,
+    InputRequest, InputStatus, Millis, PeerRequest, Questions, Result, Route, RunState, Scope,
+    Stage, Verdict,
+};
+
+/// A task may go on listing a question for a while after it has acknowledged the answer.
+const RESEND_AFTER: Millis = Millis::seconds(30);
+const MOST_SETBACKS: u32 = 4;
+
+#[derive(Debug, Clone, Default)]
+pub struct Answering {
+    pub retry: Retry,
+    /// The inputs whose answers are on their way.
+    delivering: Vec<InputId>,
+    /// The task has been seen to list its questions in this life of the machine. Until then, an
+    /// answer that was never acknowledged may well have arrived.
+    listed: bool,
+    /// When the task was first seen to still list questions that are all answered.
+    stalled_since: Option<Millis>,
+    /// How often the task has refused or ignored its current answers.
+    setbacks: u32,
+    shared_questions: u32,
+}
+
+impl Machine {
+    pub(super) fn is_asking(&self) -> bool {
+        self.inputs.shared_questions > 0 || self.run.open_inputs().next().is_some()
+    }
+
+    pub(super) fn ask(&mut self, route: Route, scope: Scope, request: InputRequest) {
+        let digest = Sha256::digest(format!("{}/{}", self.run.id, self.run.inputs.len()));
+        let id = InputId(format!("{digest:x}")[..32].to_owned());
+        self.record(EventKind::Asked { input: id.clone(), question: request.question.clone() });
+        let (asked_at, status) = (self.now.wall, InputStatus::Open);
+        self.run.inputs.push(Input { id, asked_at, scope, route, request, status });
+    }
+
+    pub(super) fn asked_by_peer(&mut self, peer: PeerRequest, scope: Scope, request: InputRequest) {
+        self.heard();
+        self.task.overtake_poll();
+        let route = Route::Peer(peer);
+        // A resumed stream can replay a request.
+        if !self.run.inputs.iter().any(|input| input.route == route && input.request == request) {
+            self.ask(route, scope, request);
+        }
+        if self.run.open_inputs().count() > MOST_OPEN_PER_RUN {
+            self.asked_too_much(MOST_OPEN_PER_RUN, "run");
+        }
+    }
+
+    pub(super) fn asked_too_much(&mut self, limit: usize, whose: &str) {
+        let cause =
+            format!("Its questions are over the limit of {limit} open inputs for a {whose}.");
+        match self.run.task {
+            Some(_) => self.abort(cause),
+            None => self.fail(Error::protocol(cause)),
+        }
+    }
+
+    pub(super) fn shared_question(&mut self, open: bool) {
+        let count = &mut self.inputs.shared_questions;
+        *count = if open { *count + 1 } else { count.saturating_sub(1) };
+        self.rearm_timeout();
+    }
+
+    /// Brings the task's inputs in line with the full list of what it asks now.
+    pub(super) fn task_asks(&mut self, questions: Questions) {
+        self.inputs.listed = true;
+        let is_listed = |key: &String| questions.iter().any(|(listed, _)| listed == key);
+        self.close(
+            "The task no longer asks this.",
+            |input| matches!(&input.route, Route::Task { key } if !is_listed(key)),
+        );
+        if questions.is_empty() {
+            self.inputs.setbacks = 0;
+        }
+        let keys: Vec<String> = questions.iter().map(|(key, _)| key.clone()).collect();
+        for (key, request) in questions {
+            let route = Route::Task { key: key.clone() };
+            match self.run.inputs.iter().rfind(|input| input.route == route) {
+                Some(known) if known.request != request => {
+                    return self.abort(format!(
+                        "The task used the key \"{key}\" again for a different question, so an \
+                         answer could reach the wrong one."
+                    ));
+                }
+                Some(Input {
+                    status: InputStatus::Open | InputStatus::Answered { .. }, ..
+                }) => {}
+                Some(_) => self.ask(route, Scope::Task, request),
+                None => {
+                    self.inputs.setbacks = 0;
+                    self.ask(route, Scope::Task, request);
+                }
+            }
+        }
+        self.watch_for_stall(&keys);
+    }
+
+    fn watch_for_stall(&mut self, listed: &[String]) {
+        let busy = self.is_asking() || self.undelivered().next().is_some();
+        if listed.is_empty() || busy || self.run.cancel.is_some() {
+            self.inputs.stalled_since = None;
+            return;
+        }
+        let since = *self.inputs.stalled_since.get_or_insert(self.now.steady);
+        if self.now.steady < since + RESEND_AFTER || !self.survive_setback() {
+            return;
+        }
+        for input in &mut self.run.inputs {
+            if let (Route::Task { key }, InputStatus::Answered { delivered, .. }) =
+                (&input.route, &mut input.status)
+            {
+                *delivered &= !listed.contains(key);
+            }
+        }
+        self.changed();
+    }
+
+    fn survive_setback(&mut self) -> bool {
+        self.inputs.setbacks += 1;
+        if self.inputs.setbacks >= MOST_SETBACKS {
+            self.abort("The task keeps asking the same question, whatever it is sent.".to_owned());
+        }
+        !self.is_settled()
+    }
+
+    pub(super) fn answer(&mut self, id: &InputId, answer: &Answer, by: Answerer) -> Result<()> {
+        let input = self.run.inputs.iter_mut().find(|input| input.id == *id);
+        let input = input.ok_or_else(|| Error::not_found(format!("There is no input {id}.")))?;
+        input.require_open()?;
+        let response = input.request.question.respond(answer)?;
+        let route = input.route.clone();
+        // Only a peer request can be answered with an error. Elsewhere, no means stop.
+        let unsendable = response.result().is_none() && !matches!(route, Route::Peer(_));
+        let refused = response.verdict() != Verdict::Accepted;
+        let delivered = unsendable || matches!(route, Route::Retry { .. } | Route::Approval);
+        input.status = InputStatus::Answered { response: response.clone(), delivered };
+        self.record(EventKind::Answered { input: id.clone(), by, response });
+        self.rearm_timeout();
+
+        match (route, &mut self.run.round) {
+            (Route::Retry { .. }, Some(round)) if unsendable || (round.gate && refused) => {
+                self.settle(RunState::Cancelled, None);
+            }
+            (Route::Retry { .. }, Some(round)) if by == Answerer::Person => round.unattended = 0,
+            (Route::Task { .. }, _) if unsendable => self.request_cancel(),
+            (Route::Approval, _) if refused => self.refuse_call(answer),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// A refusal that could only be expressed by cancelling is void if the task cannot be cancelled.
+    pub(super) fn ask_refused_again(&mut self) {
+        for input in &mut self.run.inputs {
+            if let (Route::Task { .. }, InputStatus::Answered { response, .. }) =
+                (&input.route, &input.status)
+                && response.result().is_none()
+            {
+                input.status = InputStatus::Withdrawn;
+            }
+        }
+    }
+
+    fn undelivered(&self) -> impl Iterator<Item = &Input> {
+        let waits =
+            |input: &&Input| matches!(input.status, InputStatus::Answered { delivered: false, .. });
+        self.run.inputs.iter().filter(waits)
+    }
+
+    /// A server need not take a part of its answers, so a task gets them all at once.
+    fn next_delivery(&self) -> Option<(Vec<InputId>, Effect)> {
+        let (mut ids, mut answers) = (Vec::new(), Vec::new());
+        for input in self.undelivered() {
+            let InputStatus::Answered { response, .. } = &input.status else { continue };
+            match &input.route {
+                Route::Peer(peer) => {
+                    let effect = Effect::Respond { peer: peer.clone(), response: response.clone() };
+                    return Some((vec![input.id.clone()], effect));
+                }
+                Route::Task { key } => {
+                    ids.push(input.id.clone());
+                    answers.extend(response.result().map(|result| (key.clone(), result.clone())));
+                }
+                Route::Retry { .. } | Route::Approval => {}
+            }
+        }
+        let ready = self.inputs.listed && self.run.stage == Stage::Following && !self.is_asking();
+        (ready && !ids.is_empty()).then_some((ids, Effect::UpdateTask { answers }))
+    }
+
+    pub(super) fn delivery_due(&self) -> Option<Millis> {
+        let idle = self.inputs.delivering.is_empty() && !self.is_settled();
+        (idle && self.next_delivery().is_some()).then_some(self.inputs.retry.at)
+    }
+
+    pub(super) fn advance_delivery(&mut self) {
+        if self.is_due(self.delivery_due())
+            && let Some((ids, effect)) = self.next_delivery()
+        {
+            self.inputs.delivering = ids;
+            self.step.effects.push(effect);
+        }
+    }
+
+    pub(super) fn delivered(&mut self, outcome: Result<(), Fault>) {
+        let ids = std::mem::take(&mut self.inputs.delivering);
+        let mut refused = false;
+        match outcome {
+            Ok(()) => {}
+            Err(fault) if fault.kind == FaultKind::Rejected => {
+                refused = true;
+                let message = format!("The server did not take the answer: {}", fault.error);
+                self.record(EventKind::Problem { message });
+            }
+            Err(fault) => return self.inputs.retry.back_off(&fault, &self.run.id, self.now.steady),
+        }
+        self.inputs.retry = Retry::default();
+        for input in self.run.inputs.iter_mut().filter(|input| ids.contains(&input.id)) {
+            match (&input.route, &mut input.status) {
+                // If the task still lists the question, that makes it a new input.
+                (Route::Task { .. }, status) if refused => *status = InputStatus::Withdrawn,
+                (_, InputStatus::Answered { delivered, .. }) => *delivered = true,
+                _ => {}
+            }
+        }
+        self.changed();
+        self.task.overtake_poll();
+        self.task.poll_soon();
+        if refused && self.inputs.listed {
+            self.survive_setback();
+        }
+    }
+
+    pub(super) fn retracted(&mut self, peer: &PeerRequest) {
+        self.close(
+            "The server took the question back.",
+            |input| matches!(&input.route, Route::Peer(asked) if asked.is_same_request(peer)),
+        );
+    }
+
+    pub(super) fn conversation_ended(&mut self, ended: &Conversation) {
+        self.close_conversations(|conversation| conversation == ended);
+    }
+
+    pub(super) fn close_conversations(&mut self, ended: impl Fn(&Conversation) -> bool) {
+        self.close(
+            "The session that asked has ended.",
+            |input| matches!(&input.route, Route::Peer(peer) if ended(&peer.conversation)),
+        );
+        if self.run.hanging_request.take_if(|request| ended(&request.conversation)).is_some() {
+            self.changed();
+        }
+    }
+
+    pub(super) fn withdraw_task_peers(&mut self) {
+        self.close("The task no longer waits for this.", |input| {
+            input.scope == Scope::Task && matches!(input.route, Route::Peer(_))
+        });
+    }
+
+    pub(super) fn withdraw_call_questions(&mut self) {
+        self.close("The call that asked is over.", |input| matches!(input.route, Route::Peer(_)));
+    }
+
+    /// Withdraws the chosen inputs that are open, and stops delivering the answers to the others.
+    pub(super) fn close(&mut self, reason: &str, chosen: impl Fn(&Input) -> bool) {
+        for index in 0..self.run.inputs.len() {
+            let input = &mut self.run.inputs[index];
+            if !chosen(input) {
+                continue;
+            }
+            match &mut input.status {
+                InputStatus::Open => {
+                    input.status = InputStatus::Withdrawn;
+                    let input = input.id.clone();
+                    self.record(EventKind::Withdrawn { input, reason: reason.to_owned() });
+                    self.rearm_timeout();
+                }
+                InputStatus::Answered { delivered: delivered @ false, .. } => {
+                    *delivered = true;
+                    self.changed();
+                }
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,355 @@
+//! A run's rules, with no I/O and no clock. A [`Machine`] is told what happened and when, and
+//! says what to save and what to do. Its driver must save first.
+
+mod agent;
+mod call;
+mod ending;
+mod inputs;
+mod pace;
+mod progress;
+mod task;
+#[cfg(test)]
+mod tests;
+
+use crate::model::limits::MOST_OPEN_PER_SERVER;
+use crate::model::{
+    Answer, Answerer, CallReply, EventKind, Fault, FaultKind, Hold, HoldReason, InputId, Json,
+    Millis, Notice, OwnRequest, PeerRequest, Permission, Response, Result, Run, SessionId, Stage,
+    Target, TaskReport, Timestamp, Waiter,
+};
+
+/// Deadlines go by the wall clock. Everything else goes by a steady one, which neither jumps nor
+/// runs while the machine sleeps.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Now {
+    pub wall: Timestamp,
+    pub steady: Millis,
+}
+
+/// A fact, which cannot be refused.
+#[derive(Debug, Clone)]
+pub enum Happening {
+    /// Time has passed.
+    Tick,
+    /// The outcome of [`Effect::Prepare`]: the tool's output schema.
+    Prepared(Result<Option<Json>, Fault>),
+    Replied(Result<CallReply, Fault>),
+    Polled(Result<TaskReport, Fault>),
+    Fetched(Result<Json, Fault>),
+    /// The outcome of [`Effect::Respond`] or [`Effect::UpdateTask`].
+    Delivered(Result<(), Fault>),
+    CancelAnswered(Result<(), Fault>),
+    Noticed(Notice),
+    /// The server's settings changed, which may have mended what holds the run.
+    ServerChanged,
+    /// Its questions would take its server past the limit on open inputs.
+    InboxFull,
+    /// A question that this run may own was put to the person, or has closed.
+    SharedQuestion {
+        open: bool,
+    },
+}
+
+impl Happening {
+    /// Whether this is something that the server said, rather than the lack of it.
+    pub fn is_from_server(&self) -> bool {
+        matches!(
+            self,
+            Self::Replied(Ok(_))
+                | Self::Polled(Ok(_))
+                | Self::Fetched(Ok(_))
+                | Self::Delivered(Ok(()))
+                | Self::CancelAnswered(Ok(()))
+                | Self::Noticed(_)
+        )
+    }
+}
+
+/// A wish, which can.
+#[derive(Debug, Clone)]
+pub enum Order {
+    Answer {
+        input: InputId,
+        answer: Answer,
+        by: Answerer,
+    },
+    Cancel,
+    StopWaiting,
+    /// The reference is safely written.
+    HandOff,
+    Retarget(Target),
+    /// The agent's own cancel. With `stops_task` it is as good as the person's.
+    AgentCancel {
+        stops_task: bool,
+    },
+    /// The agent of this session has gone.
+    AgentLeft(SessionId),
+    /// The agent has made the same call again.
+    AgentJoin(Waiter),
+}
+
+/// Work for the driver. At most one of each kind is under way, and all of it is abandoned when
+/// the run settles. Those that come with the settling are best effort.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Effect {
+    /// Connect and check the call, without sending it.
+    Prepare,
+    Call {
+        answers: Vec<(String, Json)>,
+        request_state: Option<String>,
+    },
+    Poll,
+    /// Fetch the task's result, after cancelling an earlier request for it.
+    Fetch {
+        replaces: Option<OwnRequest>,
+    },
+    Respond {
+        peer: PeerRequest,
+        response: Response,
+    },
+    UpdateTask {
+        answers: Vec<(String, Json)>,
+    },
+    CancelTask,
+}
+
+/// What has followed from everything since the last step was taken.
+#[derive(Debug, Clone, Default)]
+pub struct Step {
+    pub save: Save,
+    pub events: Vec<(Timestamp, EventKind)>,
+    pub result: Option<Json>,
+    pub effects: Vec<Effect>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Save {
+    #[default]
+    Nothing,
+    /// Progress and logs, which may be written in batches.
+    Soon,
+    /// Commit before any effect is performed and before anyone is told.
+    First,
+}
+
+/// A run, and what is known about it only while this process follows it.
+#[derive(Debug, Clone)]
+pub struct Machine {
+    run: Run,
+    now: Now,
+    step: Step,
+    call: call::Calling,
+    task: task::Following,
+    inputs: inputs::Answering,
+    progress: progress::Thinning,
+    /// Nothing has been seen of the run since it was reopened.
+    unseen: bool,
+}
+
+impl Machine {
+    /// Takes the run as it is. A settled run is left alone, but for a task that turns up late.
+    pub fn new(run: Run, now: Now) -> Self {
+        Self {
+            run,
+            now,
+            step: Step::default(),
+            call: call::Calling::default(),
+            task: task::Following::default(),
+            inputs: inputs::Answering::default(),
+            progress: progress::Thinning::default(),
+            unseen: false,
+        }
+    }
+
+    /// Begins a run that has a call to make.
+    pub fn start(run: Run, permission: Permission, now: Now) -> Self {
+        let mut machine = Self::new(run, now);
+        machine.changed();
+        machine.admit(permission);
+        machine.advance();
+        machine
+    }
+
+    /// Begins to follow the task of a run that is new, or that was let go of.
+    pub fn attach(run: Run, now: Now) -> Self {
+        let mut machine = Self::new(run, now);
+        machine.take_up_task();
+        machine.advance();
+        machine
+    }
+
+    /// Takes up a run that was live when Taskwatch last stopped.
+    pub fn reopen(run: Run, unwatched_since: Timestamp, now: Now) -> Self {
+        let mut machine = Self::new(run, now);
+        machine.unseen = true;
+        machine.recover(unwatched_since);
+        machine.advance();
+        machine.unseen = machine.run.stage == Stage::Following;
+        machine
+    }
+
+    pub fn run(&self) -> &Run {
+        &self.run
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.run.outcome().is_some()
+    }
+
+    pub fn observe(&mut self, happening: Happening, now: Now) {
+        self.now = now;
+        if self.is_settled() {
+            return self.observe_late(happening);
+        }
+        match happening {
+            Happening::Tick => {}
+            Happening::Prepared(outcome) => self.prepared(outcome),
+            Happening::Replied(outcome) => self.replied(outcome),
+            Happening::Polled(outcome) => self.polled(outcome),
+            Happening::Fetched(outcome) => self.fetched(outcome),
+            Happening::Delivered(outcome) => self.delivered(outcome),
+            Happening::CancelAnswered(outcome) => self.cancel_answered(outcome),
+            Happening::Noticed(notice) => self.noticed(notice),
+            Happening::ServerChanged => self.try_again_now(),
+            Happening::InboxFull => self.asked_too_much(MOST_OPEN_PER_SERVER, "server"),
+            Happening::SharedQuestion { open } => self.shared_question(open),
+        }
+        self.advance();
+    }
+
+    /// An order that is refused changes nothing.
+    pub fn obey(&mut self, order: Order, now: Now) -> Result<()> {
+        self.observe(Happening::Tick, now);
+        match order {
+            Order::Answer { input, answer, by } => self.answer(&input, &answer, by)?,
+            Order::AgentCancel { stops_task } => self.agent_cancelled(stops_task),
+            Order::AgentLeft(session) => self.agent_left(&session),
+            Order::AgentJoin(waiter) => self.agent_joined(waiter),
+            _ if self.is_settled() => self.run.require_live()?,
+            Order::Cancel => self.cancel(),
+            Order::StopWaiting => self.stop_waiting(),
+            Order::HandOff => self.hand_off()?,
+            Order::Retarget(target) => {
+                self.run.target = target;
+                self.changed();
+                self.try_again_now();
+            }
+        }
+        self.advance();
+        Ok(())
+    }
+
+    pub fn take_step(&mut self) -> Step {
+        if self.step.save != Save::Nothing {
+            self.run.revision = self.run.revision.saturating_add(1);
+        }
+        std::mem::take(&mut self.step)
+    }
+
+    /// Takes back a step that could not be saved, to go out with whatever follows it.
+    pub fn put_back(&mut self, step: Step) {
+        self.step = step;
+    }
+
+    /// How long until a [`Happening::Tick`] could make a difference.
+    pub fn patience(&self, now: Now) -> Option<Millis> {
+        if self.is_settled() {
+            return None;
+        }
+        // The wall clock can jump, so a deadline is looked at every second.
+        let deadline = self.run.deadline_at.map(|at| at.since(now.wall).min(Millis::seconds(1)));
+        let timers = [
+            self.prepare_due(),
+            self.timeout_due(),
+            self.poll_due(),
+            self.cancel_due(),
+            self.delivery_due(),
+        ];
+        timers.into_iter().flatten().map(|at| at.saturating_sub(now.steady)).chain(deadline).min()
+    }
+
+    /// Starts whatever is due and not under way.
+    fn advance(&mut self) {
+        if self.is_settled() {
+            return;
+        }
+        if self.run.deadline_at.is_some_and(|at| at <= self.now.wall) {
+            return self.miss_deadline();
+        }
+        self.advance_call();
+        self.advance_delivery();
+        self.advance_task();
+    }
+
+    fn noticed(&mut self, notice: Notice) {
+        match notice {
+            Notice::Progress(progress) => self.progressed(progress),
+            Notice::Merged(count) => self.progress.count_merged(count),
+            Notice::Log(line) => self.record(EventKind::Log { line }),
+            Notice::Task(report) => self.pushed(report),
+            Notice::Asked { peer, scope, request } => self.asked_by_peer(peer, scope, request),
+            Notice::Retracted(peer) => self.retracted(&peer),
+            Notice::ConversationEnded(conversation) => self.conversation_ended(&conversation),
+            Notice::Fetching(request) => {
+                self.run.hanging_request = Some(request);
+                self.changed();
+            }
+            Notice::Problem(message) => self.record(EventKind::Problem { message }),
+        }
+    }
+
+    fn try_again_now(&mut self) {
+        self.call.retry = pace::Retry::default();
+        self.call.awaits_change = false;
+        self.task.poll = pace::Retry::default();
+        self.task.cancel = pace::Retry::default();
+        self.inputs.retry = pace::Retry::default();
+    }
+
+    fn is_due(&self, at: Option<Millis>) -> bool {
+        at.is_some_and(|at| at <= self.now.steady)
+    }
+
+    fn heard(&mut self) {
+        self.run.last_heard_at = Some(self.now.wall);
+    }
+
+    fn hold(&mut self, fault: &Fault) {
+        let reason = match (fault.kind, fault.error.code) {
+            (FaultKind::AddressChanged, _) => HoldReason::AddressChanged,
+            (FaultKind::Unauthorized, _) => HoldReason::SignInNeeded,
+            (_, code) if code.is_missing_value() => HoldReason::MissingValue,
+            (FaultKind::Rejected, _) => HoldReason::ServerError,
+            _ => HoldReason::Unreachable,
+        };
+        if self.run.hold.as_ref().is_some_and(|hold| hold.reason == reason) {
+            return;
+        }
+        let message = fault.error.message.clone();
+        self.run.hold = Some(Hold { reason, message: message.clone(), since: self.now.wall });
+        self.record(EventKind::Held { reason, message });
+    }
+
+    fn release(&mut self) {
+        if self.run.hold.take().is_some() {
+            self.record(EventKind::Released);
+        }
+    }
+
+    fn record(&mut self, event: EventKind) {
+        let save = match event {
+            EventKind::Progress { .. } | EventKind::Log { .. } => Save::Soon,
+            _ => {
+                self.record_held_back_progress();
+                Save::First
+            }
+        };
+        self.step.save = self.step.save.max(save);
+        self.step.events.push((self.now.wall, event));
+    }
+
+    /// For a change that no event tells of.
+    fn changed(&mut self) {
+        self.step.save = Save::First;
+    }
+}

@@ -1,0 +1,63 @@
+//! The run always shows its latest progress. The timeline gets as much of it as can be read.
+
+use super::{Machine, Save};
+use crate::model::{EventKind, Millis, Progress};
+
+const WINDOW: Millis = Millis::seconds(1);
+/// Of updates with a new message. Those that only move the bar are recorded once a window.
+const MOST_PER_WINDOW: u32 = 20;
+/// After this many, one update is recorded in each of the long windows.
+const PLENTY: u32 = 2000;
+const LONG_WINDOW: Millis = Millis::seconds(30);
+
+#[derive(Debug, Clone, Default)]
+pub struct Thinning {
+    window_ends: Millis,
+    recorded: u32,
+    in_all: u32,
+    held_back: u32,
+}
+
+impl Thinning {
+    pub fn count_merged(&mut self, count: u32) {
+        self.held_back = self.held_back.saturating_add(count);
+    }
+}
+
+impl Machine {
+    pub(super) fn progressed(&mut self, progress: Progress) {
+        self.heard();
+        self.rearm_timeout();
+        let (window, most) = if self.progress.in_all < PLENTY {
+            (WINDOW, MOST_PER_WINDOW)
+        } else {
+            (LONG_WINDOW, 1)
+        };
+        if self.now.steady >= self.progress.window_ends {
+            self.progress.window_ends = self.now.steady + window;
+            self.progress.recorded = 0;
+        }
+        let last_message = self.run.progress.as_ref().and_then(|last| last.message.as_ref());
+        let has_news = progress.message.as_ref() != last_message;
+        let recorded = self.progress.recorded;
+
+        self.run.progress = Some(progress);
+        self.step.save = self.step.save.max(Save::Soon);
+        self.progress.count_merged(1);
+        if recorded == 0 || (has_news && recorded < most) {
+            self.progress.recorded += 1;
+            self.progress.in_all = self.progress.in_all.saturating_add(1);
+            self.record_held_back_progress();
+        }
+    }
+
+    /// Called before any other event too, so that the timeline keeps their order.
+    pub(super) fn record_held_back_progress(&mut self) {
+        let Some(merged) = std::mem::take(&mut self.progress.held_back).checked_sub(1) else {
+            return;
+        };
+        if let Some(progress) = self.run.progress.clone() {
+            self.record(EventKind::Progress { progress, merged });
+        }
+    }
+}

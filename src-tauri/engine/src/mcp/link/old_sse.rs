@@ -1,0 +1,68 @@
+//! The HTTP+SSE transport of 2024: one stream carries all that the server says, and its first
+//! event names the address to post to. The session lasts as long as the stream.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::StreamExt;
+use tokio::sync::oneshot;
+use url::Url;
+
+use super::stream::{Position, events};
+use super::{Http, Inbound};
+use crate::model::{Error, Fault};
+
+const FIRST_EVENT: Duration = Duration::from_secs(10);
+
+impl Http {
+    pub async fn open_old_stream(
+        self: &Arc<Self>,
+        headers: &[(String, String)],
+    ) -> Result<(), Fault> {
+        let (named, endpoint) = oneshot::channel();
+        let opening = async {
+            let response = self.open_stream(headers, &Position::new()).await?;
+            let (http, base) = (self.clone(), response.url().clone());
+            tokio::spawn(self.closed.clone().run_until_cancelled_owned(async move {
+                let mut events = pin!(events(response));
+                let first = events
+                    .next()
+                    .await
+                    .and_then(Result::ok)
+                    .filter(|it| it.event.as_deref() == Some("endpoint"));
+                named.send(first.and_then(|event| event.data)).ok();
+                let mut cause = Error::unreachable("The server closed its event stream.");
+                while let Some(event) = events.next().await {
+                    match event {
+                        Ok(event) => drop(http.pass_on(event, None).await),
+                        Err(error) => cause = error,
+                    }
+                }
+                http.inbound.send(Inbound::Closed(cause)).await.ok();
+            }));
+            post_address(&base, endpoint.await.ok().flatten())
+        };
+        let opened = tokio::time::timeout(FIRST_EVENT, opening).await;
+        self.post_to(opened.unwrap_or_else(|_| Err(no_address()))?);
+        Ok(())
+    }
+}
+
+/// Only within the origin, since the credentials would go along.
+fn post_address(base: &Url, named: Option<String>) -> Result<Url, Fault> {
+    let address = named.and_then(|named| base.join(named.trim()).ok()).ok_or_else(no_address)?;
+    if address.origin() == base.origin() {
+        return Ok(address);
+    }
+    let origin = address.origin().ascii_serialization();
+    Err(Fault::rejected(Error::protocol(format!(
+        "The server wants its messages sent to another origin, {origin}."
+    ))))
+}
+
+fn no_address() -> Fault {
+    Fault::rejected(Error::protocol(
+        "The server's event stream names no address for messages. Check the URL.",
+    ))
+}

@@ -1,0 +1,135 @@
+//! Frames as lines on a pair of byte streams.
+
+use std::sync::Arc;
+
+use tokio::io::{
+    AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader,
+};
+use tokio::sync::{Mutex, mpsc};
+use tokio_util::sync::CancellationToken;
+
+use super::outline::Outline;
+use super::torrent::Torrent;
+use super::{Inbound, LARGEST_FRAME, Outgoing, frames, given_up, too_large};
+use crate::model::{Error, Fault, LogLine, LogSource};
+
+type Writer = Box<dyn AsyncWrite + Send + Unpin>;
+
+pub struct Pipe {
+    writer: Arc<Mutex<Option<Writer>>>,
+    closed: CancellationToken,
+}
+
+impl Pipe {
+    /// The writer is dropped once `closed` fires, which is how a server is told to exit.
+    pub fn new(
+        writer: impl AsyncWrite + Send + Unpin + 'static,
+        closed: CancellationToken,
+    ) -> Self {
+        let writer = Arc::new(Mutex::new(Some(Box::new(writer) as Writer)));
+        let (held, closing) = (writer.clone(), closed.clone());
+        tokio::spawn(async move {
+            closing.cancelled().await;
+            held.lock().await.take();
+        });
+        Self { writer, closed }
+    }
+
+    pub(super) async fn send(&self, frame: Outgoing) -> Result<(), Fault> {
+        let Outgoing { body, ticket, .. } = frame;
+        let mut writer = tokio::select! {
+            biased;
+            () = self.closed.cancelled() => return Err(ticket.fault(given_up())),
+            () = ticket.abandoned.cancelled() => return Err(ticket.fault(given_up())),
+            writer = self.writer.clone().lock_owned() => writer,
+        };
+        if !ticket.claim() {
+            return Err(Fault::unsent(given_up()));
+        }
+        // In a task of its own, since half a line would corrupt every frame after it.
+        let writing = self.closed.clone().run_until_cancelled_owned(async move {
+            let writer = writer.as_mut().ok_or(std::io::ErrorKind::BrokenPipe)?;
+            writer.write_all(format!("{body}\n").as_bytes()).await?;
+            writer.flush().await
+        });
+        match tokio::spawn(writing).await {
+            Ok(Some(Ok(()))) => Ok(()),
+            _ => Err(Fault::broken(Error::unreachable("The server no longer reads its input."))),
+        }
+    }
+
+    /// Passes on what the server writes until it stops. Lines that are no frames go to its log.
+    pub async fn read(reader: impl AsyncRead + Unpin, inbound: mpsc::Sender<Inbound>) {
+        let mut reader = BufReader::with_capacity(64 << 10, reader);
+        let mut torrent = Torrent::new();
+        while let Some(line) = next_line(&mut reader, LARGEST_FRAME).await {
+            let line = torrent.hold(line);
+            if line.is_none() && reader.buffer().contains(&b'\n') {
+                continue;
+            }
+            let mut items = Vec::new();
+            for (token, (newest, count)) in torrent.release() {
+                items.push(Inbound::Merged { token, count });
+                items.extend(read_line(&newest));
+            }
+            match line {
+                Some(line) if line.len() >= LARGEST_FRAME && !line.ends_with(b"\n") => {
+                    items.push(skip_long_line(line, &mut reader).await);
+                }
+                Some(line) => items.extend(read_line(&line)),
+                None => {}
+            }
+            for item in items {
+                // With nobody listening, reading on still keeps the server from blocking.
+                inbound.send(item).await.ok();
+            }
+        }
+    }
+}
+
+fn read_line(line: &[u8]) -> impl Iterator<Item = Inbound> + use<> {
+    let (junk, frames) = split_line(line);
+    let log = log_line(LogSource::Stdout, junk).map(Inbound::Log);
+    log.into_iter().chain(frames.into_iter().map(|body| Inbound::Frame { body, stream: None }))
+}
+
+/// Reads the rest of it without keeping it, so that the frames after it still arrive.
+async fn skip_long_line(start: Vec<u8>, reader: &mut (impl AsyncBufRead + Unpin)) -> Inbound {
+    let mut outline = Outline::of(&start);
+    drop(start);
+    while let Some(part) = next_line(reader, 1 << 20).await {
+        outline.feed(&part);
+        if part.ends_with(b"\n") {
+            break;
+        }
+    }
+    match outline.stand_in(&format!("it is over the limit of {} MiB", LARGEST_FRAME >> 20)) {
+        Some(body) => Inbound::Frame { body, stream: None },
+        None => Inbound::Log(LogLine::plain(LogSource::Taskwatch, too_large().message)),
+    }
+}
+
+/// A banner that lacks its newline ends up in front of the first frame.
+pub(super) fn split_line(line: &[u8]) -> (&[u8], Vec<serde_json::Value>) {
+    let after_banner = line.windows(2).position(|pair| pair == b"{\"").filter(|start| *start > 0);
+    let mut starts = [Some(0), after_banner].into_iter().flatten();
+    starts
+        .find_map(|start| Some((&line[..start], frames(&line[start..])?)))
+        .unwrap_or((line, Vec::new()))
+}
+
+/// The next line, or as much of it as `limit` allows. `None` at the end of the stream.
+pub(super) async fn next_line(
+    reader: &mut (impl AsyncBufRead + Unpin),
+    limit: usize,
+) -> Option<Vec<u8>> {
+    let mut line = Vec::new();
+    let read = reader.take(limit as u64).read_until(b'\n', &mut line).await.ok()?;
+    (read > 0).then_some(line)
+}
+
+pub(super) fn log_line(source: LogSource, bytes: &[u8]) -> Option<LogLine> {
+    let text = String::from_utf8_lossy(bytes);
+    let text = text.trim_start_matches('\u{feff}').trim_end();
+    (!text.is_empty()).then(|| LogLine::plain(source, text))
+}

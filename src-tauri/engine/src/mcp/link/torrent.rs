@@ -1,0 +1,65 @@
+//! Merges a flood of progress before it is parsed, which is where its time would go.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+/// Until there are this many in a second, each is passed on.
+const CALM: u32 = 200;
+const WINDOW: Duration = Duration::from_secs(1);
+/// A longer line is no progress, and not worth reading twice.
+const LONGEST: usize = 4096;
+
+#[derive(Deserialize)]
+struct Glance<'a> {
+    method: &'a str,
+    id: Option<IgnoredAny>,
+    params: Params<'a>,
+}
+
+#[derive(Deserialize)]
+struct Params<'a> {
+    #[serde(rename = "progressToken")]
+    token: &'a str,
+}
+
+pub struct Torrent {
+    since: Instant,
+    count: u32,
+    /// By token: the newest line, and how many came before it.
+    held: HashMap<String, (Vec<u8>, u32)>,
+}
+
+impl Torrent {
+    pub fn new() -> Self {
+        Self { since: Instant::now(), count: 0, held: HashMap::new() }
+    }
+
+    /// Gives the line back unless it is progress in a flood.
+    pub fn hold(&mut self, line: Vec<u8>) -> Option<Vec<u8>> {
+        let Some(token) = progress_token(&line) else { return Some(line) };
+        self.count = self.count.saturating_add(1);
+        match self.held.get_mut(token) {
+            _ if self.count <= CALM => return Some(line),
+            Some(held) => *held = (line, held.1 + 1),
+            None => drop(self.held.insert(token.to_owned(), (line, 0))),
+        }
+        None
+    }
+
+    /// Due before any other line, and before waiting for more.
+    pub fn release(&mut self) -> impl Iterator<Item = (String, (Vec<u8>, u32))> {
+        if self.since.elapsed() >= WINDOW {
+            (self.since, self.count) = (Instant::now(), 0);
+        }
+        self.held.drain()
+    }
+}
+
+fn progress_token(line: &[u8]) -> Option<&str> {
+    let glance: Glance<'_> = serde_json::from_slice(&line[..line.len().min(LONGEST)]).ok()?;
+    (glance.method == "notifications/progress" && glance.id.is_none())
+        .then_some(glance.params.token)
+}

@@ -1,0 +1,173 @@
+//! The real session over an in-memory stream, for what depends on exact timing or on a full pipe.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use taskwatch_testkit::eventually;
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream, duplex};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+use super::link::{Link, Pipe, inbound_channel};
+use super::session::Parts;
+use super::*;
+use crate::model::{Call, Json, Progress, Question, Secrets, TaskPreference};
+
+struct Heard(mpsc::UnboundedSender<(RunId, Notice)>);
+
+impl Listener for Heard {
+    fn run(&self, run: &RunId, notice: Notice) {
+        self.0.send((run.clone(), notice)).unwrap();
+    }
+
+    fn frame(&self, _: &RunId, _: Millis, _: Frame) {}
+
+    fn server(&self, _: ServerNotice) {}
+
+    fn roots(&self) -> Response {
+        Question::Roots.dismiss()
+    }
+
+    fn offer(&self, _: Unowned) -> bool {
+        false
+    }
+}
+
+/// The server's end of a legacy session whose pipe holds 1 KiB.
+struct Wire {
+    session: Arc<Session>,
+    stream: BufReader<DuplexStream>,
+    heard: mpsc::UnboundedReceiver<(RunId, Notice)>,
+}
+
+impl Wire {
+    async fn open() -> Self {
+        let (ours, theirs) = duplex(1024);
+        let (reader, writer) = tokio::io::split(ours);
+        let ((sender, inbound), (told, heard)) = (inbound_channel(), mpsc::unbounded_channel());
+        let closed = CancellationToken::new();
+        tokio::spawn(Pipe::read(reader, sender));
+        let session = Session::open(Parts {
+            id: "session".into(),
+            link: Link::Pipe(Arc::new(Pipe::new(writer, closed.clone()))),
+            inbound,
+            listener: Arc::new(Heard(told)),
+            secrets: Secrets::default(),
+            keeps_tasks: false,
+            rejoined: 0,
+            closed,
+        });
+        let mut wire = Self { session: session.clone(), stream: BufReader::new(theirs), heard };
+        let ready = tokio::spawn(async move {
+            session.initialize(None).await.unwrap();
+            session.list_tools(None).await.unwrap();
+        });
+        for result in
+            [json!({ "protocolVersion": "2025-11-25" }), json!({ "tools": [{ "name": "work" }] })]
+        {
+            let mut request = wire.read().await;
+            if request["id"].is_null() {
+                request = wire.read().await;
+            }
+            wire.write(json!({ "id": request["id"], "result": result })).await;
+        }
+        ready.await.unwrap();
+        wire
+    }
+
+    fn call(&self, run: &str, arguments: Value) -> tokio::task::JoinHandle<()> {
+        let (session, caller) =
+            (self.session.clone(), Caller { run: run.into(), headers: vec![], timeout: None });
+        let arguments = Json::of(&arguments);
+        let call = Call {
+            tool: "work".into(),
+            arguments,
+            task: TaskPreference::Prefer,
+            task_ttl: None,
+            output_schema: None,
+            meta: None,
+        };
+        tokio::spawn(async move {
+            let plan = session.plan(&caller, &call, Checks::Ours).await.unwrap();
+            session.call(&caller, plan, CallRound::default()).await.unwrap();
+        })
+    }
+
+    async fn until_open(&self, requests: usize) {
+        eventually("the number of open requests", async || {
+            self.session.open_requests() == requests
+        })
+        .await;
+    }
+
+    async fn read(&mut self) -> Value {
+        let mut line = String::new();
+        self.stream.read_line(&mut line).await.unwrap();
+        serde_json::from_str(&line).unwrap()
+    }
+
+    async fn write(&mut self, mut frame: Value) {
+        frame["jsonrpc"] = "2.0".into();
+        self.stream.write_all(format!("{frame}\n").as_bytes()).await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn a_call_abandoned_behind_a_full_pipe_is_never_written() {
+    let mut wire = Wire::open().await;
+    let _large = wire.call("large", json!({ "data": "x".repeat(10_000) }));
+    wire.stream.fill_buf().await.unwrap();
+    let queued = wire.call("queued", json!({ "which": "queued" }));
+    wire.until_open(2).await;
+    queued.abort();
+    wire.until_open(1).await;
+    let _last = wire.call("last", json!({ "which": "last" }));
+
+    assert!(wire.read().await["params"]["arguments"]["data"].is_string());
+    assert_eq!(wire.read().await["params"]["arguments"]["which"], "last");
+}
+
+#[tokio::test]
+async fn a_call_abandoned_halfway_out_is_finished_and_then_cancelled() {
+    let mut wire = Wire::open().await;
+    let large = wire.call("large", json!({ "data": "x".repeat(10_000) }));
+    wire.stream.fill_buf().await.unwrap();
+    large.abort();
+    wire.until_open(0).await;
+
+    let (call, next) = (wire.read().await, wire.read().await);
+    assert_eq!(
+        (&next["method"], &next["params"]["requestId"]),
+        (&json!("notifications/cancelled"), &call["id"])
+    );
+}
+
+#[tokio::test]
+async fn progress_reaches_only_a_run_of_this_session() {
+    let mut wire = Wire::open().await;
+    let call = wire.call("ours", json!({}));
+    let request = wire.read().await;
+    for (token, value) in
+        [(&json!("another-servers-run/1"), 1), (&request["params"]["_meta"]["progressToken"], 2)]
+    {
+        wire.write(json!({ "method": "notifications/progress", "params": { "progressToken": token, "progress": value } })).await;
+    }
+    // Some servers turn our id into a string.
+    wire.write(json!({ "id": request["id"].to_string(), "result": {} })).await;
+    call.await.unwrap();
+
+    let progress = Progress { value: 2.0, total: None, message: None };
+    assert_eq!(wire.heard.try_recv().unwrap(), ("ours".into(), Notice::Progress(progress)));
+    assert!(wire.heard.is_empty());
+}
+
+#[tokio::test]
+async fn every_request_of_the_servers_gets_a_reply() {
+    let mut wire = Wire::open().await;
+    wire.write(json!({ "id": "a", "method": "ping" })).await;
+    assert_eq!(wire.read().await, json!({ "jsonrpc": "2.0", "id": "a", "result": {} }));
+    wire.write(json!({ "id": 1, "method": "made/up", "params": {} })).await;
+    assert_eq!(wire.read().await["error"]["code"], -32601);
+    wire.write(json!({ "id": 2, "method": "tasks/get", "params": { "taskId": "unknown" } })).await;
+    assert_eq!(wire.read().await["error"]["code"], -32602);
+}

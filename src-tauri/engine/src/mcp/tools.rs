@@ -1,0 +1,295 @@
+//! Listing a server's tools, and the one way to call one.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use serde_json::{Map, Value, json};
+
+use super::context::{Meta, RequestContext};
+use super::headers::Mirrors;
+use super::request::Request;
+use super::routes::Purpose;
+use super::{Caller, ServerNotice, Session, questions, tasks};
+use crate::model::limits::{LARGEST_FRAME, MOST_LISTED, MOST_PAGES};
+use crate::model::{
+    Call, CallReply, Error, Fault, FaultKind, Json, RunId, TaskPreference, Tool, check_arguments,
+    did_you_mean, random_id, require_none, text_at,
+};
+
+const URL_ELICITATION_REQUIRED: i32 = -32042;
+
+#[derive(Default)]
+pub struct ToolCache {
+    /// Held while listing, so that many runs at once cause one listing.
+    listed: tokio::sync::Mutex<Option<(u32, Arc<[Tool]>)>>,
+    revision: AtomicU32,
+}
+
+impl ToolCache {
+    pub fn invalidate(&self) {
+        self.revision.fetch_add(1, Ordering::SeqCst);
+    }
+}
+
+/// A call that has been checked against its tool.
+#[derive(Clone)]
+pub struct CallPlan {
+    pub output_schema: Option<Json>,
+    params: Value,
+    headers: Vec<(String, String)>,
+    offers_tasks: bool,
+}
+
+/// Who judges whether a call names a tool and fits it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Checks {
+    Ours,
+    /// For an agent, which is to get the server's own error.
+    Servers,
+}
+
+/// What a repeated call carries.
+#[derive(Default)]
+pub struct CallRound {
+    pub answers: Vec<(String, Json)>,
+    pub request_state: Option<String>,
+}
+
+impl Session {
+    /// Asks the server, whatever is cached.
+    pub async fn list_tools(
+        self: &Arc<Self>,
+        caller: Option<&Caller>,
+    ) -> Result<Arc<[Tool]>, Fault> {
+        self.tools.invalidate();
+        self.known_tools(caller).await
+    }
+
+    async fn known_tools(self: &Arc<Self>, caller: Option<&Caller>) -> Result<Arc<[Tool]>, Fault> {
+        let mut listed = self.tools.listed.lock().await;
+        let revision = self.tools.revision.load(Ordering::SeqCst);
+        if let Some((_, tools)) = listed.as_ref().filter(|(at, _)| *at == revision) {
+            return Ok(tools.clone());
+        }
+        let declarations = self.list_pages("tools/list", "tools", caller).await?;
+        let tools = declarations.iter().filter_map(Tool::from_declaration);
+        let tools: Arc<[Tool]> = tools.filter(|tool| self.admits(tool)).collect();
+        *listed = Some((revision, tools.clone()));
+        Ok(tools)
+    }
+
+    pub(super) async fn list_pages(
+        self: &Arc<Self>,
+        method: &'static str,
+        key: &str,
+        caller: Option<&Caller>,
+    ) -> Result<Vec<Value>, Fault> {
+        // A run's timeout is for its tool, and a listing is not the tool's work.
+        let caller = caller.map(|caller| Caller { timeout: None, ..caller.clone() });
+        let (mut items, mut cursors, mut params) = (Vec::new(), HashSet::new(), json!({}));
+        let over = |limit: String| {
+            Fault::rejected(Error::protocol(format!(
+                "The server's {method} is over the limit of {limit}."
+            )))
+        };
+        let mut size = 0;
+        while cursors.len() < MOST_PAGES {
+            let (mut page, _) = self.ask(Request::new(method, params, caller.as_ref())).await?;
+            let cursor = text_at(&page, "nextCursor");
+            size += page.to_string().len();
+            items.extend(
+                page.get_mut(key)
+                    .and_then(Value::as_array_mut)
+                    .map(std::mem::take)
+                    .unwrap_or_default(),
+            );
+            match cursor {
+                _ if items.len() > MOST_LISTED => return Err(over(format!("{MOST_LISTED} {key}"))),
+                _ if size > LARGEST_FRAME => {
+                    return Err(over(format!("{} MiB", LARGEST_FRAME >> 20)));
+                }
+                Some(cursor) if cursors.insert(cursor.clone()) => {
+                    params = json!({ "cursor": cursor })
+                }
+                _ => return Ok(items),
+            }
+        }
+        Err(over(format!("{MOST_PAGES} pages")))
+    }
+
+    fn admits(&self, tool: &Tool) -> bool {
+        let Err(why) = self.mirrors(tool) else { return true };
+        self.listener.server(ServerNotice::Problem(format!(
+            "The tool {} is left out, because {why}.",
+            tool.name
+        )));
+        false
+    }
+
+    fn mirrors(&self, tool: &Tool) -> Result<Mirrors, String> {
+        let applies = self.is_modern() && self.link.http().is_some();
+        Mirrors::of(&if applies { tool.input_schema.value() } else { Value::Null })
+    }
+
+    /// Checks a call without sending it.
+    pub async fn plan(
+        self: &Arc<Self>,
+        caller: &Caller,
+        call: &Call,
+        checks: Checks,
+    ) -> Result<CallPlan, Fault> {
+        let tools = match self.known_tools(Some(caller)).await {
+            Ok(tools) => tools,
+            // A server that will not list its tools may still run them.
+            Err(fault) if fault.kind == FaultKind::Rejected && fault.error.rpc_code.is_some() => {
+                return self.plan_for(None, call, checks).map_err(Fault::rejected);
+            }
+            Err(fault) => return Err(fault),
+        };
+        if let Ok(plan) = self.plan_among(&tools, call, checks) {
+            return Ok(plan);
+        }
+        // Not every server says when its tools change.
+        match self.plan_among(&self.list_tools(Some(caller)).await?, call, checks) {
+            Err(_) if checks == Checks::Servers => self.plan_for(None, call, checks),
+            plan => plan,
+        }
+        .map_err(Fault::rejected)
+    }
+
+    fn plan_among(&self, tools: &[Tool], call: &Call, checks: Checks) -> Result<CallPlan, Error> {
+        let Some(tool) = tools.iter().find(|tool| tool.name == call.tool) else {
+            let hint = did_you_mean(&call.tool, tools.iter().map(|tool| tool.name.as_str()));
+            return Err(Error::invalid(format!("The server has no tool \"{}\".{hint}", call.tool)));
+        };
+        self.plan_for(Some(tool), call, checks)
+    }
+
+    fn plan_for(
+        &self,
+        tool: Option<&Tool>,
+        call: &Call,
+        checks: Checks,
+    ) -> Result<CallPlan, Error> {
+        let arguments = call.arguments.value();
+        let mut headers = Vec::new();
+        if let Some(tool) = tool {
+            if checks == Checks::Ours {
+                let problems = check_arguments(&tool.input_schema, &arguments);
+                require_none(&problems, "The arguments do not fit the tool")?;
+            }
+            headers =
+                self.mirrors(tool).map(|mirrors| mirrors.headers(&arguments)).unwrap_or_default();
+        }
+        let mut params = json!({ "name": call.tool, "arguments": arguments });
+        if let Some(meta) = &call.meta {
+            params["_meta"] = meta.value();
+        }
+        if self.is_modern() {
+            params["_meta"]["io.modelcontextprotocol/logLevel"] = "debug".into();
+        } else if self.wants_legacy_task(tool, call.task)? {
+            params["task"] = call.task_ttl.map_or_else(|| json!({}), |ttl| json!({ "ttl": ttl }));
+        }
+        let output_schema = tool.and_then(|tool| tool.output_schema.clone());
+        Ok(CallPlan {
+            output_schema,
+            params,
+            headers,
+            offers_tasks: call.task != TaskPreference::Forbid,
+        })
+    }
+
+    fn wants_legacy_task(
+        &self,
+        tool: Option<&Tool>,
+        preference: TaskPreference,
+    ) -> Result<bool, Error> {
+        let declaration = tool.map(|tool| tool.declaration.value()).unwrap_or_default();
+        let server_can = self.capabilities().pointer("/tasks/requests/tools/call").is_some();
+        let support = declaration["execution"]["taskSupport"].as_str().filter(|_| server_can);
+        match (support, preference) {
+            (Some("required"), TaskPreference::Forbid) => {
+                Err(Error::invalid("This tool runs only as a task, and the run forbids one."))
+            }
+            (Some("required"), _)
+            | (Some("optional"), TaskPreference::Prefer | TaskPreference::Require) => Ok(true),
+            (_, TaskPreference::Require) => {
+                Err(Error::invalid("The run requires a task, and this tool cannot run as one."))
+            }
+            _ => Ok(false),
+        }
+    }
+
+    /// Sends the call, once. It has no limit of its own: drop it to cancel it.
+    pub async fn call(
+        self: &Arc<Self>,
+        caller: &Caller,
+        plan: CallPlan,
+        round: CallRound,
+    ) -> Result<CallReply, Fault> {
+        let CallPlan { mut params, headers, offers_tasks, .. } = plan;
+        params["_meta"]["progressToken"] = progress_token(&caller.run).into();
+        if !round.answers.is_empty() {
+            params["inputResponses"] = responses(&round.answers);
+        }
+        if let Some(state) = round.request_state {
+            params["requestState"] = state.into();
+        }
+        let request = Request {
+            purpose: Purpose::Call,
+            headers,
+            offers_tasks,
+            ..Request::new("tools/call", params, Some(caller))
+        };
+        let mut pending = self.begin(request).await?;
+        match pending.reply().await {
+            Ok((result, context)) => read_reply(&context, &result).map_err(Fault::rejected),
+            Err(fault) if fault.error.rpc_code == Some(URL_ELICITATION_REQUIRED) => {
+                let request_id = Json::of(&pending.id.into());
+                let context =
+                    RequestContext { request_id, meta: Meta::default(), session: self.clone() };
+                let data = serde_json::from_str(fault.error.detail.as_deref().unwrap_or_default());
+                match questions::read_required_visits(&context, &data.unwrap_or_default()) {
+                    Ok(questions) if questions.is_empty() => Err(fault),
+                    Ok(questions) => {
+                        Ok(CallReply::Questions { questions, request_state: None, gate: true })
+                    }
+                    Err(error) => Err(Fault::rejected(error)),
+                }
+            }
+            Err(fault) => Err(fault),
+        }
+    }
+}
+
+fn read_reply(context: &RequestContext, result: &Value) -> Result<CallReply, Error> {
+    if let Some(report) = tasks::created(context, result) {
+        return report.map(CallReply::Task);
+    }
+    if !result.is_object() {
+        return Err(Error::protocol("The server's reply to the call has no result in it."));
+    }
+    if result["resultType"] != "input_required" {
+        return Ok(CallReply::Result(Json::of(result)));
+    }
+    let questions = questions::read_all(context, &result["inputRequests"])?;
+    Ok(CallReply::Questions {
+        questions,
+        request_state: text_at(result, "requestState"),
+        gate: false,
+    })
+}
+
+pub fn responses(answers: &[(String, Json)]) -> Value {
+    answers.iter().map(|(key, answer)| (key.clone(), answer.value())).collect::<Map<_, _>>().into()
+}
+
+/// It names its run, so a task's progress finds it even after a restart. The rest keeps it unique.
+fn progress_token(run: &RunId) -> String {
+    format!("{run}/{:.8}", random_id::<String>())
+}
+
+pub fn run_of_token(token: &str) -> Option<RunId> {
+    token.split_once('/').map(|(run, _)| run.into())
+}

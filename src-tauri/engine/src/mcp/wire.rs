@@ -1,0 +1,203 @@
+//! Records a run's frames: masked, cut to a readable size, and without the endless ones.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use serde_json::{Map, Value};
+
+use super::Session;
+use crate::model::{Direction, Frame, FrameKind, Json, RunId, text_at};
+
+const POLL: &str = "tasks/get";
+/// Frames that can come without end. After this many, one is recorded every so often.
+const ROUTINE_RECORDED: u32 = 200;
+const ROUTINE_SPACING: Duration = Duration::from_secs(10);
+const ROUTINE: [&str; 5] = [
+    "notifications/progress",
+    "notifications/message",
+    "notifications/tasks",
+    "notifications/tasks/status",
+    "subscriptions/listen",
+];
+const MOST_AWAITED: usize = 16;
+const LARGEST_BODY: usize = 32 << 10;
+const LONGEST_STRING: usize = 8 << 10;
+
+/// What is remembered of one run's frames.
+#[derive(Default)]
+pub struct Tap {
+    awaited: VecDeque<Awaited>,
+    /// What the task's last poll said: its status and questions, and its message.
+    polled: (Value, Value),
+    routine: u32,
+    last_routine: Option<Instant>,
+    skipped: u32,
+}
+
+/// A request of either side.
+struct Awaited {
+    direction: Direction,
+    id: String,
+    method: String,
+    at: Instant,
+    /// A poll is recorded only once its reply turns out to be news.
+    held: Option<Value>,
+}
+
+impl Session {
+    pub(super) fn skip_frames(&self, run: &RunId, count: u32) {
+        if let Some(tap) = self.taps.lock().get_mut(run) {
+            tap.skipped = tap.skipped.saturating_add(count);
+        }
+    }
+
+    pub(super) fn tap(&self, run: &RunId, direction: Direction, body: &Value) {
+        // A frame that trails a released run must not bring its tap back.
+        let (routes, mut taps, mut spare) = (self.routes.lock(), self.taps.lock(), Tap::default());
+        let tap = if routes.knows(run) { taps.entry(run.clone()).or_default() } else { &mut spare };
+        drop(routes);
+        let request = tap.request_of(direction, body);
+        let method = text_at(body, "method").or_else(|| Some(request.as_ref()?.method.clone()));
+        let held = request.as_ref().and_then(|request| request.held.as_ref());
+        if !tap.admits(direction, body, method.as_deref(), held.is_some()) {
+            return;
+        }
+        let (skipped, latency) =
+            (std::mem::take(&mut tap.skipped), request.as_ref().map(|it| it.at.elapsed()));
+        drop(taps);
+
+        let record = |direction, body, age: Duration, latency: Option<Duration>, skipped| {
+            let mut copier = Copier { session: self, room: LARGEST_BODY, shortened: false };
+            let copy = Json::of(&copier.copy(body));
+            let frame = Frame {
+                direction,
+                kind: kind_of(body),
+                method: method.as_deref().map(|method| self.mask(method)),
+                latency: latency.map(Into::into),
+                body: copy,
+                shortened: copier.shortened,
+                skipped,
+            };
+            self.listener.frame(run, age.into(), frame);
+        };
+        if let Some(poll) = held {
+            record(Direction::Sent, poll, latency.unwrap_or_default(), None, skipped);
+        }
+        record(direction, body, Duration::ZERO, latency, if held.is_some() { 0 } else { skipped });
+    }
+}
+
+impl Tap {
+    /// For a reply, its request.
+    fn request_of(&mut self, direction: Direction, body: &Value) -> Option<Awaited> {
+        let id = body.get("id").filter(|_| body.get("method").is_none()).map(id_text)?;
+        let at = self.awaited.iter().position(|it| it.direction != direction && it.id == id)?;
+        self.awaited.remove(at)
+    }
+
+    fn admits(
+        &mut self,
+        direction: Direction,
+        body: &Value,
+        method: Option<&str>,
+        ends_poll: bool,
+    ) -> bool {
+        let method = method.unwrap_or_default();
+        if kind_of(body) == FrameKind::Request {
+            let held = (direction == Direction::Sent && method == POLL).then(|| body.clone());
+            let is_held = held.is_some();
+            let (id, method) = (id_text(&body["id"]), method.to_owned());
+            self.awaited.push_back(Awaited { direction, id, method, at: Instant::now(), held });
+            if self.awaited.len() > MOST_AWAITED {
+                // Polls that got no reply would otherwise crowd out the call.
+                let oldest = self.awaited.iter().position(|it| it.held.is_some());
+                self.skipped += u32::from(oldest.is_some());
+                self.awaited.remove(oldest.unwrap_or(0));
+            }
+            if is_held {
+                return false;
+            }
+        }
+        let admitted = match ends_poll {
+            true => self.poll_is_news(body),
+            false => !ROUTINE.contains(&method) || self.has_room_for_routine(),
+        };
+        if !admitted {
+            self.skipped = self.skipped.saturating_add(1 + u32::from(ends_poll));
+        }
+        admitted
+    }
+
+    fn poll_is_news(&mut self, reply: &Value) -> bool {
+        let task = &reply["result"];
+        let state = [&task["status"], &task["inputRequests"], &reply["error"]].map(Value::clone);
+        let now = (state.into_iter().collect(), task["statusMessage"].clone());
+        let before = std::mem::replace(&mut self.polled, now);
+        before.0 != self.polled.0 || (before.1 != self.polled.1 && self.has_room_for_routine())
+    }
+
+    fn has_room_for_routine(&mut self) -> bool {
+        let has_room = self.routine < ROUTINE_RECORDED
+            || self.last_routine.is_none_or(|at| at.elapsed() >= ROUTINE_SPACING);
+        if has_room {
+            (self.routine, self.last_routine) =
+                (self.routine.saturating_add(1), Some(Instant::now()));
+        }
+        has_room
+    }
+}
+
+/// Some servers turn our number into a string.
+fn id_text(id: &Value) -> String {
+    id.as_str().map_or_else(|| id.to_string(), str::to_owned)
+}
+
+fn kind_of(body: &Value) -> FrameKind {
+    match (body.get("method"), body["id"].is_null()) {
+        (Some(_), false) => FrameKind::Request,
+        (Some(_), true) => FrameKind::Notification,
+        (None, _) if body["error"].is_null() => FrameKind::Result,
+        (None, _) => FrameKind::Error,
+    }
+}
+
+struct Copier<'a> {
+    session: &'a Session,
+    room: usize,
+    shortened: bool,
+}
+
+impl Copier<'_> {
+    fn copy(&mut self, value: &Value) -> Value {
+        self.room = self.room.saturating_sub(8);
+        match value {
+            Value::String(text) => self.text(text).into(),
+            Value::Array(items) => {
+                items.iter().map_while(|item| self.has_room().then(|| self.copy(item))).collect()
+            }
+            Value::Object(fields) => {
+                let field = |(name, field): (&String, &Value)| {
+                    self.has_room().then(|| (self.text(name), self.copy(field)))
+                };
+                fields.iter().map_while(field).collect::<Map<_, _>>().into()
+            }
+            other => other.clone(),
+        }
+    }
+
+    /// Masked first, since a cut through a secret would hide it from the mask.
+    fn text(&mut self, text: &str) -> String {
+        let mut text = self.session.mask(text);
+        if text.len() > LONGEST_STRING {
+            text.replace_range(text.floor_char_boundary(LONGEST_STRING).., "…");
+            self.shortened = true;
+        }
+        self.room = self.room.saturating_sub(text.len());
+        text
+    }
+
+    fn has_room(&mut self) -> bool {
+        self.shortened |= self.room == 0;
+        self.room > 0
+    }
+}

@@ -1,0 +1,140 @@
+//! What the person keeps beside servers and runs. A stored format: fields may be added, with a
+//! default, but never renamed.
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use super::{
+    Answer, Call, EndpointId, Millis, Question, RuleId, Run, RunOptions, SavedCallId, ServerId,
+    Timestamp,
+};
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct Library {
+    pub preferences: Preferences,
+    /// Oldest first, as are the saved calls.
+    pub rules: Vec<Rule>,
+    pub saved_calls: Vec<SavedCall>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct Preferences {
+    pub theme: Theme,
+    pub retention: Retention,
+    pub model: Option<ModelSettings>,
+    pub panes: Option<Panes>,
+    pub window: Option<WindowSize>,
+}
+
+/// One at a time, so that two writers never undo each other.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(tag = "type", content = "value", rename_all = "camelCase")]
+pub enum Preference {
+    Theme(Theme),
+    Retention(Retention),
+    Model(Option<ModelSettings>),
+    Panes(Panes),
+    Window(WindowSize),
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Theme {
+    #[default]
+    System,
+    Light,
+    Dark,
+}
+
+/// A run that has ended is deleted once it is past either limit.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct Retention {
+    /// Since it ended.
+    pub days: Option<u32>,
+    /// How many of those that ended last are kept.
+    pub runs: Option<u32>,
+}
+
+/// An OpenAI-compatible endpoint that drafts replies to sampling requests.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct ModelSettings {
+    /// Up to `/chat/completions`, such as `http://localhost:11434/v1`.
+    pub url: String,
+    pub model: String,
+    /// Once saved, a reference such as `${secret:…}`. Saving that back keeps the key.
+    pub key: Option<String>,
+}
+
+/// A model's reply, for the person to review.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct Draft {
+    pub text: String,
+    pub model: String,
+    /// The model reached the request's token limit.
+    pub cut_short: bool,
+}
+
+/// Widths in CSS pixels.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct Panes {
+    pub sidebar: u32,
+    pub list: u32,
+}
+
+/// In logical pixels, as it is when not maximized.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct WindowSize {
+    pub width: u32,
+    pub height: u32,
+    pub maximized: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct SavedCall {
+    pub id: SavedCallId,
+    pub name: String,
+    pub server: ServerId,
+    pub call: Call,
+    pub options: RunOptions,
+}
+
+/// "Answer this way again."
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct Rule {
+    pub id: RuleId,
+    pub server: ServerId,
+    pub endpoint: EndpointId,
+    pub tool: String,
+    pub question: Question,
+    pub answer: Answer,
+    pub created_at: Timestamp,
+    /// `None` for one that stands until it is removed.
+    pub expires_at: Option<Timestamp>,
+}
+
+impl Rule {
+    /// The whole question must be the same, since a field's title can change what yes means.
+    pub fn is_for(&self, run: &Run, question: &Question) -> bool {
+        (&self.server, &self.endpoint) == (&run.target.server, &run.target.endpoint)
+            && run.call.as_ref().is_some_and(|call| call.tool == self.tool)
+            && self.question.is_same_as(question)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum RuleSpan {
+    FifteenMinutes,
+    UntilRemoved,
+}
+
+impl RuleSpan {
+    pub fn length(self) -> Option<Millis> {
+        (self == Self::FifteenMinutes).then_some(Millis::seconds(15 * 60))
+    }
+}

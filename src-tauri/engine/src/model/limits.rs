@@ -1,0 +1,25 @@
+//! The limits on what a server or a file can bring. docs/limits.md lists them for users.
+
+pub const LARGEST_FRAME: usize = 64 << 20;
+/// Read into memory, a value takes some 70 bytes however short it is.
+pub const MOST_VALUES: usize = 2_000_000;
+/// serde_json's own, which keeps reading from overflowing the stack.
+pub const DEEPEST_JSON: usize = 127;
+
+pub const MOST_PAGES: usize = 1000;
+pub const MOST_LISTED: usize = 20_000;
+
+pub const MOST_OPEN_PER_RUN: usize = 100;
+pub const MOST_OPEN_PER_SERVER: usize = 5000;
+
+pub const LARGEST_FILE: u64 = 64 << 20;
+pub const MOST_IMPORTED: usize = 500;
+
+/// Of a log line, a status message or a progress message.
+pub const LONGEST_LINE: usize = 16 << 10;
+
+/// Why JSON could not be read, naming the limit where that is the cause.
+pub fn unreadable_json(cause: &serde_json::Error) -> String {
+    let limit = format!("it is nested deeper than the limit of {DEEPEST_JSON} levels");
+    cause.to_string().replace("recursion limit exceeded", &limit)
+}

@@ -1,0 +1,322 @@
+//! One tool call, from start to outcome. [`Run`] is a stored format: fields may be added, with
+//! a default, but never renamed or given a new meaning.
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+use specta_typescript::Number;
+
+use super::{
+    EndpointId, Error, Input, Json, Millis, Origin, OwnRequest, Result, RunId, ServerId, SessionId,
+    Setting, Task, TaskPreference, TaskReference, Timestamp, Waiter,
+};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Run {
+    pub id: RunId,
+    /// Grows with every change that anyone could see.
+    pub revision: u32,
+    pub target: Target,
+    /// `None` for a task that something else started.
+    pub call: Option<Call>,
+    /// `None` for a run that the person started.
+    pub origin: Option<Origin>,
+    pub options: RunOptions,
+    pub created_at: Timestamp,
+    pub deadline_at: Option<Timestamp>,
+    pub stage: Stage,
+    /// The server's latest demand to repeat the call with answers.
+    pub round: Option<Round>,
+    /// The call came back unperformed once, and has had its one more try.
+    pub retried: bool,
+    pub task: Option<Task>,
+    pub cancel: Option<CancelStage>,
+    /// Our open request for the task's result, to be cancelled if we die with it open.
+    pub hanging_request: Option<OwnRequest>,
+    /// Every question so far, open or not.
+    pub inputs: Vec<Input>,
+    pub hold: Option<Hold>,
+    pub status_message: Option<String>,
+    pub progress: Option<Progress>,
+    pub last_heard_at: Option<Timestamp>,
+    /// Shown beside the outcome, such as a result that does not fit its schema.
+    pub warnings: Vec<String>,
+}
+
+impl Run {
+    pub fn new(
+        id: RunId,
+        target: Target,
+        call: Option<Call>,
+        options: RunOptions,
+        now: Timestamp,
+    ) -> Self {
+        Self {
+            id,
+            revision: 0,
+            target,
+            call,
+            origin: None,
+            created_at: now,
+            deadline_at: options.limits.deadline.map(|span| now + span),
+            options,
+            stage: Stage::Unsent,
+            round: None,
+            retried: false,
+            task: None,
+            cancel: None,
+            hanging_request: None,
+            inputs: Vec::new(),
+            hold: None,
+            status_message: None,
+            progress: None,
+            last_heard_at: None,
+            warnings: Vec::new(),
+        }
+    }
+
+    pub fn state(&self) -> RunState {
+        match &self.stage {
+            Stage::Settled(outcome) => outcome.state,
+            _ if self.open_inputs().next().is_some() => RunState::NeedsInput,
+            _ if self.is_unsent() => RunState::Starting,
+            _ => RunState::Working,
+        }
+    }
+
+    /// Whether the call has certainly never reached the tool, and is still to be sent.
+    pub fn is_unsent(&self) -> bool {
+        self.stage == Stage::Unsent && self.round.is_none()
+    }
+
+    /// Whether it let go of a task that goes on, and may take it up again.
+    pub fn has_left_task(&self) -> bool {
+        self.task.is_some() && matches!(self.state(), RunState::HandedOff | RunState::Interrupted)
+    }
+
+    pub fn waiter(&self) -> Option<&Waiter> {
+        self.origin.as_ref()?.waiter.as_ref()
+    }
+
+    pub fn outcome(&self) -> Option<&Outcome> {
+        match &self.stage {
+            Stage::Settled(outcome) => Some(outcome),
+            _ => None,
+        }
+    }
+
+    /// What another client needs in order to take up this run's task.
+    pub fn task_reference(&self) -> Result<TaskReference> {
+        let Some(task) = &self.task else {
+            return Err(Error::conflict(
+                "Only a task can be handed off, and this run has not become one.",
+            ));
+        };
+        let Some(generation) = task.generation else {
+            return Err(Error::conflict(
+                "The server has not yet confirmed this task. Try again once it has.",
+            ));
+        };
+        Ok(TaskReference {
+            endpoint_id: self.target.endpoint.clone(),
+            generation,
+            task_id: task.id.clone(),
+            original_operation: "tools/call".to_owned(),
+        })
+    }
+
+    pub fn require_live(&self) -> Result<()> {
+        match self.stage {
+            Stage::Settled(_) => Err(Error::conflict("The run has already ended.")),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn open_inputs(&self) -> impl Iterator<Item = &Input> {
+        self.inputs.iter().filter(|input| input.is_open())
+    }
+}
+
+/// Where a run's requests go.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Target {
+    pub server: ServerId,
+    /// Kept here so that history still reads well once the server is removed.
+    pub server_name: String,
+    pub session: SessionId,
+    pub endpoint: EndpointId,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct Call {
+    pub tool: String,
+    pub arguments: Json,
+    pub task: TaskPreference,
+    /// How long to ask a legacy server to keep the task.
+    pub task_ttl: Option<Millis>,
+    /// As declared when the call was sent, since the tool may change before its task ends.
+    pub output_schema: Option<Json>,
+    /// An agent's own `_meta`, which goes to the server with the call.
+    pub meta: Option<Json>,
+}
+
+impl Call {
+    pub fn new(tool: String, arguments: &str) -> Result<Self> {
+        let arguments = Json::parse_object(arguments, "the arguments")?;
+        let task = TaskPreference::default();
+        Ok(Self { tool, arguments, task, task_ttl: None, output_schema: None, meta: None })
+    }
+}
+
+/// What stays with a run through every request and restart.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct RunOptions {
+    /// Sent on top of the server's own. HTTP servers only.
+    pub headers: Vec<Setting>,
+    pub limits: Limits,
+    /// The caller's own JSON, such as a trace id.
+    pub context: Option<Json>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct Limits {
+    /// The longest silence on one request.
+    pub timeout: Option<Millis>,
+    /// The longest that the whole run may take.
+    pub deadline: Option<Millis>,
+}
+
+impl Limits {
+    pub fn require_positive(self) -> Result<()> {
+        if [self.timeout, self.deadline].contains(&Some(Millis(0))) {
+            return Err(Error::invalid(
+                "A timeout or deadline must be longer than zero. Leave it out for no limit.",
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn or(self, fallback: Self) -> Self {
+        Self {
+            timeout: self.timeout.or(fallback.timeout),
+            deadline: self.deadline.or(fallback.deadline),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Stage {
+    /// The call, or its next round, has certainly not reached the tool.
+    Unsent,
+    /// It may have. Committed before the call is written, so that it is never repeated unasked.
+    Sending,
+    Following,
+    Settled(Outcome),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Round {
+    pub number: u32,
+    /// Opaque to us, and echoed exactly.
+    pub request_state: Option<String>,
+    /// The answers only decide whether to call again, and are not sent.
+    pub gate: bool,
+    /// How many rounds in a row were exactly like the one before.
+    pub repeats: u32,
+    /// How many rounds in a row went by without the person.
+    pub unattended: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CancelStage {
+    Wanted,
+    Acknowledged,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct Outcome {
+    pub state: RunState,
+    pub at: Timestamp,
+    pub error: Option<Error>,
+    /// The result has `isError`.
+    pub tool_error: bool,
+    /// The start of the result's text.
+    pub preview: Option<String>,
+    /// The task was found ended at the first look after a restart.
+    pub unwatched: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum RunState {
+    Starting,
+    Working,
+    NeedsInput,
+    Completed,
+    Failed,
+    Cancelled,
+    TimedOut,
+    Interrupted,
+    Lost,
+    HandedOff,
+}
+
+impl RunState {
+    pub const LIVE: [Self; 3] = [Self::Starting, Self::Working, Self::NeedsInput];
+
+    pub fn is_live(self) -> bool {
+        Self::LIVE.contains(&self)
+    }
+
+    /// The same word as in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Starting => "starting",
+            Self::Working => "working",
+            Self::NeedsInput => "needs_input",
+            Self::Completed => "completed",
+            Self::Failed => "failed",
+            Self::Cancelled => "cancelled",
+            Self::TimedOut => "timed_out",
+            Self::Interrupted => "interrupted",
+            Self::Lost => "lost",
+            Self::HandedOff => "handed_off",
+        }
+    }
+}
+
+/// Why nothing moves on a live run.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct Hold {
+    pub reason: HoldReason,
+    pub message: String,
+    pub since: Timestamp,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum HoldReason {
+    Unreachable,
+    SignInNeeded,
+    MissingValue,
+    AddressChanged,
+    /// The server answers questions about the task with an error.
+    ServerError,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Progress {
+    #[specta(type = Number)]
+    pub value: f64,
+    #[specta(type = Option<Number>)]
+    pub total: Option<f64>,
+    pub message: Option<String>,
+}

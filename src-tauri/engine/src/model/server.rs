@@ -1,0 +1,171 @@
+//! A saved way to reach an MCP server.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use super::{Agent, AgentPolicy, EndpointId, Json, Limits, OAuthSettings, ServerId, SessionId};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Server {
+    pub id: ServerId,
+    pub settings: ServerSettings,
+}
+
+/// Any text in the transport may hold `${env:NAME}`, and once saved `${secret:SLOT}` where a
+/// secret was moved to the keyring. Both are filled in on connecting.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct ServerSettings {
+    pub name: String,
+    pub transport: Transport,
+    /// A dotenv file with more variables for a command, read on each launch.
+    pub env_file: Option<String>,
+    /// The folders that answer a request for roots without asking.
+    pub roots: Vec<PathBuf>,
+    /// Tells apart accounts that share an address.
+    pub tenant: Option<String>,
+    pub protocol: ProtocolChoice,
+    pub on_ambiguous: OnAmbiguous,
+    /// For runs that set none of their own.
+    pub limits: Limits,
+    pub oauth: OAuthSettings,
+    pub agents: AgentPolicy,
+}
+
+impl ServerSettings {
+    pub fn new(name: impl Into<String>, transport: Transport) -> Self {
+        Self {
+            name: name.into(),
+            transport,
+            env_file: None,
+            roots: Vec::new(),
+            tenant: None,
+            protocol: ProtocolChoice::default(),
+            on_ambiguous: OnAmbiguous::default(),
+            limits: Limits::default(),
+            oauth: OAuthSettings::default(),
+            agents: AgentPolicy::default(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Transport {
+    Stdio {
+        command: String,
+        args: Vec<String>,
+        env: Vec<Setting>,
+        cwd: Option<String>,
+    },
+    Http {
+        url: String,
+        headers: Vec<Setting>,
+    },
+    /// The server built into Taskwatch, wherever the binary now is.
+    Sample,
+}
+
+/// A header or an environment variable.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct Setting {
+    pub name: String,
+    pub value: String,
+    /// Keep the value in the keyring even if its name does not look like a secret's.
+    pub secret: bool,
+}
+
+impl Setting {
+    pub fn new(name: impl Into<String>, value: impl Into<String>) -> Self {
+        Self { name: name.into(), value: value.into(), secret: false }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum ProtocolChoice {
+    #[default]
+    Auto,
+    Modern,
+    Legacy,
+    /// Legacy, over the HTTP+SSE transport of 2024. `Auto` finds that too.
+    Sse,
+}
+
+/// What to do with a question that several runs, or none, could own.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum OnAmbiguous {
+    #[default]
+    Refuse,
+    Ask,
+}
+
+/// A transport with every reference filled in. It holds secrets, so it has no `Debug` or
+/// `Serialize`.
+#[derive(Clone)]
+pub enum Address {
+    Process {
+        program: PathBuf,
+        args: Vec<String>,
+        env: Vec<(String, String)>,
+        cwd: Option<PathBuf>,
+    },
+    Url {
+        url: url::Url,
+        headers: Vec<(String, String)>,
+    },
+}
+
+pub const MASK: &str = "•••";
+
+/// The secret values in use, so that a server that echoes one does not get it written down.
+#[derive(Clone, Default)]
+pub struct Secrets(Vec<String>);
+
+impl Secrets {
+    /// Masking anything shorter would garble ordinary text and hide nothing worth hiding.
+    const SHORTEST: usize = 6;
+
+    pub fn add(&mut self, value: &str) {
+        // "Bearer abc" is echoed as often without its scheme as with it.
+        let credential = value.split_once(' ').map(|(_, rest)| rest.trim());
+        for part in [Some(value), credential].into_iter().flatten() {
+            if part.len() >= Self::SHORTEST && !self.0.iter().any(|known| known == part) {
+                self.0.push(part.to_owned());
+            }
+        }
+    }
+
+    pub fn extend(&mut self, other: &Self) {
+        other.0.iter().for_each(|value| self.add(value));
+    }
+
+    pub fn mask(&self, text: &str) -> String {
+        self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret, MASK))
+    }
+}
+
+/// A session as it is saved. It outlives the connections that serve it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SavedSession {
+    pub id: SessionId,
+    pub server: ServerId,
+    pub endpoint: EndpointId,
+    pub handle: Option<SessionHandle>,
+    /// `None` for the session that the person's own runs share.
+    pub agent: Option<Agent>,
+}
+
+/// What it takes to rejoin a session that lives on the server.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SessionHandle {
+    pub id: String,
+    /// The server's reply to `initialize`, which it will not give again.
+    pub greeting: Json,
+    /// How often it was rejoined. Each time numbers its requests from a range of its own.
+    pub rejoined: u32,
+}

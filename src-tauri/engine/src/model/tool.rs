@@ -1,0 +1,43 @@
+//! A tool as its server declares it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use specta::Type;
+
+use super::{Json, text_at};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct Tool {
+    pub name: String,
+    pub title: Option<String>,
+    pub description: Option<String>,
+    pub input_schema: Json,
+    pub output_schema: Option<Json>,
+    /// The server's own hint, which nothing enforces.
+    pub read_only: bool,
+    /// The server's own hint, which nothing enforces.
+    pub destructive: bool,
+    /// Everything, as the server sent it.
+    pub declaration: Json,
+}
+
+impl Tool {
+    /// `None` if the declaration has no name to call it by.
+    pub fn from_declaration(declaration: &Value) -> Option<Self> {
+        let hints = &declaration["annotations"];
+        let schema =
+            |key| Some(&declaration[key]).filter(|it: &&Value| it.is_object()).map(Json::of);
+        let read_only = hints["readOnlyHint"] == true;
+        Some(Self {
+            name: text_at(declaration, "name")?,
+            title: text_at(declaration, "title").or_else(|| text_at(hints, "title")),
+            description: text_at(declaration, "description"),
+            input_schema: schema("inputSchema").unwrap_or_else(|| Json::of(&json!({}))),
+            output_schema: schema("outputSchema"),
+            read_only,
+            destructive: !read_only && hints["destructiveHint"] == true,
+            declaration: Json::of(declaration),
+        })
+    }
+}

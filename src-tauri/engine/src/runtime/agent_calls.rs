@@ -1,0 +1,118 @@
+//! An agent's calls: each starts a run, or joins a task that the agent stopped waiting for.
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use super::driver::Wish;
+use super::{Hub, clock};
+use crate::lifecycle::Order;
+use crate::mcp::foreign_meta;
+use crate::model::{
+    AgentCall, Call, Error, Json, KnownAgent, Millis, Origin, Permission, Result, Run, RunId,
+    RunOptions, RunState, RunSummary, Timestamp, Waiter,
+};
+
+/// How long an outcome waits for its agent. After that the same call means new work.
+const COLLECTABLE_FOR: Millis = Millis::seconds(15 * 60);
+/// The W3C's keys, which MCP reserves in `_meta`.
+const TRACE_KEYS: [&str; 3] = ["traceparent", "tracestate", "baggage"];
+
+impl Hub {
+    pub async fn agent_call(self: &Arc<Self>, asked: AgentCall) -> Result<RunSummary> {
+        let AgentCall { id, session, tool, arguments, meta } = asked;
+        if let Some(known) = self.submitted_before(&id).await? {
+            return Ok(known);
+        }
+        let slot = self.agent_slot(&session)?;
+        let agent = slot.agent().ok_or_else(|| Error::internal(&"the session has no agent"))?;
+        let meta = meta.map(|meta| meta.value()).unwrap_or_default();
+        let call = Call {
+            meta: foreign_meta(&meta).as_ref().map(Json::of),
+            ..Call::new(tool, &arguments)?
+        };
+        let limits = slot.server().settings.limits;
+        let options = RunOptions { limits, context: trace_context(&meta), headers: Vec::new() };
+        let waiter = Waiter { session, call: id.clone() };
+        let origin = Origin {
+            client: agent.client,
+            folder: agent.folder.to_string_lossy().into_owned(),
+            trace_id: trace_id(&meta),
+            waiter: Some(waiter.clone()),
+        };
+        let agent = KnownAgent { client: origin.client.clone(), folder: origin.folder.clone() };
+        let run = Run::new(id.clone(), slot.target(), Some(call), options, clock::wall());
+        let run = Run { origin: Some(origin), ..run };
+        match self.join(agent, &run, waiter).await? {
+            Some(earlier) => Ok(earlier),
+            None => Ok(self.wish(&id, Wish::Create(run)).await?.summary()),
+        }
+    }
+
+    async fn join(
+        self: &Arc<Self>,
+        agent: KnownAgent,
+        new: &Run,
+        waiter: Waiter,
+    ) -> Result<Option<RunSummary>> {
+        let _one_at_a_time = self.attaching.lock().await;
+        let since = Timestamp(clock::wall().0.saturating_sub_unsigned(COLLECTABLE_FOR.0));
+        let tasks = self.store.read(move |store| store.recent_tasks(&agent, since)).await?;
+        // A call that joined, and is submitted again because its reply was lost.
+        if let Some(joined) = tasks.iter().find(|run| run.waiter() == Some(&waiter)) {
+            return Ok(Some(joined.summary()));
+        }
+        match tasks.iter().find(|run| is_same_call(run, new) && self.is_unclaimed(run, &waiter)) {
+            Some(earlier) => self.order(&earlier.id, Order::AgentJoin(waiter)).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    fn is_unclaimed(&self, run: &Run, claimant: &Waiter) -> bool {
+        let is_live = run.state().is_live() && run.cancel.is_none();
+        // Two agents at work in one folder are not the same agent.
+        let is_anothers =
+            run.target.session != claimant.session && self.is_present(&run.target.session);
+        !is_anothers
+            && match run.waiter() {
+                None => is_live || matches!(run.state(), RunState::Completed | RunState::Failed),
+                // It went away together with an earlier host, so nobody saw it go.
+                Some(waiter) => is_live && !self.is_present(&waiter.session),
+            }
+    }
+
+    pub async fn agent_cancel(self: &Arc<Self>, id: &RunId) -> Result<()> {
+        let server = self.feed.server(&self.run(id).await?.target.server);
+        let stops_task = server.is_some_and(|server| server.settings.agents.cancel_tasks);
+        self.order(id, Order::AgentCancel { stops_task }).await.map(drop)
+    }
+
+    pub(super) fn permission(&self, run: &Run) -> Permission {
+        let (Some(_), Some(call)) = (&run.origin, &run.call) else { return Permission::Allow };
+        let server = self.slot(&run.target.server).map(|slot| slot.server());
+        server.map_or(Permission::Deny, |server| server.settings.agents.permission(&call.tool))
+    }
+}
+
+/// Whether an agent may yet come for this run's outcome.
+pub(super) fn may_be_collected(run: &Run, now: Timestamp) -> bool {
+    run.origin.is_some() && run.outcome().is_some_and(|outcome| now < outcome.at + COLLECTABLE_FOR)
+}
+
+fn is_same_call(one: &Run, other: &Run) -> bool {
+    let call =
+        |run: &Run| run.call.as_ref().map(|call| (call.tool.clone(), call.arguments.value()));
+    (&one.target.server, &one.target.endpoint) == (&other.target.server, &other.target.endpoint)
+        && call(one) == call(other)
+}
+
+fn trace_context(meta: &Value) -> Option<Json> {
+    let given = TRACE_KEYS.iter().filter_map(|key| Some((key.to_string(), meta.get(key)?.clone())));
+    let context: Map<_, _> = given.collect();
+    (!context.is_empty()).then(|| Json::of(&context.into()))
+}
+
+fn trace_id(meta: &Value) -> Option<String> {
+    let id = meta["traceparent"].as_str()?.split('-').nth(1)?;
+    (id.len() == 32 && id.chars().all(|it| it.is_ascii_hexdigit())).then(|| id.to_lowercase())
+}

@@ -1,0 +1,178 @@
+//! A server that could be imported. It holds literal secrets, so it never leaves the engine.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::document::Listed;
+use super::entry::Reader;
+use super::variables::{Variables, Wanted};
+use crate::model::{EndpointId, Error, Result, ServerSettings, ServerView, Transport};
+use crate::servers::secrets::Sealing;
+use crate::servers::settings::{endpoint_id, tidy};
+use crate::servers::template::{Piece, mark, pieces, rewrite, templates};
+
+pub struct Candidate {
+    pub key: String,
+    pub name: String,
+    pub disabled: bool,
+    pub notes: Vec<String>,
+    pub wanted: Vec<Wanted>,
+    /// Or the reason why it cannot be used.
+    pub settings: Result<ServerSettings, String>,
+}
+
+impl Candidate {
+    pub fn read(listed: Listed<'_>, inputs: &[Value], file: Option<&Path>) -> Self {
+        let Listed { name, entry, client, project } = listed;
+        let variables = Variables { client, project: project.as_deref(), inputs, wanted: vec![] };
+        let mut reader = Reader { entry, variables, notes: Vec::new() };
+        let settings = reader.settings(name);
+        let disabled = entry["disabled"] == true || entry["enabled"] == false;
+        if disabled {
+            reader.notes.insert(0, "It is switched off in its own client.".to_owned());
+        }
+        let shown = settings.as_ref().ok().map(sealed);
+        let identity =
+            json!([file.map(Path::to_string_lossy), format!("{project:?}"), name, shown]);
+        Self {
+            key: format!("{:.16x}", Sha256::digest(identity.to_string())),
+            name: shown.map_or_else(|| name.unwrap_or("server").to_owned(), |it| it.name),
+            disabled,
+            notes: reader.notes,
+            wanted: reader.variables.wanted,
+            settings,
+        }
+    }
+
+    /// The settings to save, with the person's answers in them.
+    pub fn complete(
+        &self,
+        name: &str,
+        values: &BTreeMap<String, String>,
+    ) -> Result<ServerSettings> {
+        let mut answers = BTreeMap::new();
+        for Wanted { ask, default } in &self.wanted {
+            let given = values.get(&ask.id).map(|it| it.trim()).filter(|it| !it.is_empty());
+            let value = given.or(default.as_deref()).ok_or_else(|| {
+                Error::invalid(format!("It needs a value for \"{}\".", ask.label))
+            })?;
+            if given.is_some() && !ask.options.is_empty() && !ask.options.contains(&value.into()) {
+                let options = ask.options.join(", ");
+                return Err(Error::invalid(format!("\"{}\" is one of: {options}.", ask.label)));
+            }
+            let is_hidden = ask.secret && !value.is_empty();
+            let slot = format!("input.{}", ask.id);
+            answers.insert(&*ask.id, if is_hidden { mark(&slot, value) } else { value.into() });
+        }
+        let answer = |piece: Piece<'_>| match piece {
+            Piece::Input(id) => answers.get(id).cloned(),
+            _ => None,
+        };
+        let mut settings = self.settings.clone().map_err(Error::invalid)?;
+        settings.name = name.to_owned();
+        for text in templates(&mut settings.transport).into_iter().chain(&mut settings.env_file) {
+            *text = rewrite(text, answer);
+        }
+        tidy(settings)
+    }
+
+    pub fn endpoint(&self) -> Option<EndpointId> {
+        self.settings.as_ref().ok().map(saved_endpoint)
+    }
+
+    /// An address with values left open is taken for that of a server which has its name and
+    /// matches in all else.
+    pub fn is_saved_as(&self, server: &ServerView) -> bool {
+        let Ok(settings) = &self.settings else { return false };
+        let (ours, theirs) =
+            (words(&sealed(settings).transport), words(&server.settings.transport));
+        saved_endpoint(settings) == server.endpoint
+            || !self.wanted.is_empty()
+                && server.settings.name.starts_with(&self.name)
+                && server.settings.tenant == settings.tenant
+                && ours.len() == theirs.len()
+                && ours.iter().zip(&theirs).all(|(ours, theirs)| fits(ours, theirs))
+    }
+
+    /// Its URL or command line, for showing.
+    pub fn address(&self) -> Option<String> {
+        let masked = |word: &String| {
+            rewrite(word, |piece| matches!(piece, Piece::Secret(_)).then(|| "•••".to_owned()))
+        };
+        let quoted = |word: String| match word.is_empty() || word.contains(char::is_whitespace) {
+            true => shell_words::quote(&word).into_owned(),
+            false => word,
+        };
+        Some(match sealed(self.settings.as_ref().ok()?).transport {
+            Transport::Http { url, .. } => masked(&url),
+            Transport::Stdio { command, args, .. } => {
+                let words = [&command].into_iter().chain(&args);
+                words.map(masked).map(quoted).collect::<Vec<_>>().join(" ")
+            }
+            Transport::Sample => return None,
+        })
+    }
+
+    /// The variables and files that connecting would hand to the server.
+    pub fn reads(&self) -> Vec<String> {
+        let Ok(mut settings) = self.settings.clone() else { return Vec::new() };
+        let mut reads = Vec::new();
+        for template in templates(&mut settings.transport) {
+            for piece in pieces(template) {
+                let read = match piece {
+                    Piece::Env(name, _) => format!("${name}"),
+                    Piece::File(path) => path.to_owned(),
+                    _ => continue,
+                };
+                if !reads.contains(&read) {
+                    reads.push(read);
+                }
+            }
+        }
+        reads.extend(settings.env_file);
+        reads
+    }
+
+    pub fn holds_secret(&self) -> bool {
+        self.settings.as_ref().is_ok_and(|it| Sealing::of_server(&mut it.clone()).found_any())
+    }
+}
+
+/// The endpoint id that the settings will have once their secrets are in the keyring.
+pub fn saved_endpoint(settings: &ServerSettings) -> EndpointId {
+    endpoint_id(&sealed(settings))
+}
+
+fn sealed(settings: &ServerSettings) -> ServerSettings {
+    let mut settings = settings.clone();
+    Sealing::of_server(&mut settings);
+    settings
+}
+
+/// The parts of a transport that its endpoint id is made of.
+fn words(transport: &Transport) -> Vec<String> {
+    match transport {
+        Transport::Http { url, .. } => vec![url.clone()],
+        Transport::Stdio { command, args, cwd, .. } => [command]
+            .into_iter()
+            .chain(args)
+            .cloned()
+            .chain([cwd.clone().unwrap_or_default()])
+            .collect(),
+        Transport::Sample => Vec::new(),
+    }
+}
+
+/// Whether `saved` begins and ends as `template` does around its open values.
+fn fits(template: &str, saved: &str) -> bool {
+    if !pieces(template).iter().any(|piece| matches!(piece, Piece::Input(_))) {
+        return template == saved;
+    }
+    let gapped = rewrite(template, |piece| matches!(piece, Piece::Input(_)).then(|| "\0".into()));
+    let mut parts = gapped.split('\0');
+    saved.starts_with(parts.next().unwrap_or_default())
+        && saved.ends_with(parts.next_back().unwrap_or_default())
+}

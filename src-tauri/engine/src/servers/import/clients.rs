@@ -1,0 +1,133 @@
+//! The clients whose server lists can be read: where they keep them, and how they differ.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Client {
+    ClaudeDesktop,
+    ClaudeCode,
+    VsCode,
+    Cursor,
+    Windsurf,
+    Gemini,
+    Codex,
+    Zed,
+    Cline,
+    Inspector,
+}
+
+use Client::*;
+
+const IN_HOME: &[(Client, &str)] = &[
+    (ClaudeCode, ".claude.json"),
+    (Cursor, ".cursor/mcp.json"),
+    (Windsurf, ".codeium/windsurf/mcp_config.json"),
+    (Gemini, ".gemini/settings.json"),
+    (Codex, ".codex/config.toml"),
+    (Cline, ".cline/data/settings/cline_mcp_settings.json"),
+    (Inspector, ".mcp-inspector/mcp.json"),
+    (Zed, ".config/zed/settings.json"),
+];
+const IN_CONFIG: &[(Client, &str)] = &[
+    (ClaudeDesktop, "Claude/claude_desktop_config.json"),
+    (VsCode, "Code/User/mcp.json"),
+    (VsCode, "Code/User/settings.json"),
+    (Zed, if cfg!(windows) { "Zed/settings.json" } else { "zed/settings.json" }),
+];
+const IN_PROJECT: &[(Client, &str)] = &[
+    (ClaudeCode, ".mcp.json"),
+    (VsCode, ".vscode/mcp.json"),
+    (VsCode, ".vscode/settings.json"),
+    (Cursor, ".cursor/mcp.json"),
+    (Gemini, ".gemini/settings.json"),
+];
+/// Names that tell the client wherever the file has been copied to.
+const ANYWHERE: &[(Client, &str)] =
+    &[(ClaudeDesktop, "claude_desktop_config.json"), (Cline, "cline_mcp_settings.json")];
+
+impl Client {
+    pub fn of_path(path: &Path) -> Option<Self> {
+        let mut known = [IN_HOME, IN_CONFIG, IN_PROJECT, ANYWHERE].into_iter().flatten();
+        known.find(|(_, ending)| path.ends_with(ending)).map(|(client, _)| *client)
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            ClaudeDesktop => "Claude Desktop",
+            ClaudeCode => "Claude Code",
+            VsCode => "VS Code",
+            Cursor => "Cursor",
+            Windsurf => "Windsurf",
+            Gemini => "Gemini CLI",
+            Codex => "Codex",
+            Zed => "Zed",
+            Cline => "Cline",
+            Inspector => "MCP Inspector",
+        }
+    }
+
+    /// The milliseconds in one unit of its `timeout`.
+    pub fn timeout_unit(self) -> Option<f64> {
+        match self {
+            ClaudeCode | Gemini => Some(1.0),
+            Zed | Cline => Some(1000.0),
+            _ => None,
+        }
+    }
+}
+
+/// The user's own folders.
+pub struct Places {
+    pub home: Option<PathBuf>,
+    pub configs: Vec<PathBuf>,
+}
+
+impl Places {
+    pub fn from_env() -> Self {
+        let folder = |name| env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute());
+        let home = env::home_dir();
+        let below_home = |path| home.as_ref().map(|home| home.join(path));
+        let configs = if cfg!(windows) {
+            let packaged = folder("LOCALAPPDATA").map(|local| packaged_claude(&local));
+            folder("APPDATA").into_iter().chain(packaged.unwrap_or_default()).collect()
+        } else if cfg!(target_os = "macos") {
+            Vec::from_iter(below_home("Library/Application Support"))
+        } else {
+            Vec::from_iter(folder("XDG_CONFIG_HOME").or_else(|| below_home(".config")))
+        };
+        Self { home, configs }
+    }
+
+    /// The clients' files that exist.
+    pub fn files(&self, project: Option<&Path>) -> Vec<PathBuf> {
+        let folders = (self.configs.iter().map(|config| (config.as_path(), IN_CONFIG)))
+            .chain(self.home.as_deref().map(|home| (home, IN_HOME)))
+            .chain(project.map(|project| (project, IN_PROJECT)));
+        let mut files = Vec::new();
+        for (folder, known) in folders {
+            for file in known.iter().map(|(_, file)| folder.join(file)) {
+                if file.is_file() && !files.contains(&file) {
+                    files.push(file);
+                }
+            }
+        }
+        files
+    }
+
+    /// The project that a file belongs to. The same names in the home folder belong to none.
+    pub fn project_of(&self, file: &Path) -> Option<PathBuf> {
+        let (_, ending) = IN_PROJECT.iter().find(|(_, ending)| file.ends_with(ending))?;
+        let project = file.ancestors().nth(Path::new(ending).components().count())?;
+        (Some(project) != self.home.as_deref()).then(|| project.to_owned())
+    }
+}
+
+/// Where Windows keeps the settings of a Claude Desktop that came as a package.
+fn packaged_claude(local: &Path) -> Vec<PathBuf> {
+    let packages = local.join("Packages").read_dir().into_iter().flatten().flatten();
+    packages
+        .filter(|package| package.file_name().to_string_lossy().starts_with("Claude_"))
+        .map(|package| package.path().join("LocalCache/Roaming"))
+        .collect()
+}

@@ -1,0 +1,117 @@
+//! Reads the server lists of other clients. It starts nothing and writes nothing.
+
+mod candidate;
+mod clients;
+mod document;
+mod entry;
+mod preview;
+mod tokens;
+mod variables;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::files::{read_text_file, require_few_values, unreadable};
+use super::resolve::expand_home;
+use crate::model::limits::MOST_IMPORTED;
+use crate::model::{Error, ImportSource, Result};
+use clients::{Client, Places};
+
+pub use candidate::{Candidate, saved_endpoint};
+pub use preview::preview;
+
+pub struct List {
+    client: Option<Client>,
+    path: Option<PathBuf>,
+    problem: Option<String>,
+    pub candidates: Vec<Candidate>,
+}
+
+/// Blocks.
+pub fn read(source: &ImportSource) -> Result<Vec<List>> {
+    let places = Places::from_env();
+    let (list, name) = match source {
+        ImportSource::Found { project } => return Ok(discover(&places, project.as_deref())),
+        ImportSource::File { path } => {
+            let path = std::env::home_dir().unwrap_or_default().join(expand_home(path));
+            (read_file(&path, &places)?, path.display().to_string())
+        }
+        ImportSource::Text { text } => (read_text(text, None, None)?, "the text".to_owned()),
+    };
+    if list.candidates.is_empty() {
+        return Err(Error::invalid(format!(
+            "There are no servers in {name}. They are looked for under mcpServers, servers, \
+             context_servers and mcp_servers."
+        )));
+    }
+    Ok(vec![list])
+}
+
+/// A file that is broken is listed with its problem, and one without servers not at all.
+fn discover(places: &Places, project: Option<&Path>) -> Vec<List> {
+    let read = |path: PathBuf| {
+        read_file(&path, places).unwrap_or_else(|error| List {
+            client: Client::of_path(&path),
+            path: Some(path),
+            problem: Some(error.message),
+            candidates: Vec::new(),
+        })
+    };
+    let lists = places.files(project).into_iter().map(read);
+    lists.filter(|list| list.problem.is_some() || !list.candidates.is_empty()).collect()
+}
+
+fn read_file(path: &Path, places: &Places) -> Result<List> {
+    // A pipe or a device might never end.
+    if path.exists() && !path.is_file() {
+        return Err(unreadable(&path.display().to_string(), "it is not a regular file"));
+    }
+    read_text(&read_text_file(path)?, Some(path), places.project_of(path))
+}
+
+fn read_text(text: &str, path: Option<&Path>, project: Option<PathBuf>) -> Result<List> {
+    let name = path.map_or_else(|| "the text".to_owned(), |path| path.display().to_string());
+    require_few_values(text, &name)?;
+    let document = document::parse(text).map_err(|cause| unreadable(&name, cause))?;
+    let by_path = path.and_then(Client::of_path);
+    let mut entries = document::listed(&document);
+    // A client's general settings are full of other things that have a command or a URL.
+    let is_general = path.is_some_and(|path| {
+        ["settings.json", "config.toml", ".claude.json"].iter().any(|name| path.ends_with(name))
+    });
+    if entries.is_empty() && !(is_general && by_path.is_some()) {
+        entries = document::unlisted(&document);
+    }
+    if entries.len() > MOST_IMPORTED {
+        return Err(unreadable(
+            &name,
+            format!("its {} servers are over the limit of {MOST_IMPORTED}", entries.len()),
+        ));
+    }
+    let client = by_path.or_else(|| entries.iter().find_map(|listed| listed.client));
+    let (mut candidates, mut first_at) = (Vec::new(), HashMap::new());
+    for mut listed in entries {
+        listed.client = by_path.or(listed.client).or(client);
+        listed.project = listed.project.or_else(|| project.clone());
+        let mut candidate = Candidate::read(listed, document::inputs(&document), path);
+        let endpoint = candidate.endpoint();
+        if let Some(twin) = first_at.get(&endpoint) {
+            tell_apart(&mut candidate, &candidates[*twin]);
+        }
+        first_at.entry(endpoint).or_insert(candidates.len());
+        candidates.push(candidate);
+    }
+    Ok(List { client, path: path.map(Path::to_owned), problem: None, candidates })
+}
+
+/// Variables and headers are no part of an endpoint id, yet two entries of one file that differ
+/// only in those are two servers, such as a staging and a production database.
+fn tell_apart(candidate: &mut Candidate, twin: &Candidate) {
+    if let (Ok(settings), Ok(twin)) = (&mut candidate.settings, &twin.settings)
+        && (twin.transport != settings.transport || twin.env_file != settings.env_file)
+    {
+        settings.tenant = Some(settings.name.clone());
+        let note = format!("It has the address of {}, so its name is also its tenant.", twin.name);
+        candidate.notes.push(note);
+    }
+}

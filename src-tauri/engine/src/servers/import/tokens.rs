@@ -1,0 +1,95 @@
+//! Secrets that nothing names as one. In a form the person ticks them; an import has to tell by
+//! their looks.
+
+use serde_json::Value;
+
+use crate::model::{ServerSettings, Transport};
+use crate::servers::secrets::{Sealing, is_secret_name};
+use crate::servers::template::{Piece, mark, rewrite, templates};
+
+const PREFIXES: &[&str] = &[
+    "AIza",
+    "eyJ",
+    "figd_",
+    "gho_",
+    "ghp_",
+    "ghs_",
+    "ghu_",
+    "github_pat_",
+    "glpat-",
+    "hf_",
+    "lin_api_",
+    "ntn_",
+    "rk_live_",
+    "sbp_",
+    "sk-",
+    "sk_live_",
+    "sk_test_",
+    "tvly-",
+    "xoxb-",
+    "xoxp-",
+];
+const SHORTEST_WITH_PREFIX: usize = 20;
+const SHORTEST_WITHOUT: usize = 32;
+
+pub fn mark_tokens(transport: &mut Transport) {
+    // A secret that has a name is left to saving, so that it gets the slot that a form would give it.
+    let mut sealed = ServerSettings::new("", transport.clone());
+    Sealing::of_server(&mut sealed);
+    for (template, sealed) in templates(transport).into_iter().zip(templates(&mut sealed.transport))
+    {
+        if marked(sealed) != *sealed {
+            *template = marked(template);
+        }
+    }
+}
+
+fn marked(whole: &str) -> String {
+    let json: Value = serde_json::from_str(whole).unwrap_or_default();
+    let mut template = whole.to_owned();
+    for (name, value) in secret_fields(&json) {
+        let written = value.to_string();
+        if !whole.contains(&written) {
+            // Its escapes are not ours, so it cannot be told from the rest.
+            return mark("json", whole);
+        }
+        let name = name.replace(|it: char| !it.is_ascii_alphanumeric(), "_");
+        let reference = mark(&format!("json.{name}"), &written[1..written.len() - 1]);
+        template = template.replace(&written, &format!("\"{reference}\""));
+    }
+    rewrite(&template, |piece| match piece {
+        Piece::Text(text) => Some(mark_words(text)),
+        _ => None,
+    })
+}
+
+fn secret_fields(json: &Value) -> Vec<(&str, &Value)> {
+    let mut found = Vec::new();
+    for (name, value) in json.as_object().into_iter().flatten() {
+        let is_literal = value.as_str().is_some_and(|it| !it.is_empty() && !it.contains("${"));
+        found.extend((is_literal && is_secret_name(name)).then_some((name.as_str(), value)));
+        found.extend(secret_fields(value));
+    }
+    found
+}
+
+fn mark_words(text: &str) -> String {
+    let is_separator = |it: char| !it.is_ascii_alphanumeric() && !"-_.".contains(it);
+    let marked = |part: &str| match part.trim_end_matches(is_separator) {
+        word if is_token(word) => mark("token", word) + &part[word.len()..],
+        _ => part.to_owned(),
+    };
+    text.split_inclusive(is_separator).map(marked).collect()
+}
+
+/// Hashes and UUIDs, which are seldom secret, have letters of one case only.
+fn is_token(word: &str) -> bool {
+    let count = |is: fn(&u8) -> bool| word.bytes().filter(is).count();
+    let is_random = |run: &str| run.len() >= SHORTEST_WITHOUT;
+    let is_mixed = [u8::is_ascii_digit, u8::is_ascii_lowercase, u8::is_ascii_uppercase]
+        .into_iter()
+        .all(|is| count(is) >= 3);
+    let has_prefix = PREFIXES.iter().any(|prefix| word.starts_with(prefix));
+    has_prefix && word.len() >= SHORTEST_WITH_PREFIX && count(u8::is_ascii_digit) > 0
+        || is_mixed && word.split(['-', '_', '.']).any(is_random)
+}

@@ -1,0 +1,173 @@
+//! The PATH that commands are launched with. A desktop starts programs without the folders that
+//! the person's shell adds, and `npx` and `uvx` usually live in one of those.
+
+use std::env;
+use std::ffi::OsString;
+
+use tokio::sync::OnceCell;
+
+/// The login shell's PATH, or why there is none.
+type Answer = Result<OsString, String>;
+
+pub struct LaunchPath {
+    pub folders: OsString,
+    /// Why the login shell's folders are not among them.
+    pub shortfall: Option<&'static str>,
+}
+
+/// The host's own folders, then the login shell's. The shell is asked once.
+pub async fn launch_path() -> LaunchPath {
+    static ANSWER: OnceCell<Answer> = OnceCell::const_new();
+    let own = env::var_os("PATH").unwrap_or_default();
+    match ANSWER.get_or_init(shell::login_path).await {
+        Ok(login) => LaunchPath { folders: merge(own, login), shortfall: None },
+        Err(cause) => LaunchPath { folders: own, shortfall: Some(cause) },
+    }
+}
+
+fn merge(own: OsString, login: &OsString) -> OsString {
+    let mut folders = Vec::new();
+    for folder in env::split_paths(&own).chain(env::split_paths(login)) {
+        if !folder.as_os_str().is_empty() && !folders.contains(&folder) {
+            folders.push(folder);
+        }
+    }
+    env::join_paths(folders).unwrap_or(own)
+}
+
+#[cfg(not(unix))]
+mod shell {
+    /// Windows gives every program the user's whole PATH.
+    pub async fn login_path() -> super::Answer {
+        Ok(Default::default())
+    }
+}
+
+#[cfg(unix)]
+mod shell {
+    use std::ffi::OsString;
+    use std::os::unix::ffi::OsStringExt;
+    use std::path::{Path, PathBuf};
+    use std::process::Stdio;
+    use std::time::Duration;
+
+    use process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessSession};
+    use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
+    use tokio::process::Command;
+    use tokio::time::{Instant, timeout_at};
+
+    use super::Answer;
+
+    const PATIENCE: Duration = Duration::from_secs(5);
+    const MOST_OUTPUT: u64 = 4 << 20;
+    const MARK: &str = "TASKWATCH_PATH=";
+    /// `sh` does the printing, since to fish and nushell PATH is a list.
+    const SCRIPT: &str = r#"/bin/sh -c 'printf "\nTASKWATCH_PATH=%s\n" "$PATH"'"#;
+
+    pub async fn login_path() -> Answer {
+        let shell = std::env::var_os("SHELL").filter(|shell| !shell.is_empty());
+        let shell = shell.map_or_else(|| "/bin/sh".into(), PathBuf::from);
+        ask(&shell, PATIENCE).await.map_err(|cause| {
+            tracing::warn!(shell = %shell.display(), cause, "no PATH from the login shell");
+            format!("The login shell {} added no folders, because {cause}.", shell.display())
+        })
+    }
+
+    async fn ask(shell: &Path, patience: Duration) -> Answer {
+        let deadline = Instant::now() + patience;
+        let mut command = Command::new(shell);
+        // Version managers hook into the interactive rc file. csh takes -l only on its own.
+        let is_csh = shell.to_string_lossy().ends_with("csh");
+        command.args((!is_csh).then_some("-l")).args(["-i", "-c", SCRIPT]);
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+        if let Some(home) = std::env::home_dir().filter(|home| home.is_dir()) {
+            command.current_dir(home);
+        }
+        // In a session of its own, an interactive shell cannot take over our terminal.
+        let child = CommandWrap::from(command).wrap(ProcessSession).spawn();
+        let mut shell = Shell(child.map_err(|cause| format!("it could not be started: {cause}"))?);
+        let output = shell.0.stdout().take().ok_or("its output could not be read")?;
+        let path = timeout_at(deadline, read_path(output))
+            .await
+            .map_err(|_| format!("it did not answer in {}", humantime::format_duration(patience)))?
+            .ok_or("it did not tell its PATH")?;
+        tokio::spawn(async move { timeout_at(deadline, shell.0.inner_mut().wait()).await.is_ok() });
+        Ok(path)
+    }
+
+    /// Stops at the answer, because a job that an rc file started may hold the pipe for ever.
+    async fn read_path(output: impl AsyncRead + Unpin) -> Option<OsString> {
+        let mut lines = BufReader::new(output.take(MOST_OUTPUT)).split(b'\n');
+        loop {
+            if let Some(path) = lines.next_segment().await.ok()??.strip_prefix(MARK.as_bytes()) {
+                return Some(OsString::from_vec(path.to_vec()));
+            }
+        }
+    }
+
+    /// A shell that has not ended by itself is ended on drop, with whatever it waits for.
+    struct Shell(Box<dyn ChildWrapper>);
+
+    impl Drop for Shell {
+        fn drop(&mut self) {
+            if self.0.id().is_some() {
+                self.0.start_kill().ok();
+            }
+        }
+    }
+
+    #[cfg(test)]
+    mod tests {
+        use std::fs;
+
+        use taskwatch_testkit::{PATIENCE, eventually};
+        use tempfile::TempDir;
+
+        use super::*;
+
+        /// A shell that runs `rc` and then what it is asked to.
+        fn shell_with(rc: &str) -> (TempDir, PathBuf) {
+            let folder = tempfile::tempdir().unwrap();
+            let (source, shell) = (folder.path().join("source"), folder.path().join("shell"));
+            fs::write(&source, format!("#!/bin/sh\n{rc}\neval \"$4\"\n")).unwrap();
+            // A file that this process wrote could still be open in another test's fork.
+            let mut install = std::process::Command::new("install");
+            assert!(install.arg(source).arg(&shell).status().unwrap().success());
+            (folder, shell)
+        }
+
+        #[tokio::test]
+        async fn banners_do_not_get_into_the_path() {
+            let rc = r"printf 'Welcome\n\377PATH=/wrong\n\033]0;title\007'; PATH='/my tools:/bin'";
+            let (_folder, shell) = shell_with(rc);
+            assert_eq!(ask(&shell, PATIENCE).await.unwrap(), "/my tools:/bin");
+        }
+
+        #[tokio::test]
+        async fn a_shell_that_hangs_is_ended_with_its_children() {
+            let (folder, shell) =
+                shell_with(r#"trap '' TERM; sleep 600 & echo $! >"$0.pid"; wait"#);
+            let cause = ask(&shell, Duration::from_secs(2)).await.unwrap_err();
+            assert_eq!(cause, "it did not answer in 2s");
+            let pid = fs::read_to_string(folder.path().join("shell.pid")).unwrap();
+            eventually("the shell's child to end", async || {
+                let ps = Command::new("ps").args(["-o", "stat=", "-p", pid.trim()]).output().await;
+                matches!(ps.unwrap().stdout.trim_ascii(), [] | [b'Z', ..])
+            })
+            .await;
+        }
+
+        #[tokio::test]
+        async fn a_shell_that_gives_no_answer_says_why() {
+            let (folder, shell) = shell_with("exit 1");
+            assert_eq!(ask(&shell, PATIENCE).await.unwrap_err(), "it did not tell its PATH");
+            let cause = ask(&folder.path().join("gone"), PATIENCE).await.unwrap_err();
+            assert!(cause.starts_with("it could not be started"), "{cause}");
+        }
+
+        #[test]
+        fn the_hosts_folders_come_first_and_none_comes_twice() {
+            assert_eq!(super::super::merge("/a:/b".into(), &"/c::/a".into()), "/a:/b:/c");
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! A server's settings: checking them, keeping their secrets out of the store, and turning them
+//! into an address.
+
+mod files;
+pub mod import;
+mod line;
+mod login_path;
+mod masking;
+mod names;
+mod options;
+#[cfg(test)]
+mod properties;
+mod resolve;
+mod secrets;
+mod settings;
+mod template;
+mod vault;
+
+pub use files::{read_json, read_json_file, read_text, write_file, write_json_file};
+pub use line::parse_line;
+pub use masking::{mask_document, secrets_in_document};
+pub use names::free_name;
+pub use options::{Lender, settle_options};
+pub use resolve::{
+    resolve, resolve_headers, resolve_oauth, resolve_secret, secrets_in_headers, secrets_of_server,
+};
+pub use secrets::{Sealing, slots_in};
+pub use settings::{check_roots, endpoint_id, http_url, tidy};
+pub use vault::Vault;

@@ -1,0 +1,213 @@
+//! Fills in a server's references, at the moment of connecting.
+
+use std::path::{Path, PathBuf};
+
+use super::Vault;
+use super::files::{read_env_file, read_text_file};
+use super::login_path::{LaunchPath, launch_path};
+use super::secrets::{swap_in_settings, swap_in_transport};
+use super::settings::http_url;
+use super::template::{Piece, pieces, templates, unmark};
+use crate::model::{
+    Address, Error, ErrorCode, OAuthSettings, Result, Secrets, Server, Setting, Transport,
+};
+
+/// `sample` is how to start the built-in server, where there is one.
+pub async fn resolve(server: &Server, sample: Option<&Address>) -> Result<(Address, Secrets)> {
+    let mut filler = Filler { vault: Vault::of(&server.id), secrets: Secrets::default() };
+    let mut transport = server.settings.transport.clone();
+    for template in templates(&mut transport) {
+        *template = filler.fill(template).await?;
+    }
+    if let (Transport::Stdio { env, .. }, Some(file)) = (&mut transport, &server.settings.env_file)
+    {
+        let from_file = read(&filler.fill(file).await?, read_env_file).await?;
+        // The later of two wins, and that should be the one set on the server.
+        env.splice(..0, from_file);
+    }
+    swap_in_transport(&mut transport, &mut |_, value| filler.note(value));
+
+    let address = match transport {
+        Transport::Http { url, headers } => {
+            Address::Url { url: http_url(&url)?, headers: pairs(headers) }
+        }
+        Transport::Stdio { command, args, env, cwd } => {
+            process(&command, args, pairs(env), cwd.as_deref()).await?
+        }
+        Transport::Sample => {
+            sample.cloned().ok_or_else(|| Error::not_found("This build has no sample server."))?
+        }
+    };
+    Ok((address, filler.secrets))
+}
+
+pub async fn resolve_headers(
+    mut headers: Vec<Setting>,
+    vault: Vault,
+) -> Result<(Vec<(String, String)>, Secrets)> {
+    let mut filler = Filler { vault, secrets: Secrets::default() };
+    for header in &mut headers {
+        header.value = filler.fill(&header.value).await?;
+    }
+    swap_in_settings("header", &mut headers, &mut |_, value| filler.note(value));
+    Ok((pairs(headers), filler.secrets))
+}
+
+pub async fn resolve_oauth(server: &Server) -> Result<OAuthSettings> {
+    let mut filler = Filler { vault: Vault::of(&server.id), secrets: Secrets::default() };
+    let mut oauth = server.settings.oauth.clone();
+    for template in oauth.client_id.iter_mut().chain(&mut oauth.client_secret) {
+        *template = filler.fill(template).await?;
+    }
+    Ok(oauth)
+}
+
+pub async fn resolve_secret(template: &str, vault: Vault) -> Result<String> {
+    Filler { vault, secrets: Secrets::default() }.fill(template).await
+}
+
+/// The secrets that can be had now, for masking. Only a keyring that cannot be read is an error.
+pub async fn secrets_of_server(server: &Server) -> Result<Secrets> {
+    let mut filler = Filler { vault: Vault::of(&server.id), secrets: Secrets::default() };
+    let mut transport = server.settings.transport.clone();
+    filler.fill_what_is_there(templates(&mut transport)).await?;
+    if let (Transport::Stdio { env, .. }, Some(file)) = (&mut transport, &server.settings.env_file)
+        && let Ok(file) = filler.fill(file).await
+    {
+        env.extend(read(&file, read_env_file).await.unwrap_or_default());
+    }
+    swap_in_transport(&mut transport, &mut |_, value| filler.note(value));
+    Ok(filler.secrets)
+}
+
+/// Like [`secrets_of_server`], for a run's own headers.
+pub async fn secrets_in_headers(mut headers: Vec<Setting>, vault: Vault) -> Result<Secrets> {
+    let mut filler = Filler { vault, secrets: Secrets::default() };
+    filler.fill_what_is_there(headers.iter_mut().map(|it| &mut it.value).collect()).await?;
+    swap_in_settings("header", &mut headers, &mut |_, value| filler.note(value));
+    Ok(filler.secrets)
+}
+
+struct Filler {
+    vault: Vault,
+    secrets: Secrets,
+}
+
+impl Filler {
+    async fn fill(&mut self, template: &str) -> Result<String> {
+        let mut filled = String::new();
+        for piece in pieces(template) {
+            let Piece::Secret(slot) = piece else {
+                filled += &self.plain(piece).await?;
+                continue;
+            };
+            // A value that mixed a literal with a variable was saved whole.
+            let (saved, mut secret) = (self.vault.get(slot).await?, String::new());
+            for piece in pieces(&saved) {
+                secret += &self.plain(piece).await?;
+            }
+            filled += &self.note(&secret);
+        }
+        Ok(filled)
+    }
+
+    async fn fill_what_is_there(&mut self, templates: Vec<&mut String>) -> Result<()> {
+        for template in templates {
+            match self.fill(template).await {
+                Err(error) if error.code == ErrorCode::Keyring => return Err(error),
+                filled => *template = filled.unwrap_or_default(),
+            }
+        }
+        Ok(())
+    }
+
+    async fn plain(&mut self, piece: Piece<'_>) -> Result<String> {
+        match piece {
+            Piece::Text(text) => Ok(text.to_owned()),
+            Piece::Env(name, default) => variable(name, default),
+            Piece::File(path) => Ok(self.note(read(path, read_text_file).await?.trim())),
+            Piece::Marked(_, code) => Ok(self.note(&unmark(code))),
+            Piece::Input(id) => Err(Error::new(
+                ErrorCode::MissingValue,
+                format!("${{input:{id}}} has no value. Edit the server, and put one in its place."),
+            )),
+            Piece::Secret(slot) => Err(Error::invalid(format!(
+                "The secret {slot} is mixed with other text. Enter its value again."
+            ))),
+        }
+    }
+
+    fn note(&mut self, secret: &str) -> String {
+        self.secrets.add(secret);
+        secret.to_owned()
+    }
+}
+
+fn variable(name: &str, default: Option<&str>) -> Result<String> {
+    let value = std::env::var(name).ok().filter(|value| default.is_none() || !value.is_empty());
+    value.or(default.map(str::to_owned)).ok_or_else(|| {
+        let message = format!(
+            "The variable {name} is not set in the environment of the Taskwatch host, which is \
+             that of whatever started it. Quit Taskwatch, and start it where {name} is set."
+        );
+        Error::new(ErrorCode::MissingValue, message)
+    })
+}
+
+/// Reads a file that the settings refer to. A relative path starts in the home folder.
+async fn read<T: Send + 'static>(path: &str, reader: fn(&Path) -> Result<T>) -> Result<T> {
+    let path = std::env::home_dir().unwrap_or_default().join(expand_home(path));
+    let read = tokio::task::spawn_blocking(move || reader(&path)).await;
+    read.map_err(|cause| Error::internal(&cause))?
+        .map_err(|error| Error { code: ErrorCode::MissingValue, ..error })
+}
+
+async fn process(
+    command: &str,
+    args: Vec<String>,
+    mut env: Vec<(String, String)>,
+    cwd: Option<&str>,
+) -> Result<Address> {
+    // The host's own folder depends on how it was started, so it is never the default.
+    let cwd = cwd.map(expand_home).or_else(|| std::env::home_dir().filter(|home| home.is_dir()));
+    if let Some(cwd) = cwd.as_ref().filter(|cwd| !cwd.is_dir()) {
+        return Err(Error::unreachable(format!(
+            "The server's working folder {} does not exist.",
+            cwd.display()
+        )));
+    }
+    let LaunchPath { folders: path, shortfall } = match env.iter().rfind(|(name, _)| name == "PATH")
+    {
+        Some((_, own)) => LaunchPath { folders: own.into(), shortfall: None },
+        None => launch_path().await,
+    };
+    let wanted = expand_home(command);
+    let program = which::which_in(&wanted, Some(&path), cwd.as_deref().unwrap_or(Path::new(".")))
+        .map_err(|_| {
+        let hint = if command.contains(' ') { " Its arguments go apart from it." } else { "" };
+        Error::unreachable(if wanted.components().count() > 1 {
+            format!("The command {command} does not exist or is not executable.{hint}")
+        } else {
+            format!(
+                "The command {command} was not found.{hint} It was looked for in: {}{}",
+                path.display(),
+                shortfall.map(|why| format!("\n{why}")).unwrap_or_default()
+            )
+        })
+    })?;
+    // One that is not UTF-8 cannot be handed on, and the command inherits the host's.
+    env.extend(path.into_string().map(|path| ("PATH".to_owned(), path)));
+    Ok(Address::Process { program, args, env, cwd })
+}
+
+pub fn expand_home(path: impl AsRef<Path>) -> PathBuf {
+    let path = path.as_ref();
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(below), Some(home)) => home.join(below),
+        _ => path.into(),
+    }
+}
+
+fn pairs(settings: Vec<Setting>) -> Vec<(String, String)> {
+    settings.into_iter().map(|setting| (setting.name, setting.value)).collect()
+}

@@ -1,0 +1,118 @@
+//! Takes the data folder, and refuses a database that it could harm.
+
+use std::fs::{self, File, OpenOptions, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::{Connection, OpenFlags, OptionalExtension};
+use rusqlite_migration::{M, Migrations};
+
+use super::storage;
+use crate::model::{Error, Result};
+
+/// Append only. The format's version is the number of these that have been applied.
+const MIGRATIONS: &[M<'_>] = &[M::up(include_str!("migrations/001_initial.sql"))];
+/// A check of every page takes about 2 ms a megabyte, and launching must stay quick. Damage in a
+/// larger file is reported by the query that meets it.
+const LARGEST_CHECKED: u64 = 32 << 20;
+
+pub struct Opened {
+    pub connection: Connection,
+    pub path: PathBuf,
+    /// Held for as long as the connection, and dropped after it.
+    _lock: File,
+}
+
+pub fn open(folder: &Path) -> Result<Opened> {
+    let unusable = |cause: std::io::Error| {
+        storage(format!("Could not use the data folder {}: {cause}.", folder.display()))
+    };
+    create_private_folder(folder).map_err(unusable)?;
+    let lock = private_file(&folder.join("host.lock")).map_err(unusable)?;
+    match lock.try_lock() {
+        Ok(()) => {}
+        Err(TryLockError::WouldBlock) => {
+            return Err(Error::conflict(format!(
+                "Taskwatch is already running on {}.",
+                folder.display()
+            )));
+        }
+        Err(TryLockError::Error(cause)) => return Err(unusable(cause)),
+    }
+    let path = folder.join("taskwatch.db");
+    let size = private_file(&path).and_then(|file| file.metadata()).map_err(unusable)?.len();
+    if size > 0 {
+        inspect(&path, size)?;
+    }
+    let connection = connect(&path)
+        .map_err(|cause| storage(format!("Could not open {}: {cause}.", path.display())))?;
+    Ok(Opened { connection, path, _lock: lock })
+}
+
+/// Read-only, so that a file that is refused is left exactly as it was.
+fn inspect(path: &Path, size: u64) -> Result<()> {
+    let damaged = |cause: String| {
+        storage(format!(
+            "The database {} is damaged ({cause}), and was left as it is. Restore it from a backup, \
+             or move it and its -wal and -shm files aside to start afresh.",
+            path.display()
+        ))
+    };
+    let look = || -> rusqlite::Result<(u32, Option<String>)> {
+        let connection = read_only(path)?;
+        let version = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        // Table by table, since a check of the whole would also build the search index again.
+        let check = "SELECT quick_check FROM sqlite_schema, pragma_quick_check(name)
+                     WHERE type = 'table' AND rootpage > 0 AND ? AND quick_check <> 'ok'";
+        let flaw = connection.query_row(check, [size <= LARGEST_CHECKED], |row| row.get(0));
+        Ok((version, flaw.optional()?))
+    };
+    let (version, flaw) = look().map_err(|cause| match cause.sqlite_error_code() {
+        Some(rusqlite::ErrorCode::DatabaseCorrupt | rusqlite::ErrorCode::NotADatabase) => {
+            damaged(cause.to_string())
+        }
+        _ => storage(format!("Could not open {}: {cause}.", path.display())),
+    })?;
+    if version as usize > MIGRATIONS.len() {
+        return Err(storage(format!(
+            "The database {} has format {version}, and this Taskwatch knows formats up to {}. It was \
+             left as it is. Update Taskwatch, or set TASKWATCH_HOME to another folder.",
+            path.display(),
+            MIGRATIONS.len()
+        )));
+    }
+    flaw.map_or(Ok(()), |flaw| Err(damaged(flaw)))
+}
+
+pub fn read_only(path: &Path) -> rusqlite::Result<Connection> {
+    Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)
+}
+
+fn connect(path: &Path) -> Result<Connection, Box<dyn std::error::Error>> {
+    let mut connection = Connection::open(path)?;
+    connection.busy_timeout(Duration::from_secs(1))?;
+    connection.pragma_update(None, "journal_mode", "WAL")?;
+    // In WAL mode only FULL makes a commit survive a power cut, and on macOS only with fullfsync.
+    connection.pragma_update(None, "synchronous", "FULL")?;
+    connection.pragma_update(None, "fullfsync", true)?;
+    // What the person deletes should not linger in the file's free pages.
+    connection.pragma_update(None, "secure_delete", true)?;
+    connection.pragma_update(None, "journal_size_limit", 16 << 20)?;
+    Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
+    Ok(connection)
+}
+
+fn create_private_folder(folder: &Path) -> std::io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+/// SQLite gives its side files the permissions of the database.
+fn private_file(path: &Path) -> std::io::Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.create(true).append(true).read(true).open(path)
+}

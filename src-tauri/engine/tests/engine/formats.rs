@@ -1,0 +1,268 @@
+//! What a release stored opens, whole, in every later one.
+//!
+//! `fixtures/format-N.db` was written by the first release with that format, and is never changed.
+//! For a new format, run these tests with `TASKWATCH_FIXTURE` set to the new file's path.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::json;
+use taskwatch_engine::model::*;
+
+use crate::agents::agent_call;
+use crate::app::*;
+use crate::script::*;
+
+/// Each run's id in the fixture says what it was when Taskwatch stopped.
+const REOPENED: [(&str, RunState); 16] = [
+    ("agent-gave-up", RunState::Working),
+    ("agent-held", RunState::Failed),
+    ("cancel-requested", RunState::Working),
+    ("cancelled", RunState::Cancelled),
+    ("completed", RunState::Completed),
+    ("failed", RunState::Failed),
+    ("handed-off", RunState::HandedOff),
+    ("interrupted", RunState::Interrupted),
+    ("lost", RunState::Lost),
+    ("needs-peer-request", RunState::NeedsInput),
+    ("needs-request-retry", RunState::NeedsInput),
+    ("needs-task-update", RunState::NeedsInput),
+    ("sending", RunState::Interrupted),
+    ("starting", RunState::Failed),
+    ("timed-out", RunState::TimedOut),
+    ("working", RunState::Working),
+];
+
+#[tokio::test]
+async fn format_1_opens_with_runs_in_every_state() {
+    opens_whole(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1.db")).await;
+}
+
+#[tokio::test]
+async fn the_present_format_opens_with_runs_in_every_state() {
+    let folder = tempfile::tempdir().unwrap();
+    let kept = std::env::var_os("TASKWATCH_FIXTURE").map(Into::into);
+    let fixture = kept.unwrap_or_else(|| folder.path().join("fixture.db"));
+    write_fixture(&fixture).await;
+    opens_whole(&fixture).await;
+}
+
+async fn opens_whole(fixture: &Path) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::copy(fixture, folder.path().join("taskwatch.db")).unwrap();
+    let app = App::on(folder).await;
+
+    for (id, state) in REOPENED {
+        let run = RunId::from(id);
+        app.until(&run, id, |it| it.state == state).await;
+        assert!(!app.events(&run).await.is_empty(), "{id}");
+    }
+    assert_eq!(app.overview().await.total_runs as usize, REOPENED.len());
+    assert!(app.detail(&"cancel-requested".into()).await.summary.cancel_requested);
+    assert_eq!(
+        app.ends(&"failed".into(), RunState::Failed).await.error.unwrap().rpc_code,
+        Some(-32000)
+    );
+
+    let completed = RunId::from("completed");
+    assert_eq!(
+        app.result(&completed).await,
+        r#"{"content":[],"structuredContent":{"id":9007199254740993}}"#
+    );
+    assert_eq!(app.log(&completed).await, "copied");
+    let detail = app.detail(&completed).await;
+    assert_eq!(detail.call.unwrap().arguments.as_str(), r#"{"id":9007199254740993}"#);
+    assert_eq!((detail.options, detail.summary.progress.unwrap().value), (options(), 40.0));
+
+    let asked = |input: InputView| {
+        (input.run.unwrap().0, (input.delivery, input.question.headline().to_owned()))
+    };
+    assert_eq!(
+        app.inputs()
+            .await
+            .into_iter()
+            .map(asked)
+            .collect::<BTreeMap<_, _>>()
+            .into_values()
+            .collect::<Vec<_>>(),
+        [
+            (Some(Delivery::PeerRequest), "Asks for a model's reply".into()),
+            (Some(Delivery::RequestRetry), "Sign in".into()),
+            (Some(Delivery::TaskUpdate), "How many now?".into()),
+        ]
+    );
+    // A changed recipe for endpoint ids would hold every saved task for a changed address.
+    let working = app.held(&"working".into(), HoldReason::MissingValue).await;
+    assert_has(&working.message, "TASKWATCH_FIXTURE_TOKEN");
+    let servers: Vec<ServerView> = app.ask(Command::ListServers).await;
+    assert_eq!(
+        servers.iter().map(|it| it.settings.name.as_str()).collect::<Vec<_>>(),
+        ["modern", "legacy", "slow"]
+    );
+    assert_eq!(servers[0].settings.on_ambiguous, OnAmbiguous::Ask);
+    assert_eq!(servers[0].settings.agents.calls, Permission::Ask);
+
+    let origin = app.detail(&"agent-gave-up".into()).await.summary.origin.unwrap();
+    assert_eq!((origin.client.as_str(), origin.waiter), ("coder", None));
+    let search = RunFilter { search: Some("9007199254740993".into()), ..RunFilter::default() };
+    assert_eq!(app.list(search).await, std::slice::from_ref(&completed));
+    assert_eq!(app.frames(&completed).await.len(), 6);
+    let Library { preferences, rules, saved_calls } = app.library().await;
+    assert_eq!(preferences, self::preferences());
+    assert_eq!(
+        (rules[0].question.headline(), &rules[0].answer),
+        ("How many?", &accept(json!({ "n": 2 })))
+    );
+    assert_eq!((saved_calls[0].name.as_str(), &saved_calls[0].options), ("Nightly", &options()));
+}
+
+fn preferences() -> Preferences {
+    Preferences {
+        theme: Theme::Dark,
+        retention: Retention { days: None, runs: Some(1000) },
+        model: Some(ModelSettings {
+            url: "http://localhost:11434/v1".into(),
+            model: "tiny".into(),
+            key: Some("${env:KEY}".into()),
+        }),
+        panes: Some(Panes { sidebar: 200, list: 400 }),
+        window: Some(WindowSize { width: 1000, height: 700, maximized: true }),
+    }
+}
+
+fn options() -> RunOptions {
+    let limits =
+        Limits { timeout: Some(Millis::seconds(60)), deadline: Some(Millis::seconds(600)) };
+    RunOptions {
+        headers: vec![Setting::new("X-Trace", "1")],
+        limits,
+        context: Some(Json::of(&json!({ "trace": 1 }))),
+    }
+}
+
+async fn write_fixture(path: &Path) {
+    let (app, modern, legacy) =
+        (App::new().await, Script::http(Era::Modern).await, Script::http(Era::Legacy).await);
+    let mut servers = Vec::new();
+    for (name, transport) in [
+        ("modern", modern.transport.clone()),
+        ("legacy", legacy.transport.clone()),
+        ("slow", shell("cat > /dev/null")),
+    ] {
+        let settings = ServerSettings {
+            on_ambiguous: OnAmbiguous::Ask,
+            agents: AgentPolicy {
+                calls: Permission::Ask,
+                tools: [("drop".into(), Permission::Deny)].into(),
+                cancel_tasks: false,
+            },
+            ..ServerSettings::new(name, transport)
+        };
+        servers.push(app.ask::<ServerView>(Command::SaveServer { id: None, settings }).await.id);
+    }
+    let start = async |id: &str, server: usize| {
+        app.work_with(&servers[server], |run| run.id = id.into()).await
+    };
+    let call = async |id: &str| (start(id, 0).await, modern.next("tools/call").await);
+    modern.on("tasks/get", |poll| match poll.params()["taskId"].as_str().unwrap() {
+        "lost" => poll.error(-32602, "No such task"),
+        id @ "needs-task-update" => {
+            let extra = json!({ "taskId": id, "inputRequests": { "k": form("How many now?") } });
+            poll.reply(task(Era::Modern, "input_required", extra));
+        }
+        id => poll.reply(task(
+            Era::Modern,
+            "working",
+            json!({ "taskId": id, "statusMessage": "Building" }),
+        )),
+    });
+    for id in ["working", "lost", "needs-task-update", "cancel-requested", "handed-off"] {
+        let (run, call) = call(id).await;
+        call.reply(task(Era::Modern, "working", json!({ "taskId": id, "resultType": "task" })));
+        app.task_id(&run).await;
+    }
+    app.cancel(&"cancel-requested".into()).await;
+    app.ask::<HandedOff>(Command::HandOff {
+        run: "handed-off".into(),
+        file: app.path("task.json"),
+    })
+    .await;
+
+    let big = json!({ "id": 9_007_199_254_740_993_u64 });
+    app.submit(NewRun {
+        id: "completed".into(),
+        options: options(),
+        ..new_run(&servers[0], "work", big.clone())
+    })
+    .await;
+    modern.next("tools/call").await.reply(asks(json!({ "k": form("How many?") }), "state"));
+    let input = app.input(&"completed".into()).await.id;
+    let (answer, span) = (accept(json!({ "n": 2 })), RuleSpan::UntilRemoved);
+    app.ask::<()>(Command::AnswerAndRemember { input, answer, span }).await;
+    let retry = modern.next("tools/call").await;
+    retry.progress(40, "Copying");
+    retry.send(json!({ "method": "notifications/message", "params": { "level": "info", "data": "copied" } }));
+    retry.reply(json!({ "content": [], "structuredContent": big }));
+
+    let agent = Agent { client: "coder".into(), folder: "/srv/shop".into(), roots: Vec::new() };
+    let (session, server) = (SessionId::from("proxy"), servers[0].clone());
+    app.ask::<()>(Command::AgentArrived { session: session.clone(), server, agent }).await;
+    for id in ["agent-gave-up", "agent-held"] {
+        let call = AgentCall { id: id.into(), ..agent_call(&session, json!({})) };
+        app.ask::<RunSummary>(Command::AgentCall { call }).await;
+    }
+    app.answer(&app.input(&"agent-gave-up".into()).await, Answer::Accept { content: None }).await;
+    let created = json!({ "taskId": "agent-gave-up", "resultType": "task" });
+    modern.next("tools/call").await.reply(task(Era::Modern, "working", created));
+    app.task_id(&"agent-gave-up".into()).await;
+    app.ask::<()>(Command::AgentCancel { run: "agent-gave-up".into() }).await;
+
+    let run = NewRun { options: options(), ..new_run(&servers[0], "work", json!({})) };
+    app.ask::<SavedCall>(Command::SaveCall { name: "Nightly".into(), run }).await;
+    let Preferences { theme, retention, model, panes, window } = preferences();
+    for preference in [
+        Preference::Theme(theme),
+        Preference::Retention(retention),
+        Preference::Model(model),
+        Preference::Panes(panes.unwrap()),
+        Preference::Window(window.unwrap()),
+    ] {
+        app.ask::<()>(Command::SetPreference { preference }).await;
+    }
+
+    call("failed").await.1.error(-32000, "No such table");
+    call("interrupted").await.1.status(502, &[], "");
+    call("needs-request-retry")
+        .await
+        .1
+        .reply(asks(json!({ "k": visit("https://example.com/") }), "state"));
+    let (_sending, (cancelled, _call)) = (call("sending").await, call("cancelled").await);
+    app.cancel(&cancelled).await;
+    app.work_with(&servers[2], |run| {
+        (run.id, run.options.limits.deadline) = ("timed-out".into(), Some(Millis(1)))
+    })
+    .await;
+    start("starting", 2).await;
+    start("needs-peer-request", 1).await;
+    legacy.make_task().await;
+    legacy.task_is("input_required", json!({}));
+    let fetch = legacy.next("tasks/result").await;
+    fetch.send(of_task("T1", with_id(1, sampling())));
+
+    let ended_by_reopening = ["agent-held", "sending", "starting"];
+    for (id, state) in REOPENED.into_iter().filter(|(id, _)| !ended_by_reopening.contains(id)) {
+        app.until(&id.into(), id, |it| it.state == state).await;
+    }
+    app.engine.shutdown().await;
+    // With a variable that is never set, opening the fixture reaches for no port.
+    let database = rusqlite::Connection::open(app.path("taskwatch.db")).unwrap();
+    let header =
+        json!([Setting::new("Authorization", "${env:TASKWATCH_FIXTURE_TOKEN}")]).to_string();
+    database
+        .execute(
+            "UPDATE servers SET settings = json_replace(settings, '$.transport.headers', json(?))",
+            [header],
+        )
+        .unwrap();
+    database.execute("VACUUM INTO ?", [path.to_str()]).unwrap();
+}

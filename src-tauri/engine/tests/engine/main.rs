@@ -1,0 +1,24 @@
+//! The engine through its commands, on a real database. Real servers show that it works, and
+//! scripted ones supply the faults.
+
+mod agents;
+mod app;
+mod calls;
+mod connecting;
+mod deadlines;
+mod drafts;
+mod floods;
+mod formats;
+mod history;
+mod import;
+mod inputs;
+mod launching;
+mod limits;
+mod real_servers;
+mod recovery;
+mod references;
+mod rules;
+mod script;
+mod storage;
+mod tasks;
+mod wire;

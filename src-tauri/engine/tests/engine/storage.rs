@@ -1,0 +1,146 @@
+//! The store when things go wrong, and across releases.
+
+use std::path::Path;
+
+use rusqlite::Connection;
+use serde_json::json;
+use taskwatch_engine::model::*;
+use taskwatch_testkit::eventually;
+
+use crate::app::*;
+use crate::calls::with;
+use crate::script::*;
+use crate::tasks::following;
+
+/// Makes every write fail until it is dropped.
+fn block_writes(app: &App) -> Connection {
+    let connection = Connection::open(app.path("taskwatch.db")).unwrap();
+    connection.execute_batch("BEGIN IMMEDIATE").unwrap();
+    connection
+}
+
+async fn refusal_to_open(folder: &Path) -> Error {
+    start(folder).await.err().expect("it opened")
+}
+
+#[tokio::test]
+async fn a_failed_write_stops_new_calls_and_loses_nothing() {
+    let (app, script, server, task) = following(Script::http(Era::Modern).await).await;
+    let (plain, call) = (app.work(&server).await, script.next("tools/call").await);
+    script.task_is("input_required", json!({ "inputRequests": { "k": form("How many?") } }));
+    let input = app.input(&task).await;
+
+    let blocked = block_writes(&app);
+    let refused = app.refusal(Command::StartRun { run: new_run(&server, "work", json!({})) }).await;
+    assert_eq!(refused.code, ErrorCode::Storage);
+    assert_has(&refused.message, "taskwatch.db");
+    assert_eq!(
+        app.refusal(Command::Answer { input: input.id.clone(), answer: Answer::Decline })
+            .await
+            .code,
+        ErrorCode::Storage
+    );
+    call.reply(text("kept in hand"));
+    eventually("the problem to be shown", async || app.overview().await.storage_problem).await;
+    assert_eq!(
+        (app.state(&plain).await, app.inputs().await),
+        (RunState::Working, vec![input.clone()])
+    );
+    assert_eq!((script.seen("tools/call").len(), script.seen("tasks/update").len()), (2, 0));
+
+    drop(blocked);
+    assert_has(&app.result(&plain).await, "kept in hand");
+    app.answer(&input, accept(json!({ "n": 1 }))).await;
+    assert_eq!(
+        script.next("tasks/update").await.params()["inputResponses"]["k"]["action"],
+        "accept"
+    );
+    eventually("the problem to clear", async || app.overview().await.storage_problem.is_none())
+        .await;
+    assert_eq!(app.overview().await.total_runs, 2);
+}
+
+#[tokio::test]
+async fn a_call_is_not_sent_until_its_mark_is_saved() {
+    let (app, script, server) = with(Script::http(Era::Modern).await).await;
+    script.hold("tools/list");
+    let run = app.work(&server).await;
+    let blocked = block_writes(&app);
+    script.offer(json!({}));
+    eventually("the mark to fail", async || app.overview().await.storage_problem).await;
+    assert_eq!((app.state(&run).await, script.seen("tools/call").len()), (RunState::Starting, 0));
+
+    drop(blocked);
+    script.next("tools/call").await.reply(text("sent"));
+    assert_has(&app.result(&run).await, "sent");
+}
+
+#[tokio::test]
+async fn a_database_that_is_too_new_or_damaged_is_refused_and_left_as_it_is() {
+    let app = App::new().await;
+    app.add(shell("true")).await;
+    assert_eq!(refusal_to_open(&app.path("")).await.code, ErrorCode::Conflict);
+    app.engine.shutdown().await;
+    let path = app.path("taskwatch.db");
+    let sound = std::fs::read(&path).unwrap();
+
+    Connection::open(&path).unwrap().pragma_update(None, "user_version", 99).unwrap();
+    let too_new = std::fs::read(&path).unwrap();
+    let mut torn = sound.clone();
+    torn[4096..8192].fill(0xff);
+    for (bytes, expected) in [
+        (too_new, "has format 99"),
+        (torn, "is damaged"),
+        (sound[..sound.len() / 2].to_vec(), "is damaged"),
+        (b"not a database at all, but somebody's notes".repeat(50), "is damaged"),
+    ] {
+        std::fs::write(&path, &bytes).unwrap();
+        assert_has(&refusal_to_open(&app.path("")).await.message, expected);
+        assert!(std::fs::read(&path).unwrap() == bytes, "the file was changed");
+    }
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn only_its_user_can_read_the_store() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let parent = tempfile::tempdir().unwrap();
+    let folder = parent.path().join("new/data");
+    let _engine = start(&folder).await.unwrap();
+    let files = std::fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
+    for path in files.chain([folder.clone()]) {
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{}", path.display());
+    }
+}
+
+#[tokio::test]
+async fn history_is_searched_filtered_and_paged() {
+    let (app, script, server) = with(Script::http(Era::Modern).await).await;
+    script.on("tools/call", |call| {
+        call.reply(text(&format!("Ärger {}", call.params()["arguments"]["n"])))
+    });
+    let mut runs = Vec::new();
+    for n in ["100%", "it's", "a_b"] {
+        runs.insert(0, app.run(&server, "work", json!({ "n": n })).await);
+        app.result(&runs[0]).await;
+    }
+    let list = async |filter| app.ask::<Vec<RunSummary>>(Command::ListRuns { filter }).await;
+    let search = async |words: &str| {
+        list(RunFilter { search: Some(words.into()), ..RunFilter::default() }).await.len()
+    };
+    assert_eq!(
+        [search("ärger WORK").await, search("%").await, search("'").await, search("a.b").await],
+        [3, 1, 1, 0]
+    );
+    assert_eq!(
+        list(RunFilter { states: vec![RunState::Failed], ..RunFilter::default() }).await,
+        []
+    );
+
+    let page = list(RunFilter { limit: Some(2), ..RunFilter::default() }).await;
+    let before = Some(page[1].id.clone());
+    let rest = list(RunFilter { before, ..RunFilter::default() }).await;
+    assert_eq!(page.into_iter().chain(rest).map(|run| run.id).collect::<Vec<_>>(), runs);
+    assert_eq!(app.ask::<RunId>(Command::FindRun { prefix: runs[1].0[..8].into() }).await, runs[1]);
+}

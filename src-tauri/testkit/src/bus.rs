@@ -1,0 +1,133 @@
+//! A private D-Bus session with a home folder of its own, so no test reaches the user's keyring.
+
+use std::fs::{self, DirBuilder, File};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::Path;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use crate::tools::text;
+use crate::{Process, eventually_blocking, program};
+
+/// It names no service folder, so the bus activates nothing: no keyring, and no desktop
+/// portal in place of GTK's own dialogs.
+const CONFIG: &str = r#"<busconfig>
+  <type>session</type>
+  <listen>unix:tmpdir=/tmp</listen>
+  <auth>EXTERNAL</auth>
+  <policy context="default">
+    <allow own="*"/>
+    <allow send_destination="*"/>
+    <allow receive_sender="*"/>
+  </policy>
+</busconfig>"#;
+
+const XDG_DIRS: [(&str, &str); 5] = [
+    ("XDG_CACHE_HOME", ".cache"),
+    ("XDG_CONFIG_HOME", ".config"),
+    ("XDG_DATA_HOME", ".local/share"),
+    ("XDG_STATE_HOME", ".local/state"),
+    ("XDG_RUNTIME_DIR", ".run"),
+];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Keyring {
+    /// An empty gnome-keyring that never prompts.
+    #[default]
+    Unlocked,
+    /// Nothing provides the Secret Service.
+    Absent,
+}
+
+pub struct Bus {
+    services: Vec<Process>,
+    home: TempDir,
+}
+
+impl Bus {
+    pub fn start(keyring: Keyring) -> Self {
+        let home = TempDir::with_prefix("taskwatch-").expect("a home folder");
+        for (_, dir) in XDG_DIRS {
+            let created =
+                DirBuilder::new().recursive(true).mode(0o700).create(home.path().join(dir));
+            created.expect("a folder in the home folder");
+        }
+        let mut bus = Self { services: Vec::new(), home };
+        bus.start_daemon();
+        if keyring == Keyring::Unlocked {
+            bus.start_keyring();
+        }
+        bus
+    }
+
+    /// The variables that put a process on this bus and in this home folder.
+    pub fn env(&self) -> Vec<(&'static str, String)> {
+        let mut env =
+            vec![("DBUS_SESSION_BUS_ADDRESS", self.address()), ("HOME", text(self.home()))];
+        env.extend(XDG_DIRS.map(|(name, dir)| (name, text(&self.home().join(dir)))));
+        env
+    }
+
+    pub fn home(&self) -> &Path {
+        self.home.path()
+    }
+
+    /// A command for a program on `PATH` that sees this session and nothing of the user's.
+    pub fn command(&self, name: &str) -> Command {
+        let mut command = Command::new(program(name));
+        command
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap_or_default())
+            .env("LANG", "C.UTF-8")
+            .envs(self.env())
+            .current_dir(self.home());
+        command
+    }
+
+    fn address(&self) -> String {
+        format!("unix:path={}", text(&self.home().join(".run/bus")))
+    }
+
+    fn start_daemon(&mut self) {
+        let config = self.home().join(".run/bus.conf");
+        fs::write(&config, CONFIG).expect("the bus's settings are written");
+        let daemon = Process::spawn(
+            self.command("dbus-daemon")
+                .arg("--nofork")
+                .arg(format!("--config-file={}", text(&config)))
+                .arg(format!("--address={}", self.address())),
+        );
+        self.adopt(daemon, "org.freedesktop.DBus", "/", "org.freedesktop.DBus.GetId");
+    }
+
+    fn start_keyring(&mut self) {
+        let password = self.home().join(".run/password");
+        fs::write(&password, "test").expect("the password is written");
+        let daemon = Process::spawn_with_stdin(
+            self.command("gnome-keyring-daemon").args([
+                "--foreground",
+                "--unlock",
+                "--components=secrets",
+            ]),
+            File::open(password).expect("the password is readable").into(),
+        );
+        self.adopt(
+            daemon,
+            "org.freedesktop.secrets",
+            "/org/freedesktop/secrets/aliases/default",
+            "org.freedesktop.DBus.Introspectable.Introspect",
+        );
+    }
+
+    /// Keeps a service, once it answers a call.
+    fn adopt(&mut self, mut service: Process, name: &str, object: &str, method: &str) {
+        let mut call = self.command("dbus-send");
+        call.args(["--session", "--print-reply", &format!("--dest={name}"), object, method]);
+        eventually_blocking(&format!("{name} to answer on the bus"), || {
+            service.assert_running();
+            call.output().expect("dbus-send runs").status.success()
+        });
+        self.services.insert(0, service);
+    }
+}
