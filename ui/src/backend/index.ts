@@ -1,0 +1,41 @@
+// The page's only way to the engine and the desktop. Nothing outside this folder imports Tauri.
+
+import { Channel } from "@tauri-apps/api/core";
+import { type Command, type Cue, commands, type Reply, type Update } from "./bindings";
+
+export type * from "./bindings";
+export type { Error as Failure, Event as EngineEvent } from "./bindings";
+
+type Replies = { [R in Reply as R["type"]]: Required<R>["value"] };
+
+/** Runs a command and gives the reply of the same name. Rejects with a `Failure`. */
+export async function execute<C extends Command>(command: C): Promise<Replies[C["type"]]> {
+  const reply = await commands.execute(command);
+  if (reply.type !== command.type) {
+    throw new Error(`The engine answered ${command.type} with ${reply.type}.`);
+  }
+  return reply.value as Replies[C["type"]];
+}
+
+/** Delivers a snapshot and then every change. Subscribing again ends the earlier subscription. */
+export function subscribe(onUpdate: (update: Update) => void): Promise<void> {
+  return commands.subscribe(new Channel(onUpdate));
+}
+
+/** Delivers what a click on a notification or in the tray asks the page to show. */
+export function listenForCues(onCue: (cue: Cue) => void): Promise<void> {
+  return commands.listenForCues(new Channel(onCue));
+}
+
+export const { quit, startsAtLogin, setStartAtLogin, proxyLaunch } = commands;
+export const {
+  pickFolder,
+  pickReference,
+  pickReferenceDestination,
+  pickServerList,
+  saveFile,
+  copyText,
+  openLink,
+  openInputUrl,
+  beginSignIn,
+} = commands;

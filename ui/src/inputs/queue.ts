@@ -1,0 +1,63 @@
+// Which open input is on screen, and which were put off.
+
+import { create } from "zustand";
+import { type Answer, type ClosedInput, execute, type InputId, type RuleSpan } from "../backend";
+import { useEngine } from "../state/engine";
+import { acknowledge, notify } from "../state/notices";
+
+type Queue = {
+  shown: InputId | null;
+  /** These do not open by themselves: they were put off, or answered a moment ago. */
+  passed: ReadonlySet<InputId>;
+};
+
+export const useQueue = create<Queue>(() => ({ shown: null, passed: new Set() }));
+
+const answeredHere = new Set<InputId>();
+
+export function showInput(input: InputId) {
+  useQueue.setState({ shown: input });
+}
+
+/** Closes the dialog on all that is open now. Only a new question opens it again. */
+export function putOff() {
+  const open = useEngine.getState().inputs.map((input) => input.id);
+  useQueue.setState({ shown: null, passed: new Set(open) });
+}
+
+/** With a `span`, the answer also becomes a rule. */
+export async function sendAnswer(input: InputId, answer: Answer, span: RuleSpan | null) {
+  answeredHere.add(input);
+  try {
+    await execute(
+      span ? { type: "answerAndRemember", input, answer, span } : { type: "answer", input, answer },
+    );
+  } catch (thrown) {
+    answeredHere.delete(input);
+    const isGone = useEngine.getState().inputs.every(({ id }) => id !== input);
+    if (isGone) notify("The question was closed before your answer reached it.");
+    throw thrown;
+  }
+  if (span) acknowledge("Answered, and listed under Rules");
+  moveOn(input);
+}
+
+export function noteClosedInputs(closed: ClosedInput[]) {
+  for (const { id, withdrawn } of closed) {
+    if (useQueue.getState().shown === id) {
+      if (withdrawn !== null) notify(`The question was withdrawn. ${withdrawn}`);
+      else if (!answeredHere.has(id)) notify("The question was answered elsewhere.");
+      moveOn(id);
+    }
+    answeredHere.delete(id);
+  }
+}
+
+function moveOn(from: InputId) {
+  useQueue.setState(({ shown, passed }) => {
+    if (shown !== from) return {};
+    const { inputs } = useEngine.getState();
+    const next = inputs.find(({ id }) => id !== from && !passed.has(id));
+    return { shown: next?.id ?? null, passed: new Set(passed).add(from) };
+  });
+}

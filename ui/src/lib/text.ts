@@ -1,0 +1,26 @@
+// Small helpers for sentences.
+
+export function formatCount(count: number): string {
+  return count.toLocaleString("en");
+}
+
+/** Such as `1 folder` or `1,284 runs`. */
+export function counted(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function clip(text: string, limit: number): string {
+  return text.length > limit ? `${text.slice(0, limit)}…` : text;
+}
+
+/** With no folder in it, not hidden, and short. The end is kept, for its extension. */
+export function safeFileName(name: string): string {
+  const plain = [...name.slice(-200).replace(/[^\p{L}\p{N}._-]+/gu, "-")].slice(-60).join("");
+  return plain.replace(/^[.-]+/, "") || "result";
+}
+
+/** Such as `812 bytes` or `1.4 MB`. */
+export function formatSize(bytes: number): string {
+  if (bytes < 1000) return counted(bytes, "byte");
+  return bytes < 999_950 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}

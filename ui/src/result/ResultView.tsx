@@ -1,0 +1,78 @@
+// The Result tab.
+
+import { useCallback, useState } from "react";
+import { execute, type RunSummary } from "../backend";
+import { Empty } from "../components/Empty";
+import { ErrorNote } from "../components/ErrorNote";
+import { Segmented } from "../components/Segmented";
+import { JsonView } from "../json/JsonView";
+import { save } from "../lib/save";
+import { useQuery } from "../lib/useQuery";
+import { copy } from "../state/clipboard";
+import { BlockList } from "./BlockList";
+import type { Block, TextBlock } from "./blocks";
+import { loadBlocks } from "./loadBlocks";
+import "./result.css";
+
+const MODES = [
+  ["formatted", "Formatted"],
+  ["plain", "Plain text"],
+  ["raw", "Raw JSON"],
+] as const;
+type Mode = (typeof MODES)[number][0];
+
+const EXTENSIONS = { plain: "txt", markdown: "md", json: "json" };
+
+export function ResultView({ run }: { run: RunSummary }) {
+  const [mode, setMode] = useState<Mode>("formatted");
+  const load = useCallback(async () => {
+    const json = (await execute({ type: "getResult", run: run.id })) ?? null;
+    return json === null ? null : { json, blocks: await loadBlocks(json) };
+  }, [run.id]);
+  const { data: result, error } = useQuery(load, run.outcome?.at);
+
+  if (error) return <ErrorNote error={error} />;
+  if (!run.outcome) return <Empty title="No result yet">It appears here when the run ends.</Empty>;
+  if (result === undefined) return <p className="dim">Reading the result…</p>;
+  if (result === null) return <Empty title="No result">The timeline shows how it ended.</Empty>;
+
+  const { json, blocks } = result;
+  const whole = () => (mode !== "raw" && textOf(blocks)) || { text: json, format: "json" as const };
+  function saveWhole() {
+    const [only] = mode !== "raw" && blocks.length === 1 ? blocks : [];
+    if (only && "data" in only) return save(only.source.file, { type: "base64", data: only.data });
+    const { text, format } = whole();
+    return save(`${run.tool ?? "result"}.${EXTENSIONS[format]}`, { type: "text", text });
+  }
+
+  return (
+    <>
+      <div className="row toolbar">
+        <Segmented label="Show the result as" options={MODES} value={mode} onChange={setMode} />
+        <span className="grow" />
+        <button type="button" className="plain" onClick={() => copy(whole().text, "result")}>
+          Copy
+        </button>
+        <button type="button" className="plain" onClick={saveWhole}>
+          Save…
+        </button>
+      </div>
+      {mode === "raw" ? (
+        <div className="result-block">
+          <JsonView text={json} label="the result" />
+        </div>
+      ) : (
+        <BlockList run={run.id} blocks={blocks} plain={mode === "plain"} />
+      )}
+    </>
+  );
+}
+
+/** The result's own text. Among several blocks, one with a heading is taken from there. */
+function textOf(blocks: Block[]): Pick<TextBlock, "text" | "format"> | undefined {
+  const texts = blocks
+    .filter((block) => block.type === "text")
+    .filter((block) => !block.source || blocks.length === 1);
+  if (texts.length <= 1) return texts[0];
+  return { text: texts.map((block) => block.text).join("\n"), format: "plain" };
+}

@@ -1,0 +1,50 @@
+import { expect, test } from "vitest";
+import { aRun, aSettledRun } from "../testing/samples";
+import { historyRows, liveRows, type Row } from "./rows";
+import { activity, describeResumed, percent } from "./words";
+
+const names = (rows: Row[]) => rows.map((row) => (row.run ? row.run.id : row.heading));
+
+test("runs that need the person come before newer ones that work", () => {
+  const runs = [aRun({ id: "new", createdAt: 9 }), aRun({ id: "old", state: "needs_input" })];
+  expect(names(liveRows(runs))).toEqual(["Needs you", "old", "Active", "new"]);
+});
+
+test("history is newest first, under its day", () => {
+  const on = (day: number, hour: number) => new Date(2026, 2, day, hour).getTime();
+  const times = { a: on(1, 9), b: on(9, 23), c: on(10, 0), d: on(10, 8) };
+  const runs = Object.entries(times).map(([id, createdAt]) => aSettledRun({ id, createdAt }));
+  expect(names(historyRows(runs, on(10, 12))).join(", ")).toBe(
+    "Earlier today, d, c, Yesterday, b, 1 March 2026, a",
+  );
+});
+
+test.each([
+  [aRun({ statusMessage: "Building" }), "Building"],
+  [aRun({ statusMessage: "Building", cancelRequested: true }), "Cancel requested"],
+  [aRun({ hold: { reason: "sign_in_needed", message: "", since: 0 } }), "Sign-in needed"],
+  [aSettledRun({}, { toolError: true, preview: "No" }), "Tool error: No"],
+  [aSettledRun({}, { unwatched: true }), "Completed while Taskwatch was closed"],
+  [aSettledRun({}, { state: "timed_out" }), "Timed out. It may still have taken effect"],
+])("a row says what is happening (%#)", (run, line) => {
+  expect(activity(run)).toBe(line);
+});
+
+test.each([
+  [62, 100, 62],
+  [5, null, null],
+  [5, 0, null],
+  [7, 5, 100],
+  [-1, 5, 0],
+])("%d of %s is the percentage %s", (value, total, expected) => {
+  expect(percent({ value, total, message: null })).toBe(expected);
+});
+
+test("the line after a restart names only what happened", () => {
+  const none = { live: 0, finished: 0, lost: 0, interrupted: 0 };
+  expect(describeResumed(none)).toBeNull();
+  expect(describeResumed({ ...none, interrupted: 1 })).toBe("1 call was interrupted.");
+  expect(describeResumed({ live: 2, finished: 1, lost: 1, interrupted: 0 })).toBe(
+    "Resumed 4 tasks: 2 are live, 1 finished meanwhile, 1 is lost.",
+  );
+});

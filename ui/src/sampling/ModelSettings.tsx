@@ -1,0 +1,127 @@
+// The model that drafts replies to sampling requests.
+
+import { KeyRound } from "lucide-react";
+import { type KeyboardEvent, useId, useState } from "react";
+import { execute, type ModelSettings as Model } from "../backend";
+import { ErrorNote } from "../components/ErrorNote";
+import { TextField, verbatim } from "../components/fields";
+import { useAction } from "../lib/useAction";
+import { setPreference, useLibrary } from "../state/library";
+import { Revealed } from "./Revealed";
+import "./sampling.css";
+
+const IN_KEYRING = /^\$\{secret:[^}]+\}$/;
+
+function asTyped(model: Model | null) {
+  return { url: model?.url ?? "", model: model?.model ?? "", key: model?.key ?? "" };
+}
+
+export function ModelSettings() {
+  const saved = useLibrary().preferences.model;
+  const [typed, setTyped] = useState(() => asTyped(saved));
+  const change = (part: Partial<typeof typed>) => setTyped({ ...typed, ...part });
+  const isChanged = JSON.stringify(typed) !== JSON.stringify(asTyped(saved));
+  const { busy, error, perform } = useAction();
+
+  async function store(value: Model | null) {
+    await setPreference({ type: "model", value });
+    // The key comes back as a reference to the keyring.
+    setTyped(asTyped((await execute({ type: "getLibrary" })).preferences.model));
+  }
+  const save = () => perform(() => store({ ...typed, key: typed.key.trim() || null }));
+
+  // It stands inside other dialogs, so it cannot be a form of its own.
+  function onKeyDown(event: KeyboardEvent) {
+    const inField = event.target instanceof HTMLInputElement;
+    if (event.key !== "Enter" || !inField || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    void save();
+  }
+
+  return (
+    <fieldset className="field model-settings" onKeyDown={onKeyDown}>
+      <legend>Model for drafts</legend>
+      <p className="hint">
+        Drafts a reply when a server asks for one and you press Draft. Any OpenAI-compatible
+        endpoint will do, such as Ollama or llama.cpp.
+      </p>
+      <div className="pair">
+        <TextField
+          label="Model URL"
+          placeholder="http://localhost:11434/v1"
+          mono
+          value={typed.url}
+          onChange={(url) => change({ url })}
+        />
+        <TextField
+          label="Model name"
+          placeholder="llama3.2"
+          mono
+          value={typed.model}
+          onChange={(model) => change({ model })}
+        />
+      </div>
+      <KeyField value={typed.key} onChange={(key) => change({ key })} />
+      <div className="row">
+        <button type="button" aria-disabled={busy} onClick={save}>
+          Save model
+        </button>
+        {saved && (
+          <button type="button" className="plain" onClick={() => perform(() => store(null))}>
+            Remove model
+          </button>
+        )}
+        <span className={isChanged ? "hint ask" : "hint"} role="status">
+          {isChanged ? "Not saved yet" : saved && "Saved"}
+        </span>
+      </div>
+      {error && (
+        <Revealed>
+          <ErrorNote error={error} />
+        </Revealed>
+      )}
+    </fieldset>
+  );
+}
+
+function KeyField({ value, onChange }: { value: string; onChange: (value: string) => void }) {
+  const id = useId();
+  const isKept = IN_KEYRING.test(value);
+
+  function replace() {
+    onChange("");
+    requestAnimationFrame(() => document.getElementById(id)?.focus());
+  }
+
+  if (isKept) {
+    return (
+      <div className="row dim">
+        <KeyRound />
+        <span className="grow">Its key is saved in the keyring.</span>
+        <button type="button" onClick={replace}>
+          Replace key
+        </button>
+      </div>
+    );
+  }
+  return (
+    <div className="field">
+      <label htmlFor={id}>
+        API key <span className="dim optional">optional</span>
+      </label>
+      <input
+        {...verbatim}
+        id={id}
+        className="mono"
+        type={value.startsWith("${") ? "text" : "password"}
+        aria-describedby={`${id}hint`}
+        value={value}
+        onChange={(event) => onChange(event.target.value)}
+      />
+      <p id={`${id}hint`} className="hint">
+        Kept in the keyring. Write <code>{`\${env:NAME}`}</code> to read it from Taskwatch's
+        environment.
+      </p>
+    </div>
+  );
+}

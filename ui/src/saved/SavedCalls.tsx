@@ -1,0 +1,48 @@
+// The saved calls in the left pane, each started with one click.
+
+import { Play, X } from "lucide-react";
+import type { SavedCall } from "../backend";
+import { IconButton } from "../components/IconButton";
+import { clip } from "../lib/text";
+import { useServer } from "../state/engine";
+import { useLibrary } from "../state/library";
+import { openDialog } from "../state/navigation";
+import { startSavedCall } from "./start";
+
+export function SavedCalls() {
+  const { savedCalls } = useLibrary();
+  if (savedCalls.length === 0) return null;
+  return (
+    <>
+      <h2 className="caption">Saved calls</h2>
+      {savedCalls.map((saved) => (
+        <Item key={saved.id} saved={saved} />
+      ))}
+    </>
+  );
+}
+
+function Item({ saved }: { saved: SavedCall }) {
+  const server = useServer(saved.server)?.settings.name ?? "a removed server";
+  const { tool, arguments: args } = saved.call;
+  return (
+    <div className="saved-call">
+      <button
+        type="button"
+        className="row grow"
+        aria-label={`Start ${saved.name}`}
+        title={`Start ${clip(tool, 100)} on ${server}\n${clip(args, 300)}`}
+        // The second click of a double click may come after the first run has started.
+        onClick={(event) => event.detail < 2 && startSavedCall(saved.id)}
+      >
+        <Play className="dim" />
+        <span className="cut">{saved.name}</span>
+      </button>
+      <IconButton
+        icon={X}
+        label={`Remove ${saved.name}`}
+        onClick={() => openDialog({ type: "removeSavedCall", call: saved })}
+      />
+    </div>
+  );
+}

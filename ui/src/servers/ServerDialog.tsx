@@ -1,0 +1,169 @@
+// Adds a server or changes one.
+
+import { useState } from "react";
+import type { ServerView } from "../backend";
+import { Disclosure } from "../components/Disclosure";
+import { FormDialog } from "../components/FormDialog";
+import { SelectField, TextField } from "../components/fields";
+import { Segmented } from "../components/Segmented";
+import { LimitFields } from "../options/OptionFields";
+import { SettingList } from "../options/SettingList";
+import { useEngine } from "../state/engine";
+import { closeDialog, showView } from "../state/navigation";
+import { FolderList } from "./FolderList";
+import { OAuthFields } from "./OAuthFields";
+import { PastedLine, usePastedLine } from "./PastedLine";
+import { saveServer } from "./saveServer";
+import { type SettingsDraft, startSettings } from "./settings";
+
+const KINDS = [
+  ["stdio", "Command"],
+  ["http", "URL"],
+  ["sample", "Sample"],
+] as const;
+
+const PROTOCOLS = [
+  ["auto", "Find out"],
+  ["modern", "Modern (2026-07-28)"],
+  ["legacy", "Legacy (2025-11-25 and older)"],
+  ["sse", "Old HTTP+SSE (2024)"],
+] as const;
+
+const ON_AMBIGUOUS = [
+  ["refuse", "Refuse it"],
+  ["ask", "Ask me, naming the runs it could belong to"],
+] as const;
+
+export function ServerDialog({ server }: { server?: ServerView }) {
+  const [draft, setDraft] = useState(() => startSettings(server?.settings));
+  const change = (part: Partial<SettingsDraft>) => setDraft((old) => ({ ...old, ...part }));
+  const pasted = usePastedLine(setDraft);
+  const sampleIsTaken = useEngine((mirror) =>
+    mirror.servers.some((it) => it.settings.transport.type === "sample" && it.id !== server?.id),
+  );
+
+  async function save() {
+    const saved = await saveServer(server?.id ?? null, await pasted.settle(draft));
+    closeDialog();
+    if (!server) showView({ type: "server", server: saved.id });
+  }
+
+  return (
+    <FormDialog title={server ? "Edit server" : "Add a server"} submit="Save" onSubmit={save}>
+      {!server && <PastedLine {...pasted} />}
+      <TextField
+        label="Name"
+        placeholder={draft.kind === "sample" ? "sample" : undefined}
+        focused={server !== undefined}
+        value={draft.name}
+        onChange={(name) => change({ name })}
+      />
+      <Segmented
+        label="How it is reached"
+        options={KINDS.filter(([kind]) => kind !== "sample" || !sampleIsTaken)}
+        value={draft.kind}
+        onChange={(kind) => change({ kind })}
+      />
+      <Address draft={draft} change={change} />
+      <fieldset className="field">
+        <legend>Roots</legend>
+        <FolderList
+          folders={draft.roots}
+          missing={server?.missingRoots}
+          onChange={(roots) => change({ roots })}
+        />
+        <p className="hint">The folders that it is told it may work in, when it asks.</p>
+      </fieldset>
+      <Disclosure title="Advanced">
+        <Advanced draft={draft} change={change} />
+      </Disclosure>
+      {draft.kind === "http" && (
+        <OAuthFields draft={draft.oauth} onChange={(oauth) => change({ oauth })} />
+      )}
+    </FormDialog>
+  );
+}
+
+type PartProps = { draft: SettingsDraft; change: (part: Partial<SettingsDraft>) => void };
+
+function Address({ draft, change }: PartProps) {
+  if (draft.kind === "sample") {
+    return <p className="dim">A server built into Taskwatch, whose tools only pretend to work.</p>;
+  }
+  if (draft.kind === "http") {
+    return (
+      <>
+        <TextField
+          label="URL"
+          placeholder="https://example.com/mcp"
+          mono
+          value={draft.url}
+          onChange={(url) => change({ url })}
+        />
+        <SettingList
+          noun="header"
+          settings={draft.headers}
+          onChange={(headers) => change({ headers })}
+        />
+      </>
+    );
+  }
+  return (
+    <>
+      <TextField
+        label="Command"
+        hint="With its arguments. Put quotes around any that hold spaces or backslashes."
+        placeholder="npx -y @modelcontextprotocol/server-everything"
+        mono
+        value={draft.commandLine}
+        onChange={(commandLine) => change({ commandLine })}
+      />
+      <SettingList noun="variable" settings={draft.env} onChange={(env) => change({ env })} />
+    </>
+  );
+}
+
+function Advanced({ draft, change }: PartProps) {
+  return (
+    <>
+      {draft.kind === "stdio" && (
+        <div className="pair">
+          <TextField
+            label="Working folder"
+            mono
+            value={draft.cwd}
+            onChange={(cwd) => change({ cwd })}
+          />
+          <TextField
+            label="Environment file"
+            placeholder="~/project/.env"
+            mono
+            value={draft.envFile}
+            onChange={(envFile) => change({ envFile })}
+          />
+        </div>
+      )}
+      <LimitFields draft={draft} onChange={change} />
+      <div className="pair">
+        <SelectField
+          label="Protocol"
+          options={PROTOCOLS}
+          value={draft.protocol}
+          onChange={(protocol) => change({ protocol })}
+        />
+        <TextField
+          label="Tenant"
+          hint="Tells apart accounts at one address."
+          value={draft.tenant}
+          onChange={(tenant) => change({ tenant })}
+        />
+      </div>
+      <SelectField
+        label="When a question names no run"
+        options={ON_AMBIGUOUS}
+        value={draft.onAmbiguous}
+        onChange={(onAmbiguous) => change({ onAmbiguous })}
+      />
+    </>
+  );
+}

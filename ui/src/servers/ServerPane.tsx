@@ -1,0 +1,159 @@
+// The right pane for one server: its state, tools, roots and log.
+
+import { useCallback, useState } from "react";
+import { AgentsPart } from "../agents/AgentsPart";
+import { execute, type Seq, type ServerView } from "../backend";
+import { Callout } from "../components/Callout";
+import { ErrorNote } from "../components/ErrorNote";
+import { Facts } from "../components/Facts";
+import { LongText } from "../components/LongText";
+import { Tabs } from "../components/Tabs";
+import { toFailure } from "../lib/failure";
+import { formatClock } from "../lib/time";
+import { type Action, useAction } from "../lib/useAction";
+import { LogView, useLog } from "../log/LogView";
+import { openDialog } from "../state/navigation";
+import { addFolder, FolderList } from "./FolderList";
+import { SignInOffer } from "./SignIn";
+import { addressOf } from "./settings";
+import { describeStatus } from "./status";
+import { ToolList } from "./ToolList";
+import { useTools } from "./useTools";
+import "./servers.css";
+
+const TABS = ["Tools", "Roots", "Agents", "Log"] as const;
+
+export function ServerPane({ server }: { server: ServerView }) {
+  const { id, settings, status, missingRoots } = server;
+  const [tab, setTab] = useState<(typeof TABS)[number]>("Tools");
+  const tools = useTools(server);
+  const log = useLog(
+    useCallback((after: Seq | null) => execute({ type: "serverLog", server: id, after }), [id]),
+    server.logRevision,
+  );
+  const action = useAction();
+  const setRoots = (folders: string[]) => execute({ type: "setRoots", server: id, folders });
+  const connected = status.type === "connected" ? status : undefined;
+  const failure = tools.error ?? (status.type === "failed" ? toFailure(status.message) : null);
+
+  return (
+    <>
+      <ServerHeader server={server} action={action} />
+      <Facts
+        facts={{
+          Address: <code>{addressOf(settings.transport)}</code>,
+          Software: connected?.software,
+          Protocol: connected?.protocol,
+          Capabilities: connected?.capabilities.join(", "),
+          Tenant: settings.tenant,
+        }}
+      />
+      <SignInOffer id={id} />
+      <ErrorNote
+        error={tools.loading || server.signIn === "needed" ? null : failure}
+        actions={
+          <>
+            <button type="button" onClick={() => openDialog({ type: "server", server })}>
+              Change settings
+            </button>
+            <button type="button" onClick={tools.refresh}>
+              Try again
+            </button>
+          </>
+        }
+      />
+      <ErrorNote error={action.error} />
+      {server.wantsRoots && (
+        <Callout
+          tone="ask"
+          actions={
+            <button
+              type="button"
+              className="primary"
+              onClick={() => action.perform(() => addFolder(settings.roots, setRoots))}
+            >
+              Choose a folder…
+            </button>
+          }
+        >
+          <strong>It asked which folders it may read</strong>
+          <p className="dim">None are saved, so it was given none.</p>
+        </Callout>
+      )}
+      {missingRoots.length > 0 && (
+        <Callout tone="warn">
+          No longer there, and left out of its roots: <code>{missingRoots.join(", ")}</code>
+        </Callout>
+      )}
+      <Problems server={server} />
+      <Tabs
+        label="About this server"
+        names={TABS}
+        counts={{ Tools: tools.data?.length, Roots: settings.roots.length, Log: log.data?.length }}
+        current={tab}
+        onChange={setTab}
+      >
+        {tab === "Tools" && <ToolList server={id} tools={tools.data} loading={tools.loading} />}
+        {tab === "Roots" && (
+          <>
+            <p className="dim">When it asks which folders it may work in, it is told these.</p>
+            <FolderList folders={settings.roots} missing={missingRoots} onChange={setRoots} />
+          </>
+        )}
+        {tab === "Agents" && <AgentsPart server={server} tools={tools.data ?? []} />}
+        {tab === "Log" && <LogView log={log} />}
+      </Tabs>
+    </>
+  );
+}
+
+function ServerHeader({ server, action }: { server: ServerView; action: Action }) {
+  const signOut = () => action.perform(() => execute({ type: "signOut", server: server.id }));
+  const { word, tone } = describeStatus(server);
+  return (
+    <header>
+      <div className="row">
+        <h1 className="cut">{server.settings.name}</h1>
+        <span className={`pill ${tone}`} role="status">
+          {word}
+        </span>
+      </div>
+      <div className="row">
+        <button type="button" onClick={() => openDialog({ type: "attach", server })}>
+          Attach a task
+        </button>
+        {server.signIn === "in" && (
+          <button type="button" onClick={signOut}>
+            Sign out
+          </button>
+        )}
+        <button type="button" onClick={() => openDialog({ type: "server", server })}>
+          Edit
+        </button>
+        <button
+          type="button"
+          className="bad"
+          onClick={() => openDialog({ type: "removeServer", server })}
+        >
+          Remove
+        </button>
+      </div>
+    </header>
+  );
+}
+
+function Problems({ server }: { server: ServerView }) {
+  if (server.problems.length === 0) return null;
+  return (
+    <Callout tone="warn">
+      <ul className="problems">
+        {server.problems.toReversed().map(({ at, message }) => (
+          <li key={`${at} ${message}`}>
+            <time className="dim">{formatClock(at)}</time>
+            <LongText text={message} />
+          </li>
+        ))}
+      </ul>
+    </Callout>
+  );
+}

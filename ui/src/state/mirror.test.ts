@@ -1,0 +1,68 @@
+import { expect, test } from "vitest";
+import type { RunSummary, Update } from "../backend";
+import { anInput, anUpdate, aRun, aSettledRun } from "../testing/samples";
+import { followFeed } from "./feed";
+import { applyUpdate, emptyMirror, findRun, forgetRuns, mergeRuns } from "./mirror";
+
+test("the higher revision wins, whichever copy comes first", () => {
+  const [older, newer] = [aRun({ revision: 1 }), aSettledRun({ revision: 2 })];
+  for (const order of [
+    [older, newer],
+    [newer, older],
+  ]) {
+    const mirror = order.reduce((mirror, run) => mergeRuns(mirror, [run]), emptyMirror);
+    expect(findRun(mirror, "run")).toBe(newer);
+    expect(mirror.live.size).toBe(0);
+  }
+});
+
+test("a run that is followed again leaves the history", () => {
+  const mirror = mergeRuns(mergeRuns(emptyMirror, [aSettledRun()]), [aRun({ revision: 2 })]);
+  expect([mirror.live.size, mirror.settled.size]).toEqual([1, 0]);
+});
+
+test("progress leaves the history's map as it is", () => {
+  const before = mergeRuns(emptyMirror, [aSettledRun({ id: "old" }), aRun()]);
+  expect(mergeRuns(before, [aRun({ revision: 2 })]).settled).toBe(before.settled);
+});
+
+test("the roster changes when a run comes, asks or ends, and not with progress", () => {
+  const before = mergeRuns(emptyMirror, [aRun()]);
+  const roster = (run: RunSummary) => mergeRuns(before, [run]).roster;
+  expect(roster(aRun({ revision: 2, statusMessage: "Building" }))).toBe(before.roster);
+  expect(roster(aRun({ revision: 2, state: "needs_input" })).get("run")?.state).toBe("needs_input");
+  expect(roster(aRun({ id: "other" })).size).toBe(2);
+  expect(roster(aSettledRun({ revision: 2 })).size).toBe(0);
+});
+
+test("forgetting spares a run that ended while the history was being read", () => {
+  const before = mergeRuns(emptyMirror, [aSettledRun({ id: "deleted" })]);
+  const after = forgetRuns(mergeRuns(before, [aSettledRun({ id: "new" })]), before.settled);
+  expect([...after.settled.keys()]).toEqual(["new"]);
+});
+
+test("a snapshot forgets the live runs and inputs that it does not name", () => {
+  const first = applyUpdate(emptyMirror, anUpdate(0, { runs: [aRun()], opened: [anInput("a")] }));
+  const second = applyUpdate(first, anUpdate(0));
+  expect([second.live.size, second.inputs, second.snapshots]).toEqual([0, [], 2]);
+});
+
+test("inputs queue oldest first, and one that opens and closes in one update never shows", () => {
+  const opened = [anInput("late", 9), anInput("gone", 5), anInput("early", 1)];
+  const closed = [{ id: "gone", withdrawn: null }];
+  const { inputs } = applyUpdate(emptyMirror, anUpdate(1, { opened, closed }));
+  expect(inputs.map(({ id }) => id)).toEqual(["early", "late"]);
+});
+
+test("a gap in the feed subscribes again, once, and the old subscription is ignored", () => {
+  const senders: ((update: Update) => void)[] = [];
+  const received: number[] = [];
+  followFeed(
+    (send) => senders.push(send),
+    ({ number }) => received.push(number),
+  );
+  for (const number of [0, 1, 3, 4, 2]) senders[0]?.(anUpdate(number));
+  for (const number of [0, 1]) senders[1]?.(anUpdate(number));
+  expect(senders).toHaveLength(2);
+  expect(received).toEqual([0, 1, 0, 1]);
+});

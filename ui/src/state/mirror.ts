@@ -1,0 +1,109 @@
+// The page's copy of what the engine knows, and how an update changes it.
+
+import type {
+  InputId,
+  InputView,
+  Library,
+  Overview,
+  RunId,
+  RunSummary,
+  ServerView,
+  Update,
+} from "../backend";
+
+type Runs = ReadonlyMap<RunId, RunSummary>;
+
+export type Mirror = {
+  /** How many snapshots have come. With a new one, whatever was read by command is read again. */
+  snapshots: number;
+  servers: ServerView[];
+  live: Runs;
+  /** `live` as it was when a run last came, went or changed state. Progress leaves it alone. */
+  roster: Runs;
+  /** The history seen so far. Apart from `live`, so that progress does not redraw it. */
+  settled: Runs;
+  /** Oldest first. */
+  inputs: InputView[];
+  library: Library;
+  overview: Overview;
+};
+
+export const emptyMirror: Mirror = {
+  snapshots: 0,
+  servers: [],
+  live: new Map(),
+  roster: new Map(),
+  settled: new Map(),
+  inputs: [],
+  library: {
+    preferences: {
+      theme: "system",
+      retention: { days: null, runs: null },
+      model: null,
+      panes: null,
+      window: null,
+    },
+    rules: [],
+    savedCalls: [],
+  },
+  overview: {
+    totalRuns: 0,
+    deletions: 0,
+    resumed: { live: 0, finished: 0, lost: 0, interrupted: 0 },
+    storageProblem: null,
+  },
+};
+
+export function applyUpdate(mirror: Mirror, update: Update): Mirror {
+  const base =
+    update.number === 0
+      ? { ...emptyMirror, settled: mirror.settled, snapshots: mirror.snapshots + 1 }
+      : mirror;
+  return {
+    ...mergeRuns(base, update.runs),
+    servers: update.servers ?? base.servers,
+    inputs: mergeInputs(base.inputs, update),
+    library: update.library ?? base.library,
+    overview: update.overview,
+  };
+}
+
+/** Takes in copies of runs from anywhere. The higher revision wins, whichever came first. */
+export function mergeRuns(mirror: Mirror, runs: RunSummary[]): Mirror {
+  const copies: { live?: Map<RunId, RunSummary>; settled?: Map<RunId, RunSummary> } = {};
+  const read = (name: "live" | "settled") => copies[name] ?? mirror[name];
+  const write = (name: "live" | "settled") => {
+    copies[name] ??= new Map(mirror[name]);
+    return copies[name];
+  };
+  for (const run of runs) {
+    const known = read("live").get(run.id) ?? read("settled").get(run.id);
+    if (known && known.revision >= run.revision) continue;
+    if (known) write(known.outcome ? "settled" : "live").delete(run.id);
+    write(run.outcome ? "settled" : "live").set(run.id, run);
+  }
+  const isSameRoster = !copies.live || runs.every((run) => isProgress(mirror, run));
+  return { ...mirror, ...copies, roster: isSameRoster ? mirror.roster : read("live") };
+}
+
+/** Whether this copy leaves a live run where it is in every list and count. */
+export function isProgress(mirror: Mirror, run: RunSummary): boolean {
+  return mirror.live.get(run.id)?.state === run.state;
+}
+
+/** Drops ended runs that may have been deleted. A copy that has come since stays. */
+export function forgetRuns(mirror: Mirror, doubted: Runs): Mirror {
+  const kept = [...mirror.settled].filter(([id, run]) => doubted.get(id) !== run);
+  return { ...mirror, settled: new Map(kept) };
+}
+
+export function findRun(mirror: Mirror, id: RunId | null): RunSummary | undefined {
+  return id === null ? undefined : (mirror.live.get(id) ?? mirror.settled.get(id));
+}
+
+function mergeInputs(inputs: InputView[], { opened, closed }: Update): InputView[] {
+  if (opened.length + closed.length === 0) return inputs;
+  const open = new Map<InputId, InputView>([...inputs, ...opened].map((it) => [it.id, it]));
+  for (const input of closed) open.delete(input.id);
+  return [...open.values()].sort((a, b) => a.askedAt - b.askedAt);
+}

@@ -1,0 +1,102 @@
+// What the person is looking at: a view, a run in it, and perhaps a dialog.
+
+import { create } from "zustand";
+import type {
+  HandedOff,
+  RunDetail,
+  RunFilter,
+  RunId,
+  RunState,
+  RunSummary,
+  SavedCall,
+  ServerId,
+  ServerView,
+} from "../backend";
+import { rememberRuns } from "./engine";
+
+export type View =
+  { type: "needsYou" | "active" | "all" | "rules" } | { type: "server"; server: ServerId };
+
+type AgentFilters = { client?: string | null; folder?: string | null; traceId?: string | null };
+
+/** What the person has narrowed a view to. */
+export type Filters = AgentFilters & {
+  search?: string;
+  state?: RunState | "tool_error";
+  server?: ServerId;
+};
+
+export type OpenDialog =
+  | { type: "newRun"; server?: ServerId; tool?: string; again?: RunDetail }
+  | { type: "server"; server?: ServerView }
+  | { type: "import" }
+  | { type: "removeServer"; server: ServerView }
+  | { type: "attach"; server: ServerView }
+  | { type: "resume" }
+  | { type: "settings" }
+  | { type: "endRun"; how: "cancelRun" | "stopWaiting"; run: RunSummary }
+  | { type: "palette" }
+  | { type: "shortcuts" }
+  | { type: "saveCall"; run: RunId }
+  | { type: "removeSavedCall"; call: SavedCall }
+  | { type: "deleteRun"; run: RunId }
+  | { type: "deleteRuns"; filter: RunFilter }
+  | { type: "handedOff"; file: string; handedOff: HandedOff };
+
+type Navigation = { view: View; filters: Filters; run: RunId | null; dialog: OpenDialog | null };
+
+export const useNavigation = create<Navigation>(() => ({
+  view: { type: "all" },
+  filters: {},
+  run: null,
+  dialog: null,
+}));
+
+/** A view opens unfiltered, so that it lists what its count says. A server's opens on its page. */
+export function showView(view: View) {
+  const hidesRun = view.type === "server" || view.type === "rules";
+  useNavigation.setState(({ run }) => ({ view, filters: {}, run: hidesRun ? null : run }));
+}
+
+export function showAgentRuns(filters: AgentFilters) {
+  useNavigation.setState({ view: { type: "all" }, filters });
+}
+
+export function narrow(part: Filters) {
+  useNavigation.setState(({ filters }) => ({ filters: { ...filters, ...part } }));
+}
+
+export function clearFilters() {
+  useNavigation.setState({ filters: {} });
+}
+
+export function selectRun(run: RunId) {
+  // The rules take the place of both panes.
+  useNavigation.setState(({ view }) => ({
+    view: view.type === "rules" ? { type: "all" } : view,
+    run,
+  }));
+}
+
+export function leaveRun(left: RunId) {
+  useNavigation.setState(({ run }) => ({ run: run === left ? null : run }));
+}
+
+/** Closes the dialog that started a run, and shows the run in a view that lists it. */
+export function showStartedRun(run: RunSummary) {
+  rememberRuns([run]);
+  useNavigation.setState(({ view }) => ({
+    view: view.type === "server" && view.server === run.serverId ? view : { type: "all" },
+    filters: {},
+    run: run.id,
+    dialog: null,
+  }));
+}
+
+export function openDialog(dialog: OpenDialog) {
+  useNavigation.setState({ dialog });
+}
+
+export function closeDialog() {
+  useNavigation.setState({ dialog: null });
+}

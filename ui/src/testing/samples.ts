@@ -1,0 +1,65 @@
+// Plain data for the unit tests.
+
+import type { EngineEvent, EventKind, InputView, Outcome, RunSummary, Update } from "../backend";
+import { emptyMirror } from "../state/mirror";
+
+export function aRun(part: Partial<RunSummary> = {}): RunSummary {
+  return {
+    id: "run",
+    revision: 1,
+    serverId: "server",
+    server: "releases",
+    tool: "deploy",
+    argumentsPreview: "",
+    origin: null,
+    state: "working",
+    createdAt: 0,
+    taskId: null,
+    statusMessage: null,
+    progress: null,
+    hold: null,
+    cancelRequested: false,
+    onQuit: "resumes",
+    outcome: null,
+    ...part,
+  };
+}
+
+export function aSettledRun(part: Partial<RunSummary> = {}, ending: Partial<Outcome> = {}) {
+  const outcome: Outcome = {
+    state: "completed",
+    at: 0,
+    error: null,
+    toolError: false,
+    preview: null,
+    unwatched: false,
+    ...ending,
+  };
+  return aRun({ state: outcome.state, onQuit: null, outcome, ...part });
+}
+
+export function anInput(id: string, askedAt = 0): InputView {
+  return {
+    id,
+    run: "run",
+    candidates: [],
+    serverId: "server",
+    server: "releases",
+    askedAt,
+    scope: "task",
+    delivery: "task-update",
+    question: { kind: "roots" },
+    request: "{}",
+    context: null,
+  };
+}
+
+export function anUpdate(number: number, part: Partial<Update> = {}): Update {
+  const { overview } = emptyMirror;
+  const nothing = { servers: null, runs: [], opened: [], closed: [], library: null };
+  return { number, ...nothing, listChanges: [], overview, ...part };
+}
+
+export function eventsAt(...moments: [at: number, kind: EventKind][]): EngineEvent[] {
+  return moments.map(([at, kind], seq) => ({ seq, at, shared: false, kind }));
+}
