@@ -1,0 +1,44 @@
+//! Lines typed at the terminal. It is read only while a question is open, so that what is typed
+//! ahead for the shell stays there.
+
+use std::io::{IsTerminal, stderr, stdin};
+
+use tokio::sync::oneshot::{self, error::TryRecvError};
+
+pub struct Keyboard {
+    /// A read cannot be taken back, so one that outlives its question serves the next.
+    reading: Option<oneshot::Receiver<Option<String>>>,
+}
+
+impl Keyboard {
+    pub fn of_terminal() -> Option<Self> {
+        (stdin().is_terminal() && stderr().is_terminal()).then_some(Self { reading: None })
+    }
+
+    /// Whether it can be read now. A background job that tried would be stopped.
+    pub fn is_ours(&self) -> bool {
+        #[cfg(unix)]
+        return nix::unistd::tcgetpgrp(stdin()).ok().is_none_or(|it| it == nix::unistd::getpgrp());
+        #[cfg(not(unix))]
+        true
+    }
+
+    /// What was typed before a question appeared must not answer it.
+    pub fn discard_typed(&mut self) {
+        #[cfg(unix)]
+        nix::sys::termios::tcflush(stdin(), nix::sys::termios::FlushArg::TCIFLUSH).ok();
+        self.reading.take_if(|reading| reading.try_recv() != Err(TryRecvError::Empty));
+    }
+
+    /// `None` for Ctrl-D. Cancel-safe.
+    pub async fn line(&mut self) -> Option<String> {
+        let reading = self.reading.get_or_insert_with(|| {
+            let (typed, reading) = oneshot::channel();
+            std::thread::spawn(move || typed.send(stdin().lines().next().and_then(Result::ok)));
+            reading
+        });
+        let line = reading.await.ok().flatten();
+        self.reading = None;
+        line
+    }
+}

@@ -1,0 +1,81 @@
+//! What the window, the tray and notifications share: whether the person is looking, and a way
+//! to bring something before them.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::Serialize;
+use specta::Type;
+use taskwatch_engine::model::RunId;
+use tauri::ipc::Channel;
+
+use crate::host::{Host, Variables};
+
+/// What the page is to show, because of a click outside it.
+#[derive(Clone, Serialize, Type)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Cue {
+    ShowRun { run: RunId },
+    ConfirmQuit,
+}
+
+#[derive(Clone)]
+pub struct Shell {
+    pub host: Host,
+    window: Arc<Mutex<Window>>,
+}
+
+#[derive(Default)]
+struct Window {
+    is_focused: bool,
+    page: Option<Channel<Cue>>,
+    /// Kept for a page that is still loading.
+    cue: Option<Cue>,
+}
+
+impl Shell {
+    pub fn new(host: Host) -> Self {
+        Self { host, window: Arc::default() }
+    }
+
+    /// Opens or raises the window, and gives its page the cue.
+    pub async fn bring_up(self, cue: Option<Cue>) {
+        if let Err(error) = self.host.open_window(Variables::new()).await {
+            return tracing::warn!(%error, "cannot open the window");
+        }
+        let mut window = self.window();
+        window.cue = cue;
+        window.deliver();
+    }
+
+    pub fn is_in_view(&self) -> bool {
+        self.window().is_focused
+    }
+
+    pub fn page_listens(&self, page: Channel<Cue>) {
+        let mut window = self.window();
+        window.page = Some(page);
+        window.deliver();
+    }
+
+    pub fn focus_changed(&self, is_focused: bool) {
+        self.window().is_focused = is_focused;
+    }
+
+    pub fn window_closed(&self) {
+        *self.window() = Window::default();
+    }
+
+    fn window(&self) -> MutexGuard<'_, Window> {
+        self.window.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Window {
+    fn deliver(&mut self) {
+        if let Some(page) = &self.page
+            && let Some(cue) = self.cue.take()
+        {
+            page.send(cue).ok();
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The one window, which shows the app's own page and can be led nowhere else.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use taskwatch_engine::Engine;
+use taskwatch_engine::model::{
+    Command, Error, ErrorCode, Preferences, Reply, Result, Theme, WindowSize,
+};
+use tauri::webview::NewWindowResponse;
+use tauri::{
+    AppHandle, Manager, Url, WebviewWindow, WebviewWindowBuilder, WindowEvent, async_runtime,
+};
+use tokio::sync::watch;
+
+use super::shell::Shell;
+use super::{geometry, theme};
+
+/// Raises the window, or opens it. Closing it frees its web view and leaves the host.
+pub fn show(app: &AppHandle, shell: &Shell) -> Result<()> {
+    let config = &app.config().app.windows[0];
+    if let Some(window) = app.get_webview_window(&config.label) {
+        let raised = window.unminimize().and_then(|()| window.set_focus());
+        return raised.map_err(|cause| cannot_open(&cause));
+    }
+    let (host, user) = (shell.host.clone(), shell.host.new_user());
+    let Preferences { theme, window: size, .. } = preferences(host.engine());
+    let first_size =
+        WindowSize { width: config.width as u32, height: config.height as u32, maximized: false };
+    let size = size.unwrap_or(first_size);
+    let window = open(app, host.data_dir(), theme, size).map_err(|cause| cannot_open(&cause))?;
+
+    let (resized, sizes) = watch::channel(size);
+    let following = follow_feed(window.clone(), host.engine().clone(), theme);
+    async_runtime::spawn(async move {
+        tokio::select! {
+            () = geometry::remember(host.engine().clone(), sizes) => {}
+            () = following => {}
+        }
+        // Only now, or an idle host would end before the last size is saved.
+        drop(user);
+        host.window_closed();
+    });
+
+    let (shell, measured, resized) = (shell.clone(), window.clone(), RefCell::new(Some(resized)));
+    window.on_window_event(move |event| match event {
+        WindowEvent::Focused(is_focused) => shell.focus_changed(*is_focused),
+        WindowEvent::Resized(_) => {
+            if let (Some(size), Some(resized)) = (geometry::measure(&measured), &*resized.borrow())
+            {
+                resized.send_replace(size);
+            }
+        }
+        WindowEvent::Destroyed => {
+            resized.take();
+            shell.window_closed();
+        }
+        _ => {}
+    });
+    Ok(())
+}
+
+pub fn cannot_open(cause: &tauri::Error) -> Error {
+    Error::new(ErrorCode::Internal, format!("Could not open the window: {cause}."))
+}
+
+/// The window opens even if they cannot be read.
+fn preferences(engine: &Engine) -> Preferences {
+    match async_runtime::block_on(engine.execute(Command::GetLibrary)) {
+        Ok(Reply::GetLibrary(library)) => library.preferences,
+        _ => Preferences::default(),
+    }
+}
+
+fn open(
+    app: &AppHandle,
+    data_dir: &Path,
+    theme: Theme,
+    size: WindowSize,
+) -> tauri::Result<WebviewWindow> {
+    let config = app.config();
+    let dev_server = config.build.dev_url.clone().filter(|_| tauri::is_dev());
+    let window = WebviewWindowBuilder::from_config(app, &config.app.windows[0])?
+        .inner_size(size.width.into(), size.height.into())
+        .maximized(size.maximized)
+        .prevent_overflow()
+        .initialization_script(theme::first_paint_script(theme))
+        .data_directory(data_dir.join("webview"))
+        .on_navigation(move |url| {
+            is_own_page(url) || dev_server.as_ref().is_some_and(|it| it.origin() == url.origin())
+        })
+        .on_new_window(|_, _| NewWindowResponse::Deny)
+        .build()?;
+    theme::apply(&window, theme)?;
+    Ok(window)
+}
+
+/// Keeps the count of open inputs in the title, and the native theme as the person set it.
+async fn follow_feed(window: WebviewWindow, engine: Engine, mut theme: Theme) {
+    let name = &window.config().app.windows[0].title;
+    let mut updates = engine.subscribe();
+    let mut open = BTreeSet::new();
+    while let Some(update) = updates.next().await {
+        let before = open.len();
+        open.extend(update.opened.into_iter().map(|input| input.id));
+        for closed in &update.closed {
+            open.remove(&closed.id);
+        }
+        // First, since a taskbar cuts a title's end.
+        match open.len() {
+            count if count == before => {}
+            0 => drop(window.set_title(name)),
+            count => drop(window.set_title(&format!("({count}) {name}"))),
+        }
+        if let Some(library) = update.library.filter(|it| it.preferences.theme != theme) {
+            theme = library.preferences.theme;
+            let themed = window.clone();
+            window.run_on_main_thread(move || drop(theme::apply(&themed, theme))).ok();
+        }
+    }
+}
+
+fn is_own_page(url: &Url) -> bool {
+    let own = if cfg!(windows) { ("http", "tauri.localhost") } else { ("tauri", "localhost") };
+    (url.scheme(), url.host_str().unwrap_or_default()) == own && url.port().is_none()
+}

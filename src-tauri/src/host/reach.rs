@@ -1,0 +1,111 @@
+//! Finds a folder's host or starts one, and gives it the two orders that are no commands.
+
+use std::fs::{File, TryLockError};
+use std::io;
+use std::path::Path;
+
+use taskwatch_engine::model::{Error, ErrorCode, Result, RunSummary};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
+
+use super::background::Starting;
+use super::protocol::{Connection, Hello, ToClient, ToHost, Variables};
+use super::socket::{self, Stream};
+use super::{PATIENCE, PAUSE};
+
+/// A host that this starts gets `variables` on top of our own.
+pub async fn connect_or_start(
+    data_dir: &Path,
+    variables: &Variables,
+    may_start: impl Fn() -> Result<()>,
+) -> Result<Connection<Stream>> {
+    let give_up_at = Instant::now() + PATIENCE * 2;
+    let mut starting: Option<Starting> = None;
+    while let Ok(greeted) = timeout_at(give_up_at, greet(data_dir)).await {
+        match greeted {
+            Ok((connection, hello)) if hello.is_our_version() => return Ok(connection),
+            Ok((_, hello)) => return Err(other_version(&hello)),
+            Err(_) if Instant::now() >= give_up_at => break,
+            Err(_) => {}
+        }
+        if let Some(host) = &mut starting
+            && !host.has_ended().await?
+        {
+            sleep(PAUSE).await;
+        } else {
+            may_start()?;
+            starting = Some(Starting::spawn(data_dir, variables)?);
+        }
+    }
+    Err(no_answer(data_dir))
+}
+
+async fn greet(data_dir: &Path) -> io::Result<(Connection<Stream>, Hello)> {
+    let mut connection = Connection::new(socket::connect(data_dir).await?);
+    let hello = connection.receive().await?;
+    Ok((connection, hello))
+}
+
+/// Has the folder's host open its window. The future that this returns ends when the host does.
+pub async fn open_window(
+    data_dir: &Path,
+    variables: Variables,
+) -> Result<impl Future<Output = ()> + use<>> {
+    let gone = |_| Error::conflict("Taskwatch ended before its window opened. Launch it again.");
+    let mut connection = connect_or_start(data_dir, &Variables::new(), || Ok(())).await?;
+    connection.send(&ToHost::OpenWindow { variables }).await.map_err(gone)?;
+    loop {
+        if let ToClient::WindowOpened(outcome) = connection.receive().await.map_err(gone)? {
+            return outcome.map(|()| async move { connection.closed().await });
+        }
+    }
+}
+
+/// Stops the folder's host, whatever its version, and waits until it has gone. `None` if there
+/// was none, and otherwise the runs that were live, if it could tell.
+pub async fn quit(data_dir: &Path) -> Result<Option<Vec<RunSummary>>> {
+    let stopping = async {
+        loop {
+            if let Ok((mut connection, hello)) = greet(data_dir).await {
+                let mut live = Vec::new();
+                if hello.is_our_version()
+                    && connection.send(&ToHost::Subscribe).await.is_ok()
+                    && let Ok(ToClient::Update(snapshot)) = connection.receive().await
+                {
+                    live = snapshot.runs;
+                }
+                connection.send(&ToHost::Quit).await.ok();
+                connection.closed().await;
+                return Some(live);
+            }
+            if !is_locked(data_dir) {
+                return None;
+            }
+            sleep(PAUSE).await;
+        }
+    };
+    timeout(PATIENCE, stopping).await.map_err(|_| no_answer(data_dir))
+}
+
+/// The engine holds this lock from before the socket opens until after it has closed.
+fn is_locked(data_dir: &Path) -> bool {
+    File::open(data_dir.join("host.lock"))
+        .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+fn other_version(theirs: &Hello) -> Error {
+    let ours = Hello::ours();
+    Error::conflict(format!(
+        "The Taskwatch that is running is version {} (protocol {}, process {}), and this is {} \
+         (protocol {}). Stop it with `taskwatch quit`, and try again.",
+        theirs.version, theirs.protocol, theirs.pid, ours.version, ours.protocol
+    ))
+}
+
+fn no_answer(data_dir: &Path) -> Error {
+    let message = format!(
+        "The Taskwatch host of {} does not answer. Its log, in the folder \"logs\" there, names \
+         its process.",
+        data_dir.display()
+    );
+    Error::new(ErrorCode::Unreachable, message)
+}

@@ -1,0 +1,137 @@
+//! The host's life: it serves clients until it is told to quit or has long been idle.
+
+use std::env;
+use std::io;
+use std::pin::pin;
+use std::time::Duration;
+
+use futures::future::{BoxFuture, OptionFuture};
+use futures::stream::FuturesUnordered;
+use futures::{FutureExt, StreamExt};
+use taskwatch_engine::Subscription;
+use taskwatch_engine::model::Command;
+use tokio::time::{Instant, sleep};
+
+use super::agents::{Agents, Attendance};
+use super::protocol::{Connection, Hello, ToClient, ToHost};
+use super::socket::{Accepted, Listener};
+use super::{Host, Lifetime, User};
+
+const IDLE_LIMIT: Duration = Duration::from_secs(60);
+const IDLE_CHECK: Duration = Duration::from_secs(1);
+
+pub type Replies<'host> = FuturesUnordered<BoxFuture<'host, ToClient>>;
+
+pub async fn until_ended(
+    host: Host,
+    mut listener: Listener,
+    lifetime: Lifetime,
+    signalled: impl Future<Output = ()>,
+) {
+    let mut signalled = pin!(signalled);
+    let (may_idle_out, idle_limit) = (lifetime == Lifetime::UntilIdle, idle_limit());
+    let mut last_busy = Instant::now();
+    let agents = Agents::default();
+    // Clients are counted in the loop that decides to end, so none is greeted and then left.
+    let reason = loop {
+        tokio::select! {
+            () = host.quitting() => break "asked to",
+            () = &mut signalled => break "signalled",
+            accepted = listener.accept() => match accepted {
+                Ok(stream) => drop(tokio::spawn(serve(host.new_user(), stream, agents.clone()))),
+                Err(cause) => {
+                    tracing::warn!(%cause, "cannot accept a client");
+                    sleep(IDLE_CHECK).await;
+                }
+            },
+            () = host.0.user_left.notified() => last_busy = Instant::now(),
+            () = host.0.window_closed.notified(), if may_idle_out => {
+                if host.is_idle() {
+                    break "the window was closed";
+                }
+            }
+            () = sleep(IDLE_CHECK), if may_idle_out => {
+                if !host.is_idle() {
+                    last_busy = Instant::now();
+                } else if last_busy.elapsed() >= idle_limit {
+                    break "idle";
+                }
+            }
+        }
+    };
+    tracing::info!(reason, "quitting");
+    listener.remove();
+    host.quit();
+    // Only now, since a proxy that loses a host that is still listed starts another.
+    agents.dismiss().await;
+    host.engine().shutdown().await;
+}
+
+/// The variable is internal. It spares the tests the minute.
+fn idle_limit() -> Duration {
+    let seconds = env::var("TASKWATCH_IDLE_SECONDS").ok().and_then(|text| text.parse().ok());
+    seconds.map_or(IDLE_LIMIT, Duration::from_secs)
+}
+
+async fn serve(user: User, stream: Accepted, agents: Agents) {
+    let (User(host), mut connection) = (&user, Connection::new(stream));
+    let mut agent = Attendance::new(agents);
+    match converse(host, &mut connection, &mut agent).await {
+        Ok(Parting::Dismissed) => {}
+        Ok(Parting::AskedToQuit) => {
+            host.quit();
+            // Left for the system to close, which tells the client that the process has ended.
+            std::mem::forget(connection);
+        }
+        Err(cause) if cause.kind() == io::ErrorKind::InvalidData => {
+            // The cause is left out, since it can quote the message.
+            tracing::warn!("dropped a client whose message could not be read");
+        }
+        Err(_) => {}
+    }
+    agent.leave(host.engine()).await;
+}
+
+enum Parting {
+    AskedToQuit,
+    Dismissed,
+}
+
+async fn converse<'host>(
+    host: &'host Host,
+    connection: &mut Connection<Accepted>,
+    agent: &mut Attendance<'host>,
+) -> io::Result<Parting> {
+    connection.send(&Hello::ours()).await?;
+    let mut feed: Option<Subscription> = None;
+    let mut replies = Replies::new();
+    loop {
+        let update = OptionFuture::from(feed.as_mut().map(Subscription::next));
+        let dismissed = agent.dismissed();
+        tokio::select! {
+            request = connection.receive() => match request? {
+                ToHost::Execute { id, command } => {
+                    let reply = move |outcome| ToClient::Executed { id, outcome: Box::new(outcome) };
+                    let queue = match &*command {
+                        Command::AgentArrived { session, .. } => {
+                            agent.arrive(session);
+                            &agent.replies
+                        }
+                        Command::AgentCall { .. } | Command::AgentCancel { .. } => &agent.replies,
+                        _ => &replies,
+                    };
+                    queue.push(host.engine().execute(*command).map(reply).boxed());
+                }
+                ToHost::Subscribe => feed = Some(host.engine().subscribe()),
+                ToHost::OpenWindow { variables } => {
+                    replies.push(host.open_window(variables).map(ToClient::WindowOpened).boxed());
+                }
+                ToHost::Quit => return Ok(Parting::AskedToQuit),
+            },
+            Some(reply) = replies.next() => connection.send(&reply).await?,
+            Some(reply) = agent.replies.next() => connection.send(&reply).await?,
+            () = dismissed => return Ok(Parting::Dismissed),
+            Some(Some(update)) = update => connection.send(&ToClient::Update(update)).await?,
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! What the proxy does with each of the agent's requests.
+
+use std::sync::Arc;
+
+use rmcp::model::{
+    ClientNotification, ClientRequest, CustomRequest, CustomResult, ErrorCode, ServerConfig,
+    ServerResult, SubscriptionFilter,
+};
+use rmcp::service::{NotificationContext, SubscriptionContext};
+use rmcp::{ErrorData, RoleServer, ServerHandler, Service};
+use serde_json::{Value, json};
+use taskwatch_engine::model::Json;
+use tokio_util::sync::CancellationToken;
+
+use super::call::Calls;
+use super::roots::Roots;
+use super::session::Session;
+use super::shape::{self, Era};
+use super::{RequestContext, errors, lists};
+use crate::cli::note;
+use crate::host::execute;
+
+const CALL: &str = "tools/call";
+const PASSED_ON: [&str; 8] = [
+    CALL,
+    "tools/list",
+    "resources/list",
+    "resources/templates/list",
+    "resources/read",
+    "prompts/list",
+    "prompts/get",
+    "completion/complete",
+];
+const NAMELESS: &str = "unnamed agent";
+
+/// Hands rmcp the requests that we pass on as custom ones, since its typed results drop fields.
+pub struct Untyped(Proxy);
+
+impl Untyped {
+    pub fn new(session: Arc<Session>, agent_gone: CancellationToken) -> Self {
+        Self(Proxy { session, agent_gone, calls: Calls::default(), roots: Roots::default() })
+    }
+}
+
+impl Service<RoleServer> for Untyped {
+    async fn handle_request(
+        &self,
+        mut request: ClientRequest,
+        context: RequestContext,
+    ) -> Result<ServerResult, ErrorData> {
+        match &request {
+            ClientRequest::InitializeRequest(opening) => {
+                self.0.introduce(opening.params.client_info.name.clone()).await?;
+            }
+            // A modern client may have made its discovery through another proxy.
+            ClientRequest::DiscoverRequest(_) | ClientRequest::SubscriptionsListenRequest(_) => {
+                self.0.introduce(client_name(&context)).await?;
+            }
+            typed if PASSED_ON.contains(&typed.method()) => {
+                let params = json!(typed)["params"].take();
+                let custom = CustomRequest::new(typed.method(), Some(params));
+                request = ClientRequest::CustomRequest(custom);
+            }
+            _ => {}
+        }
+        self.0.handle_request(request, context).await
+    }
+
+    async fn handle_notification(
+        &self,
+        notification: ClientNotification,
+        context: NotificationContext<RoleServer>,
+    ) -> Result<(), ErrorData> {
+        self.0.handle_notification(notification, context).await
+    }
+
+    fn get_info(&self) -> ServerConfig {
+        self.0.session.offer()
+    }
+}
+
+struct Proxy {
+    session: Arc<Session>,
+    agent_gone: CancellationToken,
+    calls: Calls,
+    roots: Roots,
+}
+
+impl Proxy {
+    async fn introduce(&self, client: String) -> Result<(), ErrorData> {
+        let introducing = async {
+            self.session.arrive(client).await?;
+            self.session.introduce().await
+        };
+        introducing.await.map_err(|error| {
+            note(&format!("taskwatch: {}", error.message));
+            errors::passed_on(error)
+        })
+    }
+
+    async fn call(&self, params: Value, context: &RequestContext) -> Result<Value, ErrorData> {
+        if let Some(question) = self.roots.ask_modern(&self.session, &params, context).await {
+            return Ok(question);
+        }
+        self.calls.make(&self.session, params, context, &self.agent_gone).await
+    }
+
+    async fn ask(
+        &self,
+        method: String,
+        params: Value,
+        context: &RequestContext,
+    ) -> Result<Value, ErrorData> {
+        let (session, params) = (self.session.id.clone(), Json::of(&params));
+        let asking =
+            async { execute!(self.session.client, AgentRequest { session, method, params }) };
+        let result = context.ct.run_until_cancelled(asking).await.ok_or_else(errors::unwanted)?;
+        result.map(|result| result.value()).map_err(|trouble| errors::passed_on(trouble.into()))
+    }
+}
+
+impl ServerHandler for Proxy {
+    fn get_info(&self) -> ServerConfig {
+        self.session.offer()
+    }
+
+    async fn on_custom_request(
+        &self,
+        CustomRequest { method, params, .. }: CustomRequest,
+        context: RequestContext,
+    ) -> Result<CustomResult, ErrorData> {
+        if !PASSED_ON.contains(&method.as_str()) {
+            return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, "Method not found", None));
+        }
+        let mut params = params.filter(Value::is_object).unwrap_or_else(|| json!({}));
+        if !context.meta.is_empty() {
+            params["_meta"] = json!(context.meta);
+        }
+        self.session.arrive(client_name(&context)).await.map_err(errors::not_made)?;
+        self.roots.ask_legacy_once(&self.session, &context.peer).await;
+        let result = match method.as_str() {
+            CALL => self.call(params, &context).await?,
+            _ => self.ask(method.clone(), params, &context).await?,
+        };
+        shape::result(&method, result, Era::of(&context)).map(CustomResult)
+    }
+
+    /// rmcp cuts it down to what is offered.
+    fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        let lists = SubscriptionFilter::builder().tools_list_changed().prompts_list_changed();
+        Some(lists.resources_list_changed().build())
+    }
+
+    async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
+        tokio::select! {
+            () = subscription.cancelled() => {}
+            () = self.agent_gone.cancelled() => {}
+            () = lists::tell_modern_client(&self.session, subscription.sink()) => {}
+        }
+        Ok(())
+    }
+
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        self.roots.ask_legacy_once(&self.session, &context.peer).await;
+    }
+
+    async fn on_roots_list_changed(&self, context: NotificationContext<RoleServer>) {
+        self.roots.ask_legacy_again(&self.session, &context.peer).await;
+    }
+}
+
+fn client_name(context: &RequestContext) -> String {
+    context.client_info().map_or_else(|| NAMELESS.to_owned(), |info| info.name)
+}

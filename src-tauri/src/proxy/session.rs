@@ -1,0 +1,142 @@
+//! The agent's session in the host, and the news of it.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use rmcp::model::ServerConfig;
+use taskwatch_engine::model::{
+    Agent, Error, ErrorCode, Result, ServerId, SessionId, Update, random_id,
+};
+use tokio::sync::{Mutex, broadcast};
+
+use super::{environment, shape};
+use crate::data_dir;
+use crate::host::{Client, Feed, Trouble, execute};
+
+/// Whoever falls further behind than this many updates looks again instead.
+const BACKLOG: usize = 64;
+
+pub struct Session {
+    pub client: Client,
+    pub id: SessionId,
+    server: ServerId,
+    name: String,
+    folder: PathBuf,
+    /// As the host knows it. Held while the host is told, so that it hears the latest last.
+    agent: Mutex<Option<Agent>>,
+    offer: OnceLock<ServerConfig>,
+    news: broadcast::Sender<News>,
+}
+
+#[derive(Clone)]
+pub enum News {
+    Update(Arc<Update>),
+    /// Anything may have changed unannounced, as it has with a new host.
+    Missed,
+    NoHost,
+}
+
+impl Session {
+    pub async fn open(name: String) -> Result<Self> {
+        let folder = std::env::current_dir().map_err(|cause| {
+            Error::invalid(format!("Cannot use the agent's working folder: {cause}."))
+        })?;
+        if folder.to_str().is_none() {
+            return Err(Error::invalid("The agent's working folder is not valid Unicode."));
+        }
+        let data_dir = data_dir::ensure()?;
+        let client = Client::connect(&data_dir, environment::of_desktop().await).await?;
+        let found = execute!(client, FindServer { name }).map_err(Error::from);
+        let server = found.map_err(|mut error| {
+            // An agent strips the variables that choose the folder, so it may be the wrong one.
+            if error.code == ErrorCode::NotFound {
+                error.message += &format!(" Taskwatch's data folder is {}.", data_dir.display());
+            }
+            error
+        })?;
+        let news = broadcast::Sender::new(BACKLOG);
+        tokio::spawn(spread(client.subscribe(), news.clone()));
+        Ok(Self {
+            client,
+            id: random_id(),
+            server: server.id,
+            name: server.settings.name,
+            folder,
+            agent: Mutex::default(),
+            offer: OnceLock::new(),
+            news,
+        })
+    }
+
+    /// Tells the host of the agent, unless it knows already.
+    pub async fn arrive(&self, client: String) -> Result<(), Trouble> {
+        let mut known = self.agent.lock().await;
+        if known.is_none() {
+            let agent = Agent { client, folder: self.folder.clone(), roots: Vec::new() };
+            self.announce(agent.clone()).await?;
+            *known = Some(agent);
+        }
+        Ok(())
+    }
+
+    pub async fn set_roots(&self, roots: Vec<PathBuf>) -> Result<(), Trouble> {
+        let mut known = self.agent.lock().await;
+        let Some(agent) = known.as_mut().filter(|agent| agent.roots != roots) else {
+            return Ok(());
+        };
+        agent.roots = roots;
+        self.announce(agent.clone()).await
+    }
+
+    async fn announce(&self, agent: Agent) -> Result<(), Trouble> {
+        let (session, server) = (self.id.clone(), self.server.clone());
+        execute!(self.client, AgentArrived { session, server, agent })
+    }
+
+    /// Learns what the server offers, which connects to it.
+    pub async fn introduce(&self) -> Result<()> {
+        if self.offer.get().is_none() {
+            let said = execute!(self.client, AgentIntroduction { session: self.id.clone() });
+            let said = said.map_err(Error::from).map_err(|error| Error {
+                message: format!("Taskwatch cannot use {}. {}", self.name, error.message),
+                // As the server's code, it would read as a verdict on the agent's own request.
+                rpc_code: None,
+                ..error
+            })?;
+            self.offer.get_or_init(|| shape::offer(&self.name, said));
+        }
+        Ok(())
+    }
+
+    /// Nothing, until the server has been introduced.
+    pub fn offer(&self) -> ServerConfig {
+        self.offer.get().cloned().unwrap_or_default()
+    }
+
+    pub fn listen(&self) -> Listener {
+        Listener(self.news.subscribe())
+    }
+}
+
+pub struct Listener(broadcast::Receiver<News>);
+
+impl Listener {
+    /// Cancel-safe.
+    pub async fn next(&mut self) -> News {
+        // The session holds the sender, so the only error is to have fallen behind.
+        self.0.recv().await.unwrap_or(News::Missed)
+    }
+}
+
+async fn spread(mut feed: Feed, listeners: broadcast::Sender<News>) {
+    let mut is_first = true;
+    while let Some(update) = feed.next().await {
+        let news = match update {
+            Ok(update) if update.number == 0 && !is_first => News::Missed,
+            Ok(update) => News::Update(Arc::new(update)),
+            Err(_) => News::NoHost,
+        };
+        is_first = false;
+        listeners.send(news).ok();
+    }
+}
