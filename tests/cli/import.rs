@@ -1,0 +1,189 @@
+//! Importing and launching, with a home folder, a login shell and a keyring of the test's own.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+use taskwatch_testkit::{Keyring, program};
+
+use crate::secrets::assert_absent_from;
+use crate::support::{BINARY, Cli, Finished};
+
+const SECRET: &str = "tangerine-4f1c9a77";
+
+struct User(Cli<'static>);
+
+impl User {
+    fn new(keyring: Keyring) -> Self {
+        let mut cli = Cli::new(keyring);
+        cli.env.push(("SHELL", program("bash").display().to_string()));
+        Self(cli)
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.home().join(name)
+    }
+
+    fn write(&self, name: &str, content: impl ToString) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content.to_string()).unwrap();
+    }
+
+    #[track_caller]
+    fn run(&self, line: &str, status: i32) -> Finished {
+        let finished = self.0.run(&line.split(' ').collect::<Vec<_>>()).exits(status);
+        assert!(!format!("{finished:?}").contains(SECRET), "{finished:#?}");
+        finished
+    }
+
+    /// Each item of a JSON list as the values of `keys`, joined by colons.
+    #[track_caller]
+    fn items(&self, line: &str, status: i32, keys: &[&str]) -> Vec<String> {
+        let list = self.run(&format!("{line} --json"), status).json();
+        let item = |item: &Value| {
+            keys.iter().map(|key| item[key].as_str().unwrap()).collect::<Vec<_>>().join(":")
+        };
+        list.as_array().unwrap().iter().map(item).collect()
+    }
+
+    fn import(&self, arguments: &str, status: i32) -> Vec<String> {
+        self.items(&format!("server import {arguments}"), status, &["name", "status"])
+    }
+}
+
+fn servers(entries: Value) -> Value {
+    json!({ "mcpServers": entries })
+}
+
+#[test]
+fn every_clients_file_is_found_and_added_only_when_asked() {
+    let user = User::new(Keyring::Absent);
+    for (file, root) in [
+        (".config/Claude/claude_desktop_config.json", "mcpServers"),
+        (".config/Code/User/mcp.json", "servers"),
+        (".config/zed/settings.json", "context_servers"),
+        (".claude.json", "mcpServers"),
+        (".cursor/mcp.json", "mcpServers"),
+        (".codeium/windsurf/mcp_config.json", "mcpServers"),
+        (".gemini/settings.json", "mcpServers"),
+        (".cline/data/settings/cline_mcp_settings.json", "mcpServers"),
+        (".mcp-inspector/mcp.json", "mcpServers"),
+    ] {
+        user.write(file, json!({ root: { file: { "command": file } } }));
+    }
+    user.write(".codex/config.toml", "[mcp_servers.codex]\ncommand = 'codex'");
+    user.write(
+        ".config/Code/User/settings.json",
+        json!({ "proxy": { "url": "http://localhost" } }),
+    );
+    user.write(".mcp.json", "{\n  oops");
+
+    user.run("server import", 0).says(".mcp.json: line 2, column 3").says("Nothing was added");
+    let clients = user.items("server import", 0, &["client"]).join(", ");
+    let expected = "Claude Desktop, VS Code, Zed, Claude Code, Cursor, Windsurf, Gemini CLI, \
+                    Codex, Cline, MCP Inspector";
+    assert_eq!(clients, expected);
+    assert!(user.items("server list", 0, &["name"]).is_empty());
+
+    assert_eq!(user.items("server import --all", 0, &["status"]), ["added"; 10]);
+    assert_eq!(user.items("server import --all", 0, &["status"]), ["present"; 10]);
+}
+
+#[test]
+fn a_clash_and_a_disabled_entry_wait_for_the_persons_word() {
+    let user = User::new(Keyring::Absent);
+    user.run("server add a -- mine", 0);
+    let off = json!({ "command": "b", "disabled": true });
+    user.write(
+        "list",
+        servers(json!({ "a": { "command": "theirs" }, "b": off, "c": { "command": "c" } })),
+    );
+
+    assert_eq!(user.import("list --dry-run", 0), ["a:clash", "b:skipped", "c:new"]);
+    user.run("server import list", 1).prints("--rename a=a-2");
+    assert_eq!(user.import("list --rename a=a-2", 0), ["a-2:added", "b:skipped", "c:present"]);
+    assert_eq!(user.import("list --only b", 0)[1], "b:added");
+    user.run("server import list --only z", 2);
+    user.run("server import nowhere", 2);
+
+    let mut saved = user.items("server list", 0, &["name", "command"]);
+    saved.sort();
+    assert_eq!(saved, ["a-2:theirs", "a:mine", "b:b", "c:c"]);
+}
+
+#[test]
+fn secrets_move_to_the_keyring_and_still_reach_the_server() {
+    let user = User::new(Keyring::Unlocked);
+    user.run("server add typed --url http://localhost:1/?key=sk-0000-0000-0000-0000-0", 0);
+    user.write(
+        "same",
+        json!({ "same": { "url": "http://localhost:1/?key=sk-1111-1111-1111-1111-1" } }),
+    );
+    assert_eq!(user.import("same", 0), ["same:present"]);
+
+    let script = r#"echo "$API_TOKEN $1 $DB_PASSWORD" >seen; exec "$0" demo-server"#;
+    let entry = json!({
+        "command": "sh",
+        "args": ["-c", script, BINARY, "${input:pin}"],
+        "env": { "API_TOKEN": SECRET, "DB_PASSWORD": "x-${input:pin}" },
+    });
+    let inputs = json!([{ "id": "pin", "type": "promptString", "password": true }]);
+    user.write("shop/.vscode/mcp.json", json!({ "inputs": inputs, "servers": { "it": entry } }));
+
+    user.run("server import shop/.vscode/mcp.json", 1).prints("Needs --input pin=VALUE");
+    let with_input = format!("shop/.vscode/mcp.json --input pin={SECRET}}}");
+    assert_eq!(user.import(&with_input, 0), ["it:added"]);
+    assert_eq!(user.import("shop/.vscode/mcp.json", 0), ["it:present"]);
+
+    user.run("quit", 0);
+    user.run("tools it", 0);
+    let seen = fs::read_to_string(user.path("shop/seen")).unwrap();
+    assert_eq!(seen, format!("{SECRET} {SECRET}}} x-{SECRET}}}\n"));
+    user.run("server list --json", 0);
+    user.run("quit", 0);
+    assert_absent_from(&user.0.data_dir, SECRET);
+}
+
+#[test]
+fn without_a_keyring_only_the_entry_with_a_secret_is_refused() {
+    let user = User::new(Keyring::Absent);
+    let with = |command, token| json!({ "command": command, "env": { "TOKEN": token } });
+    user.write("list", servers(json!({ "a": with("a", SECRET), "b": with("b", "${MY_TOKEN}") })));
+    user.run("server import list", 1).prints("system keyring is not available");
+    assert_eq!(user.items("server list", 0, &["name"]), ["b"]);
+    user.run("tools b", 1).says("The variable MY_TOKEN is not set");
+}
+
+#[test]
+fn a_command_is_found_on_the_login_shells_path_and_is_given_it() {
+    let user = User::new(Keyring::Absent);
+    user.write(".bash_profile", "echo Welcome; echo >>~/asked; . ~/.bashrc");
+    user.write(
+        ".bashrc",
+        "[[ $- == *i* ]] || return\nprintf banner; sleep 2 &\nPATH=~/tools:$PATH",
+    );
+    user.write("tools/start.sh", "echo $PATH >~/path; exec inner demo-server");
+    symlink(program("sh"), user.path("tools/outer")).unwrap();
+    symlink(BINARY, user.path("tools/inner")).unwrap();
+
+    user.run("server add it -- outer tools/start.sh", 0);
+    user.run("tools it", 0);
+    let path = fs::read_to_string(user.path("path")).unwrap();
+    let first = std::env::split_paths(&std::env::var_os("PATH").unwrap()).next();
+    assert_eq!(std::env::split_paths(&path).next(), first);
+
+    user.run("server add typo -- no-such-program", 0);
+    user.run("tools typo", 1).says(path.trim()).says("/tools");
+    assert_eq!(fs::read_to_string(user.path("asked")).unwrap(), "\n");
+}
+
+#[test]
+fn a_login_shell_that_hangs_stops_no_launch() {
+    let user = User::new(Keyring::Absent);
+    user.write(".bash_profile", "sleep 600");
+    user.0.add_stdio("it", (BINARY.to_owned(), vec!["demo-server".to_owned()]));
+    user.run("tools it", 0);
+    user.run("server add typo -- no-such-program", 0);
+    user.run("tools typo", 1).says("it did not answer in 5s");
+}

@@ -1,0 +1,19 @@
+//! The command line of the built binary, with no display. Only tests of secrets have a keyring.
+#![cfg(target_os = "linux")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod crash;
+mod import;
+mod inputs;
+mod network;
+mod output;
+mod runs;
+mod secrets;
+mod servers;
+mod sign_in;
+mod tasks;
+mod terminal;
+mod tmux;
+mod witness;

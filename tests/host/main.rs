@@ -1,0 +1,13 @@
+//! The host of the built binary: its process, its window's comings and goings, its tray icon and
+//! its notifications.
+#![cfg(target_os = "linux")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod ending;
+mod notifications;
+mod screen;
+mod starting;
+mod tray;
+mod window;

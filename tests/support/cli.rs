@@ -1,0 +1,254 @@
+//! The built binary as a script uses it: with no terminal and no display.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdin, Command, Stdio};
+
+use nix::sys::signal::Signal;
+use serde_json::Value;
+use taskwatch_testkit::{Bus, Keyring, eventually_blocking};
+use tempfile::NamedTempFile;
+
+use super::{Desktop, Pid};
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_taskwatch");
+
+/// Dropping it quits the host that its commands started.
+pub struct Cli<'desktop> {
+    pub data_dir: PathBuf,
+    /// More variables for each command, and so for a host that one starts.
+    pub env: Vec<(&'static str, String)>,
+    session: Session<'desktop>,
+}
+
+enum Session<'desktop> {
+    Own(Bus),
+    Shared(&'desktop Desktop),
+}
+
+impl<'desktop> Cli<'desktop> {
+    pub fn new(keyring: Keyring) -> Self {
+        let bus = Bus::start(keyring);
+        Self { data_dir: bus.home().join("taskwatch"), env: Vec::new(), session: Session::Own(bus) }
+    }
+
+    /// With no keyring, and the sample server saved as `sample`.
+    pub fn with_sample() -> Self {
+        let cli = Self::new(Keyring::Absent);
+        cli.add_sample();
+        cli
+    }
+
+    /// Shares the desktop's data folder and bus, but not its display.
+    pub fn beside(desktop: &'desktop Desktop) -> Self {
+        Self { data_dir: desktop.data_dir(), env: Vec::new(), session: Session::Shared(desktop) }
+    }
+
+    /// Also the folder that commands run in.
+    pub fn home(&self) -> &Path {
+        match &self.session {
+            Session::Own(bus) => bus.home(),
+            Session::Shared(desktop) => desktop.home(),
+        }
+    }
+
+    /// Any program, in this environment.
+    pub fn program(&self, name: &str) -> Command {
+        let mut command = match &self.session {
+            Session::Own(bus) => bus.command(name),
+            Session::Shared(desktop) => desktop.command(name),
+        };
+        command.env_remove("DISPLAY").env("TASKWATCH_HOME", &self.data_dir);
+        command.envs(self.env.iter().cloned()).stdin(Stdio::null());
+        command
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = self.program(BINARY);
+        command.args(args);
+        command
+    }
+
+    pub fn spawn(&self, args: &[&str]) -> Running {
+        Running::spawn(&mut self.command(args))
+    }
+
+    pub fn run(&self, args: &[&str]) -> Finished {
+        self.spawn(args).finish()
+    }
+
+    /// Runs it with `--json`, expects it to succeed, and returns its document.
+    #[track_caller]
+    pub fn json(&self, args: &[&str]) -> Value {
+        self.run(&[&["--json"], args].concat()).exits(0).json()
+    }
+
+    pub fn add_sample(&self) {
+        self.json(&["server", "add", "sample", "--sample"]);
+    }
+
+    pub fn add_stdio(&self, name: &str, (program, args): (String, Vec<String>)) {
+        let args: Vec<_> = args.iter().map(String::as_str).collect();
+        self.json(&[&["server", "add", name, "--", &program], args.as_slice()].concat());
+    }
+
+    /// Starts a run, and returns its id.
+    pub fn detach(&self, server: &str, tool: &str, arguments: &str) -> String {
+        id_of(&self.json(&["run", server, tool, "--args", arguments, "--detach"]))
+    }
+
+    /// Waits until `show` gives a run that passes the check.
+    pub fn run_when(&self, id: &str, check: impl Fn(&Value) -> bool) -> Value {
+        eventually_blocking("the run to get there", || {
+            let run = self.json(&["show", id]);
+            if check(&run) { Ok(run) } else { Err(run) }
+        })
+    }
+
+    pub fn run_in_state(&self, id: &str, state: &str) -> Value {
+        self.run_when(id, |run| run["state"] == state)
+    }
+
+    /// Waits for a run, which something else starts, and returns the newest one's id.
+    pub fn newest_run(&self) -> String {
+        eventually_blocking("a run", || self.json(&["list"]).get(0).map(id_of))
+    }
+
+    /// Waits for an open input, and returns the oldest.
+    pub fn input(&self) -> Value {
+        eventually_blocking("an input", || self.json(&["inbox"]).get(0).cloned())
+    }
+
+    pub fn socket(&self) -> PathBuf {
+        self.data_dir.join("host/socket")
+    }
+
+    /// Waits for a host, and does not start one.
+    pub fn host(&self) -> Pid {
+        eventually_blocking("a host to greet", || {
+            let mut hello = String::new();
+            BufReader::new(UnixStream::connect(self.socket()).ok()?).read_line(&mut hello).ok()?;
+            Pid::of(serde_json::from_str::<Value>(&hello).ok()?["pid"].as_u64()?.try_into().ok()?)
+        })
+    }
+
+    pub fn kill_host(&self) {
+        let host = self.host();
+        host.signal(Signal::SIGKILL);
+        eventually_blocking("the host to die", || !host.is_running());
+    }
+}
+
+impl Drop for Cli<'_> {
+    fn drop(&mut self) {
+        self.command(&["quit"]).output().ok();
+    }
+}
+
+pub fn id_of(document: &Value) -> String {
+    document["id"].as_str().expect("it has an id").to_owned()
+}
+
+/// A command under way. Dropping it kills it.
+pub struct Running {
+    child: Child,
+    stdout: NamedTempFile,
+    stderr: NamedTempFile,
+}
+
+impl Running {
+    pub fn spawn(command: &mut Command) -> Self {
+        let [stdout, stderr] = [(); 2].map(|()| NamedTempFile::new().expect("a file for output"));
+        let writer = |file: &NamedTempFile| File::try_clone(file.as_file()).expect("a handle");
+        let child = command.stdout(writer(&stdout)).stderr(writer(&stderr)).spawn();
+        Self { child: child.expect("the command starts"), stdout, stderr }
+    }
+
+    pub fn pid(&self) -> Pid {
+        Pid::of(self.child.id()).expect("the command is still running")
+    }
+
+    /// For a command that was given a pipe.
+    pub fn take_stdin(&mut self) -> ChildStdin {
+        self.child.stdin.take().expect("its stdin is a pipe")
+    }
+
+    /// What it has printed so far.
+    pub fn stdout(&self) -> String {
+        read(&self.stdout)
+    }
+
+    pub fn has_ended(&mut self) -> bool {
+        self.child.try_wait().expect("the command is ours").is_some()
+    }
+
+    pub fn wait_for_stderr(&self, text: &str) {
+        eventually_blocking(&format!("{text:?} on stderr"), || {
+            let said = read(&self.stderr);
+            if said.contains(text) { Ok(()) } else { Err(said) }
+        });
+    }
+
+    /// Waits for a whole line of stderr that starts so.
+    pub fn wait_for_line(&self, start: &str) -> String {
+        eventually_blocking(&format!("a line that starts with {start:?}"), || {
+            let said = read(&self.stderr);
+            let line = said.split_inclusive('\n').find(|line| line.starts_with(start));
+            line.and_then(|line| line.strip_suffix('\n')).map(str::to_owned).ok_or(said.clone())
+        })
+    }
+
+    pub fn finish(mut self) -> Finished {
+        eventually_blocking("the command to end", || {
+            if self.has_ended() { Ok(()) } else { Err(read(&self.stderr)) }
+        });
+        let status = self.child.wait().expect("it has ended").code();
+        Finished { status, stdout: read(&self.stdout), stderr: read(&self.stderr) }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}
+
+#[derive(Debug)]
+pub struct Finished {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Finished {
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, Some(status), "{self:#?}");
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(self.stderr.contains(text), "no {text:?} on stderr: {self:#?}");
+        self
+    }
+
+    #[track_caller]
+    pub fn prints(self, text: &str) -> Self {
+        assert!(self.stdout.contains(text), "no {text:?} on stdout: {self:#?}");
+        self
+    }
+
+    /// Fails unless stdout is exactly one document.
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|cause| panic!("{cause}: {self:#?}"))
+    }
+}
+
+fn read(file: &NamedTempFile) -> String {
+    fs::read_to_string(file).expect("the output is UTF-8")
+}

@@ -1,0 +1,203 @@
+//! Every view and dialog, in both themes and at the smallest size, under axe-core.
+//!
+//! With `TASKWATCH_SCREENSHOTS` set to a folder, it keeps a picture of each.
+
+use std::path::Path;
+use std::{env, fs};
+
+use serde_json::{Value, json};
+use taskwatch_testkit::servers_dir;
+
+use crate::support::{Agent, App, Cli, Desktop, Era};
+
+/// Gathers what is wrong, so that one run of a test tells all of it.
+struct Tour<'desktop> {
+    app: App<'desktop>,
+    faults: Vec<String>,
+}
+
+impl<'desktop> Tour<'desktop> {
+    async fn start(desktop: &'desktop Desktop) -> Self {
+        let app = desktop.launch().await;
+        app.wait_for_text("Try the sample").await;
+        app.resize(900, 600).await;
+        let axe = fs::read_to_string(servers_dir().join("node_modules/axe-core/axe.min.js"));
+        app.eval(&axe.expect("axe-core is installed"), Value::Null).await;
+        Self { app, faults: Vec::new() }
+    }
+
+    async fn violations(&self) -> Vec<String> {
+        let audit = concat!(include_str!("../support/audit.js"), "return audit();");
+        serde_json::from_value(self.app.eval(audit, Value::Null).await).unwrap()
+    }
+
+    /// Checks what is on screen once `text` is.
+    async fn check(&mut self, view: &str, text: &str) {
+        self.app.wait_for_text(text).await;
+        for (theme, ground) in [("light", "rgb(255, 255, 255)"), ("dark", "rgb(20, 23, 29)")] {
+            let preference = json!({ "type": "theme", "value": theme });
+            self.app.execute(json!({ "type": "setPreference", "preference": preference })).await;
+            let drawn = "return getComputedStyle(document.body).backgroundColor";
+            self.app.wait_for_value(drawn, json!(ground)).await;
+            let found = [self.violations().await, self.app.misfits().await].concat();
+            self.faults.extend(found.iter().map(|fault| format!("{view}, {theme}: {fault}")));
+            if let Some(folder) = env::var_os("TASKWATCH_SCREENSHOTS") {
+                self.app.screenshot(Path::new(&folder).join(format!("{view}-{theme}.png"))).await;
+            }
+        }
+    }
+
+    async fn check_after(&mut self, click: &str, view: &str, text: &str) {
+        self.app.click(click).await;
+        self.check(view, text).await;
+    }
+
+    async fn check_dialog(&mut self, click: &str, view: &str, text: &str) {
+        self.app.click(click).await;
+        self.app.wait_in("dialog", text).await;
+        self.check(view, text).await;
+        self.escape().await;
+    }
+
+    /// Waits until the buttons are no longer dimmed.
+    async fn check_question(&mut self, view: &str, text: &str) {
+        self.app.wait_for_question(text).await;
+        self.app.find("button", "Decline").await;
+        self.check(view, text).await;
+    }
+
+    async fn escape(&self) {
+        self.app.keys(&["Escape"]).await;
+        self.app.wait_for_count("dialog", 0).await;
+    }
+
+    fn finish(self) {
+        assert!(self.faults.is_empty(), "{}", self.faults.join("\n\n"));
+    }
+}
+
+#[tokio::test]
+async fn the_check_finds_a_nameless_button_faint_text_and_a_pane_that_overflows() {
+    let desktop = Desktop::start().await;
+    let mut tour = Tour::start(&desktop).await;
+    let spoil = "document.querySelector('.way').replaceChildren();
+        document.querySelector('h1').style.color = 'light-dark(#000, #333)';
+        document.querySelector('.sidebar h2').style.minWidth = '2000px'";
+    tour.app.eval(spoil, Value::Null).await;
+
+    tour.check("spoiled", "Add a server").await;
+
+    let found = |start: &str| tour.faults.iter().any(|fault| fault.starts_with(start));
+    assert!(found("spoiled, light: button-name"), "{:#?}", tour.faults);
+    assert!(found("spoiled, dark: color-contrast"), "{:#?}", tour.faults);
+    assert!(!found("spoiled, light: color-contrast"), "{:#?}", tour.faults);
+    assert!(found("spoiled, light: does not fit"), "{:#?}", tour.faults);
+}
+
+#[tokio::test]
+async fn the_first_launch_and_the_windows_own_dialogs() {
+    let desktop = Desktop::start().await;
+    let mut tour = Tour::start(&desktop).await;
+    tour.check("welcome", "Try the sample").await;
+    tour.check_dialog("Add server", "add-server", "Command").await;
+    tour.check_dialog("Import servers", "import", "Import").await;
+    tour.check_dialog("Settings", "settings", "Days to keep").await;
+    tour.app.keys(&["question"]).await;
+    tour.check("shortcuts", "Next pane").await;
+    tour.escape().await;
+
+    tour.check_after("Try the sample", "new-run", "Prepare a release").await;
+    tour.check_after("Advanced", "new-run-advanced", "Deadline").await;
+    tour.app.fill("Version", "2").await;
+    tour.check_after("Save call…", "save-call", "Save this call").await;
+    tour.app.click("Save").await;
+    tour.app.wait_for_count("dialog", 1).await;
+    tour.check("notice-in-dialog", "Saved calls").await;
+    tour.app.start_run().await;
+    tour.check("tool-error", "Tool error").await;
+    tour.check_dialog("Remove prepare-release", "remove-saved-call", "Remove this").await;
+    tour.check_dialog("Commands", "palette", "Recent runs").await;
+    tour.check_dialog("Resume from file", "resume", "Reference file").await;
+    tour.check_dialog("Delete these runs", "delete-runs", "Delete 1 run?").await;
+    tour.app.choose("Filter by state", "Lost").await;
+    tour.check("no-match", "No runs match").await;
+    tour.finish();
+}
+
+#[tokio::test]
+async fn a_server_and_its_runs() {
+    let desktop = Desktop::start().await;
+    let mut tour = Tour::start(&desktop).await;
+    tour.app.add_everything().await;
+    tour.check("server", "get-sum").await;
+    for tab in ["Roots", "Agents", "Log"] {
+        tour.check_after(tab, &format!("server-{}", tab.to_lowercase()), tab).await;
+    }
+    tour.check_dialog("Edit", "edit-server", "Command").await;
+    tour.check_dialog("Attach a task", "attach", "Task id").await;
+    tour.check_dialog("Remove", "remove-server", "Remove").await;
+
+    tour.app.call("get-tiny-image", &[]).await;
+    tour.check("result-image", "MCP logo").await;
+    tour.app.call("get-resource-links", &[]).await;
+    tour.check("result-links", "demo://").await;
+    tour.app.call("get-env", &[]).await;
+    tour.check("result-json", "TASKWATCH_HOME").await;
+    tour.check_after("More actions", "run-menu", "Export as JSON").await;
+    tour.check_dialog("Delete…", "delete-run", "get-env").await;
+    tour.finish();
+}
+
+#[tokio::test]
+async fn live_runs_and_their_questions() {
+    let desktop = Desktop::start().await;
+    let mut tour = Tour::start(&desktop).await;
+    tour.app.try_sample().await;
+    tour.app.start_run().await;
+    tour.check_question("question-form", "Publish 2.4.0 to production?").await;
+    tour.check_after("Later", "run-needs-you", "Review").await;
+    tour.app.click("Review").await;
+    tour.app.click("Answer this way again").await;
+    tour.app.click("Approve").await;
+    tour.check("result-text", "Published 2.4.0").await;
+    for (tool, view) in [("open-dashboard", "question-url"), ("draft-notes", "question-sampling")] {
+        tour.app.call(tool, &[]).await;
+        tour.check_question(view, tool).await;
+        tour.app.click("Decline").await;
+        tour.app.wait_for_count("dialog", 0).await;
+    }
+    tour.app.call("scan-licences", &[]).await;
+    tour.app.find("button", "Share nothing").await;
+    tour.check("question-roots", "Which folders may it read?").await;
+    tour.escape().await;
+
+    tour.app.call("flaky-migration", &[]).await;
+    tour.check("run-failed", "Could not lock orders").await;
+    tour.app.call("backfill", &[("Seconds", "3600")]).await;
+    tour.check("run-working", "of 50000 rows").await;
+    tour.check_after("Arguments", "run-arguments", "seconds").await;
+    tour.check_after("Logs", "run-logs", "Copying 50000 rows").await;
+    tour.check_after("Wire", "run-wire", "notifications/progress").await;
+    tour.check_dialog("Cancel run", "cancel-run", "Cancel this run?").await;
+    tour.check_dialog("Quit", "quit", "Quit Taskwatch?").await;
+    tour.check_after("Rules", "rules", "Publish 2.4.0 to production?").await;
+    tour.finish();
+}
+
+#[tokio::test]
+async fn an_agents_call_and_run() {
+    let desktop = Desktop::start().await;
+    let mut tour = Tour::start(&desktop).await;
+    let cli = Cli::beside(&desktop);
+    cli.json(&["server", "add", "sample", "--sample", "--calls", "ask"]);
+    let agent = Agent::start(&cli, Era::Modern, "sample");
+    let call = agent.call("prepare-release", json!({ "version": "2.4.0" }));
+    tour.check_question("question-call", "needs your approval").await;
+    tour.app.click("Approve").await;
+    tour.app.wait_for_question("Publish 2.4.0 to production?").await;
+    tour.escape().await;
+    call.cancel();
+    tour.app.choose("Filter by agent", Agent::NAME).await;
+    tour.check("agent-run", "The agent stopped waiting").await;
+    tour.finish();
+}

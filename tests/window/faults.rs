@@ -1,0 +1,69 @@
+//! A fault in one view. Each is caused by breaking something of the browser's that the view uses.
+
+use serde_json::{Value, json};
+
+use crate::support::{App, Desktop};
+
+const FAULT: &str = "This part of the window could not be drawn.";
+
+async fn sabotage(app: &App<'_>, function: &str) {
+    let script = format!(
+        "const whole = {function};
+        window.mend = () => {{ {function} = whole }};
+        {function} = () => {{ throw new Error('Broken on purpose') }}"
+    );
+    app.eval(&script, Value::Null).await;
+}
+
+#[tokio::test]
+async fn a_pane_that_cannot_be_drawn_leaves_the_others_working_and_is_tried_again() {
+    let desktop = Desktop::start().await;
+    let app = desktop.launch().await;
+    app.try_sample().await;
+    // The timeline's clock.
+    sabotage(&app, "Date.prototype.toTimeString").await;
+    app.start_run().await;
+
+    app.wait_in(".detail", FAULT).await;
+    app.click("Later").await;
+    app.click("Details").await;
+    app.wait_in(".detail", "Broken on purpose").await;
+    app.wait_in(".run-row", "Publish 2.4.0 to production?").await;
+    app.wait_in(".sidebar", "Needs you 1").await;
+    app.eval("mend()", Value::Null).await;
+    app.click("Try again").await;
+    app.wait_in(".timeline", "Publish 2.4.0 to production?").await;
+
+    // The list's order.
+    sabotage(&app, "Array.prototype.toSorted").await;
+    app.click("Needs you").await;
+    app.wait_in("main .pane", FAULT).await;
+    app.click("Review").await;
+    app.click("Approve").await;
+    app.wait_in(".sidebar", "Needs you Active All runs 1").await;
+    app.click("Reload").await;
+    app.wait_in(".run-row", "Published 2.4.0").await;
+}
+
+#[tokio::test]
+async fn a_dialog_that_cannot_be_drawn_can_be_closed_and_holds_up_no_question() {
+    let desktop = Desktop::start().await;
+    let app = desktop.launch().await;
+    app.try_sample().await;
+    app.click("Close").await;
+    // The id of a new run.
+    sabotage(&app, "crypto.randomUUID").await;
+
+    app.click("New run").await;
+
+    app.wait_in("dialog", FAULT).await;
+    app.start_elsewhere("sample", &[("release", "prepare-release", json!({ "version": "2.4.0" }))])
+        .await;
+    app.wait_in(".sidebar", "Needs you 1").await;
+    app.eval("mend()", Value::Null).await;
+    app.click("Close").await;
+    app.click("Approve").await;
+    app.wait_for_result("Published 2.4.0").await;
+    app.click("New run").await;
+    app.find("button", "Start run").await;
+}

@@ -1,0 +1,86 @@
+//! A busy window, which has to fit at every size. `scripts/screenshots` keeps its pictures.
+
+use std::env;
+use std::path::Path;
+
+use serde_json::Value;
+use taskwatch_testkit::eventually;
+
+use crate::support::{App, Desktop, DesktopOptions, Theme};
+
+#[tokio::test]
+async fn a_busy_window_fits_at_its_first_size() {
+    let desktop = Desktop::start().await;
+    let app = make_busy(&desktop).await;
+
+    assert_fits(&app).await;
+    keep(&app, "window.png").await;
+}
+
+#[tokio::test]
+async fn the_dark_window_and_its_approval_fit_at_the_smallest_size() {
+    let options = DesktopOptions { theme: Theme::Dark, ..Default::default() };
+    let desktop = Desktop::start_with(options).await;
+    let app = make_busy(&desktop).await;
+    app.click("Review").await;
+    app.find("button", "Approve").await;
+    keep(&app, "approval.png").await;
+
+    desktop.on_window("windowsize", &["300", "200"]);
+    let size = "return `${innerWidth}x${innerHeight}`";
+    eventually("the smallest size", async || app.eval(size, Value::Null).await == "900x600").await;
+
+    assert_fits(&app).await;
+    app.click("Later").await;
+    assert_fits(&app).await;
+    app.click("New run").await;
+    app.find("button", "Start run").await;
+    assert_fits(&app).await;
+}
+
+/// Runs in many states, with a release that has lived through a kill and waits for approval.
+async fn make_busy(desktop: &Desktop) -> App<'_> {
+    let app = desktop.launch().await;
+    app.try_sample().await;
+    app.fill("Version", "2.4").await;
+    app.start_run().await;
+    app.wait_for_state("Tool error").await;
+    app.call("flaky-migration", &[]).await;
+    app.call("backfill", &[("Rows", "48112"), ("Seconds", "2")]).await;
+    app.click("More actions").await;
+    app.click("Save call…").await;
+    app.fill("Name", "Backfill orders").await;
+    app.click("Save").await;
+    app.call("draft-notes", &[]).await;
+    app.fill("Your reply", "Starts faster, and has a dark theme.").await;
+    app.click("Send reply").await;
+    app.call("prepare-release", &[]).await;
+    app.click("Later").await;
+
+    app.sigkill();
+    let app = desktop.launch().await;
+
+    app.click("Later").await;
+    app.add_everything().await;
+    app.call("trigger-long-running-operation", &[("duration", "90"), ("steps", "90")]).await;
+    app.click("sample").await;
+    app.call("scan-licences", &[]).await;
+    app.click("Later").await;
+    app.call("backfill", &[("Rows", "80000"), ("Seconds", "30")]).await;
+    app.click("All runs").await;
+    app.open_run("prepare-release").await;
+    app.wait_in(".timeline", "Resumed").await;
+    app
+}
+
+async fn assert_fits(app: &App<'_>) {
+    assert_eq!(app.misfits().await, Vec::<String>::new());
+}
+
+async fn keep(app: &App<'_>, name: &str) {
+    if let Some(folder) = env::var_os("TASKWATCH_SCREENSHOTS") {
+        let well_along = "return [...document.querySelectorAll('[role=progressbar]')].some((bar) => bar.ariaValueNow > 60)";
+        eventually("a bar to fill", async || app.eval(well_along, Value::Null).await == true).await;
+        app.screenshot(Path::new(&folder).join(name)).await;
+    }
+}
