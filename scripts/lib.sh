@@ -62,6 +62,7 @@ prepare_to_lint() {
     say "Installing rustfmt and clippy with rustup."
     quietly rustup component add rustfmt clippy
   fi
+  install_npm_packages bench
   install_python_packages
 }
 

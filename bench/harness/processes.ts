@@ -75,9 +75,9 @@ export function commandLine(id: number): string[] {
 }
 
 /** In bytes. */
-export function pss(ids: number[]): number {
-  const kibibytes = (id: number) =>
-    Number(/^Pss: +(\d+)/m.exec(read(id, "smaps_rollup"))?.[1] ?? 0);
+export function pss(ids: number[], part: "Pss" | "Pss_Anon" = "Pss"): number {
+  const line = new RegExp(`^${part}: +(\\d+)`, "m");
+  const kibibytes = (id: number) => Number(line.exec(read(id, "smaps_rollup"))?.[1] ?? 0);
   return 1024 * ids.reduce((sum, id) => sum + kibibytes(id), 0);
 }
 

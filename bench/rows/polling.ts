@@ -25,13 +25,14 @@ export const polling: Row = async ({ pollingMinutes }) => {
   await load.takePolls();
   const memory = await repeat(SAMPLES, async () => {
     await sleep((pollingMinutes * 60_000) / SAMPLES);
-    return pss(processes);
+    // The share of a library falls when another program loads it, which could hide a leak.
+    return pss(processes, "Pss_Anon");
   });
   const polls = (await load.takePolls()).received.toLocaleString("en");
 
   return [
     {
-      work: `Memory after ${pollingMinutes} min of polling 1,000 tasks`,
+      work: `Heap memory after ${pollingMinutes} min of polling 1,000 tasks`,
       unit: "bytes",
       figure: median(memory.slice(-END)),
       baseline: ["At the start", median(memory.slice(0, END))],
