@@ -5,23 +5,20 @@ use std::env;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use base64::Engine as _;
-use base64::prelude::BASE64_STANDARD_NO_PAD;
-use serde::{Deserialize, Serialize};
-use specta::Type;
+use serde::Serialize;
+use specta::datatype::DataType;
+use specta::{Type, Types};
+use taskwatch_engine::Engine;
 use taskwatch_engine::model::{
-    Command, Error, ErrorCode, InputId, InputView, Question, Reply, ServerId, Update,
+    Command, Error, ErrorCode, InputId, InputView, Question, Reply, RunId, ServerId, Update,
 };
-use taskwatch_engine::{Engine, write_file};
 use tauri::async_runtime::JoinHandle;
-use tauri::ipc::Channel;
-use tauri::{Manager, State, Url, WebviewWindow, Wry};
-use tauri_plugin_dialog::{DialogExt, FileDialogBuilder, FilePath};
+use tauri::ipc::{Channel, InvokeResponseBody, IpcResponse};
+use tauri::{State, Url, Wry};
 use tauri_specta::ErrorHandlingMode;
-use tokio::sync::oneshot;
 
 use super::shell::{Cue, Shell};
-use super::{clipboard, login};
+use super::{clipboard, files, login};
 use crate::data_dir;
 
 /// Gives an app the page's commands, served by `engine`.
@@ -34,11 +31,12 @@ fn all() -> tauri_specta::Builder<Wry> {
         .commands(tauri_specta::collect_commands![
             execute,
             subscribe,
-            pick_folder,
-            pick_server_list,
-            pick_reference,
-            pick_reference_destination,
-            save_file,
+            read_result,
+            files::pick_folder,
+            files::pick_server_list,
+            files::pick_reference,
+            files::pick_reference_destination,
+            files::save_file,
             copy_text,
             open_link,
             open_input_url,
@@ -83,69 +81,30 @@ fn subscribe(engine: State<'_, Engine>, feed: State<'_, Feed>, channel: Channel<
     }
 }
 
-/// Asks for a folder, starting at `start` if that is one.
-#[tauri::command]
-#[specta::specta]
-async fn pick_folder(window: WebviewWindow, start: Option<PathBuf>) -> Option<PathBuf> {
-    let dialog = file_dialog(&window, "Choose a folder", start);
-    chosen(|done| dialog.pick_folder(done)).await
+/// Tauri's own `Response` does the same, but is typed as `null`.
+struct Bytes(Vec<u8>);
+
+impl IpcResponse for Bytes {
+    fn body(self) -> tauri::Result<InvokeResponseBody> {
+        Ok(InvokeResponseBody::Raw(self.0))
+    }
 }
 
-/// Asks for another client's settings to import.
-#[tauri::command]
-#[specta::specta]
-async fn pick_server_list(window: WebviewWindow) -> Option<PathBuf> {
-    let dialog = file_dialog(&window, "Choose a file with servers", None);
-    chosen(|done| dialog.pick_file(done)).await
+impl Type for Bytes {
+    fn definition(_: &mut Types) -> DataType {
+        specta_typescript::define("ArrayBuffer").into()
+    }
 }
 
-/// Asks for a task reference to resume.
+/// A run's result as UTF-8, or no bytes if it has none. Inside a `Reply`, the page's own thread
+/// would have to parse all of it.
 #[tauri::command]
 #[specta::specta]
-async fn pick_reference(window: WebviewWindow) -> Option<PathBuf> {
-    let dialog = file_dialog(&window, "Choose a task reference", None);
-    chosen(|done| dialog.pick_file(done)).await
-}
-
-/// Asks where to write a task reference.
-#[tauri::command]
-#[specta::specta]
-async fn pick_reference_destination(window: WebviewWindow) -> Option<PathBuf> {
-    let dialog = file_dialog(&window, "Save the task reference", None).set_file_name("task.json");
-    chosen(|done| dialog.save_file(done)).await
-}
-
-#[derive(Deserialize, Type)]
-#[serde(tag = "type", rename_all = "camelCase")]
-enum FileContent {
-    Text { text: String },
-    Base64 { data: String },
-}
-
-/// Asks where to save, and writes there. `name` is only a suggestion, and may be a server's.
-#[tauri::command]
-#[specta::specta]
-async fn save_file(
-    window: WebviewWindow,
-    name: String,
-    content: FileContent,
-) -> Result<Option<PathBuf>, Error> {
-    let bytes = match content {
-        FileContent::Text { text } => text.into_bytes(),
-        FileContent::Base64 { mut data } => {
-            data.retain(|it| !it.is_ascii_whitespace() && it != '=');
-            BASE64_STANDARD_NO_PAD.decode(data).map_err(|cause| {
-                Error::invalid(format!("The server's data is not valid base64: {cause}"))
-            })?
-        }
+async fn read_result(engine: State<'_, Engine>, run: RunId) -> Result<Bytes, Error> {
+    let Reply::GetResult(result) = engine.execute(Command::GetResult { run }).await? else {
+        return Err(Error::internal(&"the engine replied to another command"));
     };
-    let name = name.replace(|it: char| it.is_control() || "/\\:".contains(it), "_");
-    let name: String = name.trim_start_matches('.').chars().take(100).collect();
-    let dialog = file_dialog(&window, "Save as", None).set_file_name(name);
-    let Some(path) = chosen(|done| dialog.save_file(done)).await else { return Ok(None) };
-    let writing =
-        tauri::async_runtime::spawn_blocking(move || write_file(&path, &bytes).map(|()| path));
-    writing.await.map_err(|cause| Error::internal(&cause))?.map(Some)
+    Ok(Bytes(result.map_or_else(Vec::new, |json| json.as_str().into())))
 }
 
 #[tauri::command]
@@ -240,25 +199,6 @@ fn set_start_at_login(shell: State<'_, Shell>, enabled: bool) -> Result<(), Erro
     login::set_enabled(shell.host.data_dir(), enabled)
 }
 
-fn file_dialog(
-    window: &WebviewWindow,
-    title: &str,
-    start: Option<PathBuf>,
-) -> FileDialogBuilder<Wry> {
-    let dialog = window.dialog().file().set_parent(window).set_title(title);
-    // Without a start folder GTK opens its "Recent" view, which takes no typed path.
-    match start.filter(|folder| folder.is_dir()).or_else(|| window.path().home_dir().ok()) {
-        Some(folder) => dialog.set_directory(folder),
-        None => dialog,
-    }
-}
-
-async fn chosen(show: impl FnOnce(Box<dyn FnOnce(Option<FilePath>) + Send>)) -> Option<PathBuf> {
-    let (sender, choice) = oneshot::channel();
-    show(Box::new(move |path| drop(sender.send(path))));
-    choice.await.ok()??.into_path().ok()
-}
-
 #[cfg(test)]
 mod tests {
     use std::{env, fs};
@@ -278,7 +218,7 @@ mod tests {
                 .unwrap()
                 .lines()
                 .eq(fs::read_to_string(BINDINGS).unwrap().lines()),
-            "The bindings are stale. Run: UPDATE_BINDINGS=1 cargo test --workspace --bin taskwatch"
+            "The bindings are stale. Run: UPDATE_BINDINGS=1 scripts/test --bin taskwatch"
         );
     }
 }

@@ -4,6 +4,7 @@
 mod clipboard;
 mod commands;
 mod display;
+mod files;
 mod geometry;
 mod live;
 mod login;

@@ -10,6 +10,11 @@ export const commands = {
 	 *  been reloaded or has lost its place.
 	 */
 	subscribe: (channel: Channel<Update>) => __TAURI_INVOKE<void>("subscribe", { channel }),
+	/**
+	 *  A run's result as UTF-8, or no bytes if it has none. Inside a `Reply`, the page's own thread
+	 *  would have to parse all of it.
+	 */
+	readResult: (run: RunId) => __TAURI_INVOKE<ArrayBuffer>("read_result", { run }),
 	/**  Asks for a folder, starting at `start` if that is one. */
 	pickFolder: (start: string | null) => __TAURI_INVOKE<string | null>("pick_folder", { start }),
 	/**  Asks for another client's settings to import. */

@@ -1,7 +1,7 @@
 // The page's only way to the engine and the desktop. Nothing outside this folder imports Tauri.
 
 import { Channel } from "@tauri-apps/api/core";
-import { type Command, type Cue, commands, type Reply, type Update } from "./bindings";
+import { type Command, type Cue, commands, type Reply, type RunId, type Update } from "./bindings";
 
 export type * from "./bindings";
 export type { Error as Failure, Event as EngineEvent } from "./bindings";
@@ -15,6 +15,12 @@ export async function execute<C extends Command>(command: C): Promise<Replies[C[
     throw new Error(`The engine answered ${command.type} with ${reply.type}.`);
   }
   return reply.value as Replies[C["type"]];
+}
+
+/** A run's result, as JSON in UTF-8. */
+export async function readResult(run: RunId): Promise<Uint8Array | null> {
+  const bytes = new Uint8Array(await commands.readResult(run));
+  return bytes.length > 0 ? bytes : null;
 }
 
 /** Delivers a snapshot and then every change. Subscribing again ends the earlier subscription. */

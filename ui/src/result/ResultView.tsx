@@ -1,11 +1,12 @@
 // The Result tab.
 
-import { useCallback, useState } from "react";
-import { execute, type RunSummary } from "../backend";
+import { useCallback, useMemo, useState } from "react";
+import { type RunSummary, readResult } from "../backend";
 import { Empty } from "../components/Empty";
 import { ErrorNote } from "../components/ErrorNote";
 import { Segmented } from "../components/Segmented";
 import { JsonView } from "../json/JsonView";
+import { decodeText } from "../lib/inWorker";
 import { save } from "../lib/save";
 import { useQuery } from "../lib/useQuery";
 import { copy } from "../state/clipboard";
@@ -26,7 +27,7 @@ const EXTENSIONS = { plain: "txt", markdown: "md", json: "json" };
 export function ResultView({ run }: { run: RunSummary }) {
   const [mode, setMode] = useState<Mode>("formatted");
   const load = useCallback(async () => {
-    const json = (await execute({ type: "getResult", run: run.id })) ?? null;
+    const json = await readResult(run.id);
     return json === null ? null : { json, blocks: await loadBlocks(json) };
   }, [run.id]);
   const { data: result, error } = useQuery(load, run.outcome?.at);
@@ -37,7 +38,8 @@ export function ResultView({ run }: { run: RunSummary }) {
   if (result === null) return <Empty title="No result">The timeline shows how it ended.</Empty>;
 
   const { json, blocks } = result;
-  const whole = () => (mode !== "raw" && textOf(blocks)) || { text: json, format: "json" as const };
+  const whole = () =>
+    (mode !== "raw" && textOf(blocks)) || { text: decodeText(json), format: "json" as const };
   function saveWhole() {
     const [only] = mode !== "raw" && blocks.length === 1 ? blocks : [];
     if (only && "data" in only) return save(only.source.file, { type: "base64", data: only.data });
@@ -58,13 +60,20 @@ export function ResultView({ run }: { run: RunSummary }) {
         </button>
       </div>
       {mode === "raw" ? (
-        <div className="result-block">
-          <JsonView text={json} label="the result" />
-        </div>
+        <RawResult json={json} />
       ) : (
         <BlockList run={run.id} blocks={blocks} plain={mode === "plain"} />
       )}
     </>
+  );
+}
+
+function RawResult({ json }: { json: Uint8Array }) {
+  const text = useMemo(() => decodeText(json), [json]);
+  return (
+    <div className="result-block">
+      <JsonView text={text} label="the result" />
+    </div>
   );
 }
 

@@ -1,13 +1,13 @@
 // Reads blocks on the spot, or in a worker if that would stall the page.
 
-import { inWorker, isLarge } from "../lib/inWorker";
+import { decodeText, inWorker, isLarge, type RawText } from "../lib/inWorker";
 import { type Block, readBlocks } from "./blocks";
 import { loadParser } from "./Markdown";
 
-export async function loadBlocks(json: string): Promise<Block[]> {
+export async function loadBlocks(json: RawText): Promise<Block[]> {
   const blocks = isLarge(json)
     ? await inWorker<Block[]>(new Worker(new URL("./worker.ts", import.meta.url)), json)
-    : readBlocks(json);
+    : readBlocks(decodeText(json));
   if (blocks.some((it) => it.type === "text" && it.format === "markdown")) await loadParser();
   return blocks;
 }
