@@ -1,6 +1,6 @@
 // One clock for every running timer. It stops when none is shown or the window is hidden.
 
-import { useEffect, useReducer } from "react";
+import { useEffect, useReducer, useSyncExternalStore } from "react";
 
 const listeners = new Set<() => void>();
 let timer: number | undefined;
@@ -23,17 +23,26 @@ document.addEventListener("visibilitychange", () => {
   tick();
 });
 
+function listen(listener: () => void) {
+  listeners.add(listener);
+  adjustTimer();
+  return () => {
+    listeners.delete(listener);
+    adjustTimer();
+  };
+}
+
+const ignore = () => () => {};
+
 /** The time now. While `ticking`, the component is drawn again every second. */
 export function useNow(ticking = true): number {
   const [, redraw] = useReducer((count: number) => count + 1, 0);
-  useEffect(() => {
-    if (!ticking) return undefined;
-    listeners.add(redraw);
-    adjustTimer();
-    return () => {
-      listeners.delete(redraw);
-      adjustTimer();
-    };
-  }, [ticking]);
+  useEffect(() => (ticking ? listen(redraw) : undefined), [ticking]);
   return Date.now();
+}
+
+/** A number that changes once in `period` while `beating`. Nothing is drawn again in between. */
+export function useBeat(period: number, beating: boolean): number {
+  const read = () => (beating ? Math.floor(Date.now() / period) : 0);
+  return useSyncExternalStore(beating ? listen : ignore, read);
 }

@@ -59,7 +59,7 @@ function RunTabs({ detail, events, version }: TabsProps) {
   const serverLog = useServer(run.serverId)?.logRevision;
   const log = useLog(
     useCallback((after: Seq | null) => execute({ type: "runLog", run: run.id, after }), [run.id]),
-    `${version} ${serverLog}`,
+    `${run.revision} ${serverLog}`,
   );
   return (
     <Tabs

@@ -9,7 +9,7 @@ import {
   type RunSummary,
   type Seq,
 } from "../backend";
-import { useNow } from "../lib/useNow";
+import { useBeat } from "../lib/useNow";
 import { useQuery } from "../lib/useQuery";
 import { useEngine } from "../state/engine";
 import { findRun } from "../state/mirror";
@@ -19,20 +19,23 @@ import { catchUp } from "./catchUp";
 const REFRESH_WHILE_LIVE = 3000;
 
 type Loaded = { detail: RunDetail; events: EngineEvent[] };
+/** `completeAt` is the revision up to which no event is missing. */
+type Reading = Loaded & { completeAt?: number };
 
 export function useRun(run: RunId) {
   const listed = useEngine((mirror) => findRun(mirror, run));
-  const isLive = listed?.outcome === null;
-  const now = useNow(isLive);
-  const version = `${listed?.revision} ${isLive && Math.floor(now / REFRESH_WHILE_LIVE)}`;
+  const beat = useBeat(REFRESH_WHILE_LIVE, listed?.outcome === null);
+  const version = `${listed?.revision} ${beat}`;
 
   const load = useCallback(
-    async (previous: Loaded | undefined): Promise<Loaded> => {
+    async (previous: Reading | undefined): Promise<Reading> => {
       const askedAt = Date.now();
       const detail = await execute({ type: "getRun", run });
+      const { revision, outcome } = detail.summary;
+      if (previous?.completeAt === revision) return { ...previous, detail };
       const readPage = (after: Seq | null) => execute({ type: "runEvents", run, after });
-      const until = detail.summary.outcome ? Infinity : askedAt;
-      return { detail, events: await catchUp(previous?.events ?? [], readPage, until) };
+      const events = await catchUp(previous?.events ?? [], readPage, outcome ? Infinity : askedAt);
+      return { detail, events, completeAt: events === previous?.events ? revision : undefined };
     },
     [run],
   );
