@@ -12,6 +12,7 @@ import { App } from "./App";
 import { followCues } from "./host/cues";
 import { noteClosedInputs } from "./inputs/queue";
 import { followShortcuts } from "./palette/shortcuts";
+import { readNewestRuns } from "./runs/useRows";
 import { followTheme } from "./settings/theme";
 import { followDeletions } from "./state/deletions";
 import { connect } from "./state/engine";
@@ -22,8 +23,13 @@ followDeletions();
 followShortcuts();
 followTheme();
 
-const root = document.getElementById("root");
-if (root) {
+// Drawing takes longer than either of these, and without them it would be done three times.
+const font = document.fonts.load('1em "Inter Variable"');
+void Promise.allSettled([font, readNewestRuns()]).then(draw);
+
+function draw() {
+  const root = document.getElementById("root");
+  if (!root) return;
   createRoot(root).render(
     <StrictMode>
       <App />

@@ -8,7 +8,7 @@ use taskwatch_engine::Engine;
 use taskwatch_engine::model::{
     Command, Error, ErrorCode, Preferences, Reply, Result, Theme, WindowSize,
 };
-use tauri::webview::NewWindowResponse;
+use tauri::webview::{NewWindowResponse, PageLoadEvent};
 use tauri::{
     AppHandle, Manager, Url, WebviewWindow, WebviewWindowBuilder, WindowEvent, async_runtime,
 };
@@ -21,7 +21,7 @@ use super::{geometry, theme};
 pub fn show(app: &AppHandle, shell: &Shell) -> Result<()> {
     let config = &app.config().app.windows[0];
     if let Some(window) = app.get_webview_window(&config.label) {
-        let raised = window.unminimize().and_then(|()| window.set_focus());
+        let raised = window.show().and(window.unminimize()).and(window.set_focus());
         return raised.map_err(|cause| cannot_open(&cause));
     }
     let (host, user) = (shell.host.clone(), shell.host.new_user());
@@ -85,6 +85,13 @@ fn open(
         .inner_size(size.width.into(), size.height.into())
         .maximized(size.maximized)
         .prevent_overflow()
+        // Asked to paint a page that has not loaded, WebKitGTK stalls for half a second.
+        .visible(false)
+        .on_page_load(|window, load| {
+            if load.event() == PageLoadEvent::Finished {
+                window.show().ok();
+            }
+        })
         .initialization_script(theme::first_paint_script(theme))
         .data_directory(data_dir.join("webview"))
         .on_navigation(move |url| {

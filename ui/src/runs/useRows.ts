@@ -3,13 +3,15 @@
 import { useCallback, useMemo, useRef, useState } from "react";
 import { execute, type RunFilter, type RunId, type RunSummary } from "../backend";
 import { useQuery } from "../lib/useQuery";
-import { useEngine } from "../state/engine";
+import { rememberRuns, useEngine } from "../state/engine";
 import { forgetRuns, mergeRuns } from "../state/mirror";
 import { useThrottled } from "../state/useThrottled";
-import { matches, partOf } from "./filter";
+import { EVERY_RUN, matches, partOf } from "./filter";
 import { historyRows, liveRows, type Row } from "./rows";
 
 const PAGE = 100;
+/** Enough to fill a tall window. */
+const FIRST_SIGHT = 30;
 /** After this many new runs the history is read afresh, so that the mirror does not grow all day. */
 const MOST_NEW = 1000;
 const READ_AGAIN_EVERY = 400;
@@ -22,6 +24,11 @@ type Reading = {
   edge: RunSummary | null;
   version: string;
 };
+
+/** Lets the window's first drawing have rows in it. */
+export async function readNewestRuns() {
+  rememberRuns(await list(partOf({ ...EVERY_RUN, limit: FIRST_SIGHT }, "ended")));
+}
 
 /** `filter` must be memoized. */
 export function useRows(filter: RunFilter) {
