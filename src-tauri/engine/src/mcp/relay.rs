@@ -6,19 +6,7 @@ use serde_json::{Value, json};
 
 use super::request::Request;
 use super::{Caller, Session};
-use crate::model::{Error, Fault, Introduction, Json, text_at};
-
-const READ_RESOURCE: &str = "resources/read";
-/// A call is not among them, so that none gets past its approval and its record.
-const RELAYED: [&str; 7] = [
-    "tools/list",
-    "resources/list",
-    "resources/templates/list",
-    READ_RESOURCE,
-    "prompts/list",
-    "prompts/get",
-    "completion/complete",
-];
+use crate::model::{Error, Fault, Introduction, Json, RELAYED_METHODS, text_at};
 
 impl Session {
     pub fn introduction(&self) -> Introduction {
@@ -35,7 +23,7 @@ impl Session {
         caller: &Caller,
         uri: &str,
     ) -> Result<Json, Fault> {
-        self.relay(Some(caller), READ_RESOURCE, &Json::of(&json!({ "uri": uri }))).await
+        self.relay(Some(caller), "resources/read", &Json::of(&json!({ "uri": uri }))).await
     }
 
     pub async fn relay(
@@ -45,7 +33,7 @@ impl Session {
         params: &Json,
     ) -> Result<Json, Fault> {
         let refuse = |message: String| Fault::rejected(Error::invalid(message));
-        let method = RELAYED
+        let method = RELAYED_METHODS
             .into_iter()
             .find(|relayed| *relayed == method)
             .ok_or_else(|| refuse(format!("Taskwatch does not pass on {method}.")))?;

@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use futures::StreamExt;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::link::{client_for, place, root_cause};
+use super::link::{client_for, place, read_body, root_cause};
 use crate::model::{Draft, Error, ErrorCode, Json, Result, Secrets, one_line, text_at};
 
 /// A local model on a processor is slow, and the person can stop it sooner.
@@ -32,16 +31,12 @@ pub async fn draft(mut url: Url, model: &str, key: Option<String>, params: &Json
         Error::unreachable(format!("Could not reach the model at {place}: {}.", root_cause(&cause)))
     };
     let response = request.send().await.map_err(unreachable)?;
-    let (status, mut chunks, mut bytes) = (response.status(), response.bytes_stream(), Vec::new());
-    while let Some(chunk) = chunks.next().await {
-        bytes.extend(chunk.map_err(unreachable)?);
-        if bytes.len() > LARGEST_REPLY {
+    let status = response.status();
+    let bytes =
+        read_body(response, LARGEST_REPLY).await.map_err(unreachable)?.ok_or_else(|| {
             let limit = LARGEST_REPLY >> 20;
-            return Err(Error::protocol(format!(
-                "The model's reply is over the limit of {limit} MiB."
-            )));
-        }
-    }
+            Error::protocol(format!("The model's reply is over the limit of {limit} MiB."))
+        })?;
 
     let reply: Value = serde_json::from_slice(&bytes).unwrap_or_default();
     let choice = &reply["choices"][0];

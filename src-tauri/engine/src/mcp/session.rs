@@ -17,7 +17,7 @@ use super::edge::{Edge, Housekeeper};
 use super::handshake::Greeting;
 use super::hosted::HostedTasks;
 use super::inbound::Early;
-use super::link::{Inbound, Link, Outgoing};
+use super::link::{Inbound, Link, Outgoing, given_up};
 use super::logs::Gate;
 use super::routes::Routes;
 use super::tools::ToolCache;
@@ -278,8 +278,7 @@ impl Session {
     }
 
     pub(super) fn why_ended(&self) -> Error {
-        let closed = || Error::unreachable("The connection to the server was closed.");
-        self.ended.get().cloned().unwrap_or_else(closed)
+        self.ended.get().cloned().unwrap_or_else(given_up)
     }
 
     /// A server's line as it is kept: masked, and cut if it is very long.

@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::link::{Link, Pipe, inbound_channel};
 use super::session::Parts;
 use super::*;
-use crate::model::{Call, Json, Progress, Question, Secrets, TaskPreference};
+use crate::model::{Call, Progress, Question, Secrets};
 
 struct Heard(mpsc::UnboundedSender<(RunId, Notice)>);
 
@@ -78,15 +78,7 @@ impl Wire {
     fn call(&self, run: &str, arguments: Value) -> tokio::task::JoinHandle<()> {
         let (session, caller) =
             (self.session.clone(), Caller { run: run.into(), headers: vec![], timeout: None });
-        let arguments = Json::of(&arguments);
-        let call = Call {
-            tool: "work".into(),
-            arguments,
-            task: TaskPreference::Prefer,
-            task_ttl: None,
-            output_schema: None,
-            meta: None,
-        };
+        let call = Call::new("work".into(), &arguments.to_string()).unwrap();
         tokio::spawn(async move {
             let plan = session.plan(&caller, &call, Checks::Ours).await.unwrap();
             session.call(&caller, plan, CallRound::default()).await.unwrap();

@@ -8,6 +8,18 @@ use specta::Type;
 
 use super::{Json, RunId, SessionId};
 
+/// The requests that are passed on as they are. A call is not among them, so that none gets past
+/// its approval and its record.
+pub const RELAYED_METHODS: [&str; 7] = [
+    "tools/list",
+    "resources/list",
+    "resources/templates/list",
+    "resources/read",
+    "prompts/list",
+    "prompts/get",
+    "completion/complete",
+];
+
 /// One proxy, as its session saves it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
 pub struct Agent {

@@ -119,7 +119,7 @@ pub struct Rule {
 
 impl Rule {
     /// The whole question must be the same, since a field's title can change what yes means.
-    pub fn is_for(&self, run: &Run, question: &Question) -> bool {
+    pub(crate) fn is_for(&self, run: &Run, question: &Question) -> bool {
         (&self.server, &self.endpoint) == (&run.target.server, &run.target.endpoint)
             && run.call.as_ref().is_some_and(|call| call.tool == self.tool)
             && self.question.is_same_as(question)

@@ -4,7 +4,7 @@ pub const LARGEST_FRAME: usize = 64 << 20;
 /// Read into memory, a value takes some 70 bytes however short it is.
 pub const MOST_VALUES: usize = 2_000_000;
 /// serde_json's own, which keeps reading from overflowing the stack.
-pub const DEEPEST_JSON: usize = 127;
+const DEEPEST_JSON: usize = 127;
 
 pub const MOST_PAGES: usize = 1000;
 pub const MOST_LISTED: usize = 20_000;

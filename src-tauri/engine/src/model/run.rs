@@ -12,7 +12,7 @@ use super::{
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Run {
+pub(crate) struct Run {
     pub id: RunId,
     /// Grows with every change that anyone could see.
     pub revision: u32,
@@ -140,7 +140,7 @@ impl Run {
 /// Where a run's requests go.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Target {
+pub(crate) struct Target {
     pub server: ServerId,
     /// Kept here so that history still reads well once the server is removed.
     pub server_name: String,
@@ -190,7 +190,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    pub fn require_positive(self) -> Result<()> {
+    pub(crate) fn require_positive(self) -> Result<()> {
         if [self.timeout, self.deadline].contains(&Some(Millis(0))) {
             return Err(Error::invalid(
                 "A timeout or deadline must be longer than zero. Leave it out for no limit.",
@@ -209,7 +209,7 @@ impl Limits {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub enum Stage {
+pub(crate) enum Stage {
     /// The call, or its next round, has certainly not reached the tool.
     Unsent,
     /// It may have. Committed before the call is written, so that it is never repeated unasked.
@@ -220,7 +220,7 @@ pub enum Stage {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Round {
+pub(crate) struct Round {
     pub number: u32,
     /// Opaque to us, and echoed exactly.
     pub request_state: Option<String>,
@@ -234,7 +234,7 @@ pub struct Round {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum CancelStage {
+pub(crate) enum CancelStage {
     Wanted,
     Acknowledged,
 }

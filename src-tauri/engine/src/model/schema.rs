@@ -23,13 +23,13 @@ pub struct FieldProblem {
 
 /// In a form, `format` is a rule. In a tool's schema it is only a hint.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Formats {
+pub(crate) enum Formats {
     Enforce,
     Ignore,
 }
 
 /// Fails only if the schema itself cannot be used. References outside it are never fetched.
-pub fn check(schema: &Json, value: &Value, formats: Formats) -> Result<Vec<FieldProblem>> {
+pub(crate) fn check(schema: &Json, value: &Value, formats: Formats) -> Result<Vec<FieldProblem>> {
     let schema = schema.value();
     let unusable = |cause: &dyn Display| {
         Error::protocol(format!("The server's schema cannot be used: {cause}"))
@@ -44,7 +44,7 @@ pub fn check(schema: &Json, value: &Value, formats: Formats) -> Result<Vec<Field
 
 /// What is certainly wrong with a tool's arguments. The server is the judge where its schema
 /// cannot be used, and of a null for an optional argument, which many take to mean "left out".
-pub fn check_arguments(schema: &Json, arguments: &Value) -> Vec<FieldProblem> {
+pub(crate) fn check_arguments(schema: &Json, arguments: &Value) -> Vec<FieldProblem> {
     let required = schema.value()["required"].as_array().cloned().unwrap_or_default();
     let mut given = arguments.as_object().cloned().unwrap_or_default();
     given.retain(|name, value| !value.is_null() || required.iter().any(|it| it == name));
@@ -52,7 +52,7 @@ pub fn check_arguments(schema: &Json, arguments: &Value) -> Vec<FieldProblem> {
 }
 
 /// The problems, if there are any, as one error that opens with `lead`.
-pub fn require_none(problems: &[FieldProblem], lead: &str) -> Result<()> {
+pub(crate) fn require_none(problems: &[FieldProblem], lead: &str) -> Result<()> {
     let line = |problem: &FieldProblem| match problem.pointer.strip_prefix('/') {
         Some(field) => format!("{field}: {}", problem.message),
         None => problem.message.clone(),

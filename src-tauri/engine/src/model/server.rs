@@ -8,7 +8,7 @@ use specta::Type;
 use super::{Agent, AgentPolicy, EndpointId, Json, Limits, OAuthSettings, ServerId, SessionId};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Server {
+pub(crate) struct Server {
     pub id: ServerId,
     pub settings: ServerSettings,
 }
@@ -106,7 +106,7 @@ pub enum OnAmbiguous {
 /// A transport with every reference filled in. It holds secrets, so it has no `Debug` or
 /// `Serialize`.
 #[derive(Clone)]
-pub enum Address {
+pub(crate) enum Address {
     Process {
         program: PathBuf,
         args: Vec<String>,
@@ -150,7 +150,7 @@ impl Secrets {
 
 /// A session as it is saved. It outlives the connections that serve it.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct SavedSession {
+pub(crate) struct SavedSession {
     pub id: SessionId,
     pub server: ServerId,
     pub endpoint: EndpointId,
@@ -162,7 +162,7 @@ pub struct SavedSession {
 /// What it takes to rejoin a session that lives on the server.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct SessionHandle {
+pub(crate) struct SessionHandle {
     pub id: String,
     /// The server's reply to `initialize`, which it will not give again.
     pub greeting: Json,

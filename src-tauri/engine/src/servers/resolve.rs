@@ -14,7 +14,7 @@ use crate::model::{
 
 /// `sample` is how to start the built-in server, where there is one.
 pub async fn resolve(server: &Server, sample: Option<&Address>) -> Result<(Address, Secrets)> {
-    let mut filler = Filler { vault: Vault::of(&server.id), secrets: Secrets::default() };
+    let mut filler = Filler::new(Vault::of(&server.id));
     let mut transport = server.settings.transport.clone();
     for template in templates(&mut transport) {
         *template = filler.fill(template).await?;
@@ -45,7 +45,7 @@ pub async fn resolve_headers(
     mut headers: Vec<Setting>,
     vault: Vault,
 ) -> Result<(Vec<(String, String)>, Secrets)> {
-    let mut filler = Filler { vault, secrets: Secrets::default() };
+    let mut filler = Filler::new(vault);
     for header in &mut headers {
         header.value = filler.fill(&header.value).await?;
     }
@@ -54,7 +54,7 @@ pub async fn resolve_headers(
 }
 
 pub async fn resolve_oauth(server: &Server) -> Result<OAuthSettings> {
-    let mut filler = Filler { vault: Vault::of(&server.id), secrets: Secrets::default() };
+    let mut filler = Filler::new(Vault::of(&server.id));
     let mut oauth = server.settings.oauth.clone();
     for template in oauth.client_id.iter_mut().chain(&mut oauth.client_secret) {
         *template = filler.fill(template).await?;
@@ -63,12 +63,12 @@ pub async fn resolve_oauth(server: &Server) -> Result<OAuthSettings> {
 }
 
 pub async fn resolve_secret(template: &str, vault: Vault) -> Result<String> {
-    Filler { vault, secrets: Secrets::default() }.fill(template).await
+    Filler::new(vault).fill(template).await
 }
 
 /// The secrets that can be had now, for masking. Only a keyring that cannot be read is an error.
 pub async fn secrets_of_server(server: &Server) -> Result<Secrets> {
-    let mut filler = Filler { vault: Vault::of(&server.id), secrets: Secrets::default() };
+    let mut filler = Filler::new(Vault::of(&server.id));
     let mut transport = server.settings.transport.clone();
     filler.fill_what_is_there(templates(&mut transport)).await?;
     if let (Transport::Stdio { env, .. }, Some(file)) = (&mut transport, &server.settings.env_file)
@@ -82,7 +82,7 @@ pub async fn secrets_of_server(server: &Server) -> Result<Secrets> {
 
 /// Like [`secrets_of_server`], for a run's own headers.
 pub async fn secrets_in_headers(mut headers: Vec<Setting>, vault: Vault) -> Result<Secrets> {
-    let mut filler = Filler { vault, secrets: Secrets::default() };
+    let mut filler = Filler::new(vault);
     filler.fill_what_is_there(headers.iter_mut().map(|it| &mut it.value).collect()).await?;
     swap_in_settings("header", &mut headers, &mut |_, value| filler.note(value));
     Ok(filler.secrets)
@@ -94,6 +94,10 @@ struct Filler {
 }
 
 impl Filler {
+    fn new(vault: Vault) -> Self {
+        Self { vault, secrets: Secrets::default() }
+    }
+
     async fn fill(&mut self, template: &str) -> Result<String> {
         let mut filled = String::new();
         for piece in pieces(template) {

@@ -159,7 +159,7 @@ impl Writer<'_> {
                 run.target.endpoint.0,
                 run.task.as_ref().map(|task| &task.id.0),
                 run.state().name(),
- run.outcome().is_some_and(|outcome| outcome.tool_error),
+                run.outcome().is_some_and(|outcome| outcome.tool_error),
                 run.outcome().map_or(NOT_ENDED, |outcome| outcome.at.0),
                 origin.map(|origin| &origin.client),
                 origin.map(|origin| &origin.folder),

@@ -121,7 +121,7 @@ async fn each_client_is_read_by_its_own_rules() {
         let saved = app.settings_from(&app.file(file, &content)).await;
         assert_eq!((saved.len(), &*saved[0].name), (1, "it"), "{file}");
         assert_eq!((&*line(&saved[0]), saved[0].limits.timeout), (expected, timeout.map(Millis)), "{file}");
- assert_eq!(saved[0].protocol == ProtocolChoice::Sse, content.contains(r#""sse""#), "{file}");
+        assert_eq!(saved[0].protocol == ProtocolChoice::Sse, content.contains(r#""sse""#), "{file}");
         assert_eq!(fs::read_to_string(app.path(file)).unwrap(), content);
     }
     let notes = &app.preview(&pasted(variables)).await[0].notes;

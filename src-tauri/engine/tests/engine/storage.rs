@@ -113,34 +113,3 @@ async fn only_its_user_can_read_the_store() {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{}", path.display());
     }
 }
-
-#[tokio::test]
-async fn history_is_searched_filtered_and_paged() {
-    let (app, script, server) = with(Script::http(Era::Modern).await).await;
-    script.on("tools/call", |call| {
-        call.reply(text(&format!("Ärger {}", call.params()["arguments"]["n"])))
-    });
-    let mut runs = Vec::new();
-    for n in ["100%", "it's", "a_b"] {
-        runs.insert(0, app.run(&server, "work", json!({ "n": n })).await);
-        app.result(&runs[0]).await;
-    }
-    let list = async |filter| app.ask::<Vec<RunSummary>>(Command::ListRuns { filter }).await;
-    let search = async |words: &str| {
-        list(RunFilter { search: Some(words.into()), ..RunFilter::default() }).await.len()
-    };
-    assert_eq!(
-        [search("ärger WORK").await, search("%").await, search("'").await, search("a.b").await],
-        [3, 1, 1, 0]
-    );
-    assert_eq!(
-        list(RunFilter { states: vec![RunState::Failed], ..RunFilter::default() }).await,
-        []
-    );
-
-    let page = list(RunFilter { limit: Some(2), ..RunFilter::default() }).await;
-    let before = Some(page[1].id.clone());
-    let rest = list(RunFilter { before, ..RunFilter::default() }).await;
-    assert_eq!(page.into_iter().chain(rest).map(|run| run.id).collect::<Vec<_>>(), runs);
-    assert_eq!(app.ask::<RunId>(Command::FindRun { prefix: runs[1].0[..8].into() }).await, runs[1]);
-}

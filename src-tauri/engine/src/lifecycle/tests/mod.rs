@@ -1,6 +1,7 @@
 //! The rules on their own, where time can jump and anything can happen in any order.
 
 mod interleavings;
+mod server;
 mod timing;
 mod world;
 
@@ -15,15 +16,7 @@ fn new_run(limits: Limits) -> Run {
         session: "1".into(),
         endpoint: "e".into(),
     };
-    let arguments = Json::of(&json!({}));
-    let call = Call {
-        tool: "work".into(),
-        arguments,
-        task: TaskPreference::Prefer,
-        task_ttl: None,
-        output_schema: None,
-        meta: None,
-    };
+    let call = Call::new("work".into(), "{}").unwrap();
     Run::new(
         "run".into(),
         target,
@@ -53,6 +46,13 @@ fn question(message: &str) -> InputRequest {
         question: Question::Form { message: message.into(), schema: empty.clone() },
         params: empty,
     }
+}
+
+/// A legacy server's request, with `key` as its id and its message.
+fn peer_request(key: &str, scope: Scope) -> Notice {
+    let conversation = Conversation { key: "session".into(), rejoinable: true };
+    let peer = PeerRequest { id: Json::of(&json!(key)), conversation, hosted: false };
+    Notice::Asked { peer, scope, request: question(key) }
 }
 
 fn fault(kind: FaultKind) -> Fault {

@@ -1,9 +1,10 @@
 //! A machine with a disk, a server and a person around it. After every step it checks that no
 //! promise has broken.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::mem::discriminant;
 
+use super::server::Server;
 use super::*;
 use crate::lifecycle::{Effect, Happening, Machine, Now, Order, Save};
 
@@ -29,21 +30,12 @@ pub enum Move {
 
 pub struct World {
     pub machine: Machine,
-    generation: Generation,
     now: Now,
     disk: Run,
-    /// Each with the task's status when it was sent, for a reply that is stale on arrival.
-    under_way: Vec<(Effect, TaskStatus)>,
+    /// Each with the task as it was when it was sent, for a reply that is stale on arrival.
+    under_way: Vec<(Effect, TaskReport)>,
     server: Server,
     seen: Seen,
-}
-
-#[derive(Default)]
-struct Server {
-    has_task: bool,
-    ended: Option<TaskStatus>,
-    asked: u32,
-    open: BTreeSet<String>,
 }
 
 #[derive(Default)]
@@ -62,11 +54,10 @@ impl World {
         let machine = Machine::start(disk.clone(), Permission::Allow, now);
         let mut world = Self {
             machine,
-            generation,
             now,
             disk,
             under_way: vec![],
-            server: Server::default(),
+            server: Server::new(generation),
             seen: Seen::default(),
         };
         world.take_step();
@@ -86,12 +77,9 @@ impl World {
                 }
             }
             Move::ServerAsks => self.server_asks(),
-            Move::ServerFinishes => self.server_finishes(),
+            Move::ServerFinishes => self.server.finish(),
             Move::ServerPushes if self.server.has_task && self.disk.task.is_some() => {
-                self.observe(Happening::Noticed(Notice::Task(report(
-                    self.generation,
-                    self.status(),
-                ))));
+                self.observe(Happening::Noticed(Notice::Task(self.server.report())));
             }
             Move::ServerPushes => {}
             Move::Progress => {
@@ -136,7 +124,7 @@ impl World {
                 self.answer(which);
             } else if let Some(which) = self.under_way.iter().position(is_prompt) {
                 self.play(Move::Succeed(which, 0));
-                self.server_finishes();
+                self.server.finish();
             } else {
                 self.play(Move::Pass(
                     self.machine.patience(self.now).expect("it waits for nothing, for ever").0,
@@ -146,92 +134,25 @@ impl World {
         panic!("it never settled: {:#?}", self.machine);
     }
 
-    fn pick(&mut self, which: usize) -> Option<(Effect, TaskStatus)> {
+    fn pick(&mut self, which: usize) -> Option<(Effect, TaskReport)> {
         which.checked_rem(self.under_way.len()).map(|index| self.under_way.remove(index))
-    }
-
-    fn status(&self) -> TaskStatus {
-        let questions =
-            || self.server.open.iter().map(|key| (key.clone(), question(key))).collect();
-        match (&self.server.ended, self.server.open.is_empty(), self.generation) {
-            (Some(ended), ..) => ended.clone(),
-            (None, true, _) => TaskStatus::Working,
-            (None, false, Generation::V1) => TaskStatus::AskingAside,
-            (None, false, Generation::V2) => TaskStatus::Asking(questions()),
-        }
-    }
-
-    fn new_key(&mut self) -> String {
-        self.server.asked += 1;
-        self.server.asked.to_string()
     }
 
     fn server_asks(&mut self) {
         let is_calling =
             self.under_way.iter().any(|(effect, _)| matches!(effect, Effect::Call { .. }));
-        let has_task =
-            self.server.has_task && self.disk.task.is_some() && self.server.ended.is_none();
-        let key = self.new_key();
-        if has_task {
-            self.server.open.insert(key.clone());
-        }
-        if self.generation == Generation::V1 && (has_task || is_calling) {
-            let conversation = Conversation { key: "session".into(), rejoinable: true };
-            let peer = PeerRequest { id: Json::of(&json!(key)), conversation, hosted: false };
-            let scope = if has_task { Scope::Task } else { Scope::Request };
-            self.observe(Happening::Noticed(Notice::Asked {
-                peer,
-                scope,
-                request: question(&key),
-            }));
+        if let Some(notice) = self.server.ask(self.disk.task.is_some(), is_calling) {
+            self.observe(Happening::Noticed(notice));
         }
     }
 
-    fn server_finishes(&mut self) {
-        if self.server.has_task && self.server.open.is_empty() {
-            self.server.ended.get_or_insert(match self.generation {
-                Generation::V1 => TaskStatus::Ended { failed: false },
-                Generation::V2 => TaskStatus::Completed(result()),
-            });
-        }
-    }
-
-    fn act_on(&mut self, effect: &Effect) {
-        match effect {
-            Effect::UpdateTask { answers } => {
-                self.server.open.retain(|key| answers.iter().all(|(it, _)| it != key))
-            }
-            Effect::Respond { peer, .. } => {
-                self.server.open.retain(|key| peer.id.value() != json!(key))
-            }
-            Effect::CancelTask => drop(self.server.ended.get_or_insert(TaskStatus::Cancelled)),
-            _ => {}
-        }
-    }
-
-    fn succeed(&mut self, effect: Effect, stale: TaskStatus, choice: u8) {
-        self.act_on(&effect);
+    fn succeed(&mut self, effect: Effect, stale: TaskReport, choice: u8) {
+        self.server.act_on(&effect);
         let happening = match effect {
             Effect::Prepare => Happening::Prepared(Ok(None)),
-            Effect::Call { .. } => Happening::Replied(Ok(match choice % 6 {
-                0 => CallReply::Result(result()),
-                1 | 2 if self.generation == Generation::V2 => {
-                    let key = self.new_key();
-                    CallReply::Questions {
-                        questions: vec![(key.clone(), question(&key))],
-                        request_state: Some(key),
-                        gate: false,
-                    }
-                }
-                _ => {
-                    self.server.has_task = true;
-                    CallReply::Task(report(self.generation, TaskStatus::Working))
-                }
-            })),
-            Effect::Poll => Happening::Polled(Ok(report(
-                self.generation,
-                if choice % 2 == 1 { stale } else { self.status() },
-            ))),
+            Effect::Call { .. } => Happening::Replied(Ok(self.server.reply(choice))),
+            Effect::Poll if choice % 2 == 1 => Happening::Polled(Ok(stale)),
+            Effect::Poll => Happening::Polled(Ok(self.server.report())),
             Effect::Fetch { .. } if self.server.ended.is_none() => {
                 return self.under_way.push((effect, stale));
             }
@@ -252,7 +173,7 @@ impl World {
         if (acted && kind == FaultKind::Broken)
             || (kind == FaultKind::Rejected && matches!(effect, Effect::Respond { .. }))
         {
-            self.act_on(&effect);
+            self.server.act_on(&effect);
         }
         let was_following = self.disk.stage == Stage::Following;
         let may_end = matches!(
@@ -427,6 +348,6 @@ impl World {
             self.under_way.iter().all(|(it, _)| discriminant(it) != discriminant(&effect)),
             "{effect:?} twice at once"
         );
-        self.under_way.push((effect, self.status()));
+        self.under_way.push((effect, self.server.report()));
     }
 }

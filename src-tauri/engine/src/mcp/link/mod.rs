@@ -27,7 +27,7 @@ pub use outline::UNREADABLE;
 use parse::frames;
 pub use pipe::Pipe;
 pub use process::spawn;
-pub use response::root_cause;
+pub use response::{read_body, root_cause};
 
 #[derive(Clone)]
 pub enum Link {
@@ -136,7 +136,7 @@ impl Ticket {
     }
 }
 
-fn given_up() -> Error {
+pub fn given_up() -> Error {
     Error::unreachable("The connection to the server was closed.")
 }
 

@@ -19,7 +19,10 @@ pub fn is_event_stream(response: &Response) -> bool {
 
 pub async fn json_frames(response: Response) -> Result<Vec<Value>, Fault> {
     let kind = text_header(&response, header::CONTENT_TYPE).unwrap_or("no content").to_owned();
-    let body = read(response, LARGEST_FRAME).await.map_err(Fault::broken)?;
+    let broke_off =
+        |cause| Error::unreachable(format!("The reply broke off: {}.", root_cause(&cause)));
+    let body = read_body(response, LARGEST_FRAME).await.map_err(broke_off);
+    let body = body.and_then(|body| body.ok_or_else(too_large)).map_err(Fault::broken)?;
     frames(&body).ok_or_else(|| {
         let message = format!("The server answered with {kind} that is not MCP. Check the URL.");
         Fault::broken(Error::protocol(message).with_detail(excerpt(&body)))
@@ -33,7 +36,7 @@ pub async fn refusal(response: Response, place: &str, in_session: bool) -> Fault
     let retry_after = retry_after(&response);
     let lacks_scope = challenge(&response).is_some_and(|it| wants_more_scope(&it));
     let location = text_header(&response, header::LOCATION).map(|it| one_line(it, 200));
-    let body = read(response, LONGEST_ERROR_BODY).await.unwrap_or_default();
+    let body = read_body(response, LONGEST_ERROR_BODY).await.ok().flatten().unwrap_or_default();
     let json = serde_json::from_slice::<Value>(&body).unwrap_or_default();
     let rpc = json.get("error").filter(|error| error.is_object()).map(rpc_error);
     let said = rpc.as_ref().map_or_else(|| excerpt(&body), |error| error.message.clone());
@@ -114,21 +117,16 @@ pub fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
     }
 }
 
-async fn read(mut response: Response, limit: usize) -> Result<Vec<u8>, Error> {
+/// `None` if it is longer than `limit`.
+pub async fn read_body(mut response: Response, limit: usize) -> reqwest::Result<Option<Vec<u8>>> {
     let mut body = Vec::new();
-    loop {
-        match response.chunk().await {
-            Ok(None) => return Ok(body),
-            Ok(Some(chunk)) if body.len() + chunk.len() > limit => return Err(too_large()),
-            Ok(Some(chunk)) => body.extend_from_slice(&chunk),
-            Err(cause) => {
-                return Err(Error::unreachable(format!(
-                    "The reply broke off: {}.",
-                    root_cause(&cause)
-                )));
-            }
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > limit {
+            return Ok(None);
         }
+        body.extend_from_slice(&chunk);
     }
+    Ok(Some(body))
 }
 
 fn retry_after(response: &Response) -> Option<Millis> {

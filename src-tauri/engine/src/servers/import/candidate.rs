@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use super::document::Listed;
 use super::entry::Reader;
 use super::variables::{Variables, Wanted};
-use crate::model::{EndpointId, Error, Result, ServerSettings, ServerView, Transport};
+use crate::model::{EndpointId, Error, MASK, Result, ServerSettings, ServerView, Transport};
 use crate::servers::secrets::Sealing;
 use crate::servers::settings::{endpoint_id, tidy};
 use crate::servers::template::{Piece, mark, pieces, rewrite, templates};
@@ -100,7 +100,7 @@ impl Candidate {
     /// Its URL or command line, for showing.
     pub fn address(&self) -> Option<String> {
         let masked = |word: &String| {
-            rewrite(word, |piece| matches!(piece, Piece::Secret(_)).then(|| "•••".to_owned()))
+            rewrite(word, |piece| matches!(piece, Piece::Secret(_)).then(|| MASK.to_owned()))
         };
         let quoted = |word: String| match word.is_empty() || word.contains(char::is_whitespace) {
             true => shell_words::quote(&word).into_owned(),
