@@ -156,17 +156,7 @@ impl Machine {
                 }
             }
             Happening::Noticed(Notice::Asked { peer, scope, request }) => {
-                if self.run.has_left_task() {
-                    self.ask(Route::Peer(peer), scope, request);
-                    self.close("The run is no longer followed.", |input| input.is_open());
-                    if let Some(input) = self.run.inputs.last_mut() {
-                        input.status = InputStatus::LeftOpen;
-                    }
-                } else {
-                    self.step
-                        .effects
-                        .push(Effect::Respond { peer, response: request.question.dismiss() });
-                }
+                self.asked_late(peer, scope, request);
             }
             _ => {}
         }

@@ -47,13 +47,36 @@ impl Machine {
         self.heard();
         self.task.overtake_poll();
         let route = Route::Peer(peer);
-        // A resumed stream can replay a request.
-        if !self.run.inputs.iter().any(|input| input.route == route && input.request == request) {
+        if !self.is_replay(&route, &request) {
             self.ask(route, scope, request);
         }
         if self.run.open_inputs().count() > MOST_OPEN_PER_RUN {
             self.asked_too_much(MOST_OPEN_PER_RUN, "run");
         }
+    }
+
+    /// A task that was let go of keeps its questions for whoever follows it next.
+    pub(super) fn asked_late(&mut self, peer: PeerRequest, scope: Scope, request: InputRequest) {
+        let route = Route::Peer(peer.clone());
+        let kept = self.run.inputs.iter().filter(|input| input.status == InputStatus::LeftOpen);
+        let has_left_task = self.run.has_left_task();
+        if has_left_task && self.is_replay(&route, &request) {
+            return;
+        }
+        if !has_left_task || kept.count() >= MOST_OPEN_PER_RUN {
+            let response = request.question.dismiss();
+            return self.step.effects.push(Effect::Respond { peer, response });
+        }
+        self.ask(route, scope, request);
+        self.close("The run is no longer followed.", Input::is_open);
+        if let Some(input) = self.run.inputs.last_mut() {
+            input.status = InputStatus::LeftOpen;
+        }
+    }
+
+    /// A resumed stream can bring a request again.
+    fn is_replay(&self, route: &Route, request: &InputRequest) -> bool {
+        self.run.inputs.iter().any(|input| input.route == *route && input.request == *request)
     }
 
     pub(super) fn asked_too_much(&mut self, limit: usize, whose: &str) {

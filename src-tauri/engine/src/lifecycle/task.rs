@@ -8,7 +8,7 @@ use crate::model::{
 };
 
 /// How long a request for the result may stay open once the task has ended. Its connection may
-/// have died without a sign.
+/// have died without a sign. It doubles with each try, since a large result may just be slow.
 const FETCH_GRACE: Millis = Millis::seconds(60);
 
 #[derive(Debug, Clone, Default)]
@@ -23,6 +23,7 @@ pub struct Following {
     cancelling: bool,
     fetching: bool,
     fetch: Retry,
+    overdue_fetches: u32,
     /// When the task was first seen to have ended, and whether by failing.
     ended: Option<(Millis, bool)>,
     /// The server has already said once that it does not know the task.
@@ -172,7 +173,9 @@ impl Machine {
     fn ended(&mut self, failed: bool) {
         self.withdraw_task_peers();
         let (since, _) = *self.task.ended.get_or_insert((self.now.steady, failed));
-        if self.task.fetching && self.now.steady >= since + FETCH_GRACE {
+        let grace = Millis(FETCH_GRACE.0 << self.task.overdue_fetches.min(16));
+        if self.task.fetching && self.now.steady >= since + grace {
+            self.task.overdue_fetches += 1;
             self.task.fetching = false;
             self.task.ended = Some((self.now.steady, failed));
         }

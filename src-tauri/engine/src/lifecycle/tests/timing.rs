@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::lifecycle::{Effect, Happening, Machine, Now, Order};
+use crate::model::limits::MOST_OPEN_PER_RUN;
 
 struct Clocked {
     machine: Machine,
@@ -226,4 +227,31 @@ fn rounds_that_ask_nobody_end_even_if_their_state_keeps_changing() {
         run.observe(Happening::Prepared(Ok(None)));
     }
     assert_eq!(run.state(), RunState::Failed);
+}
+
+#[test]
+fn a_result_that_is_slow_to_come_gets_more_time_on_each_try() {
+    let mut run = Clocked::polling(Limits::default());
+    let mut fetched_at = Vec::new();
+    for second in 0..500 {
+        let effects = run.polled(TaskStatus::Ended { failed: false });
+        fetched_at.extend(effects.contains(&Effect::Fetch { replaces: None }).then_some(second));
+        run.pass(1000);
+    }
+    assert_eq!(fetched_at, [0, 60, 180, 420]);
+}
+
+#[test]
+fn what_a_task_asks_while_handed_off_is_kept_once_and_within_the_limit() {
+    let mut run = Clocked::polling(Limits::default());
+    run.machine.obey(Order::HandOff, run.now).unwrap();
+    let mut ask =
+        |key: usize| run.observe(Happening::Noticed(peer_request(&key.to_string(), Scope::Task)));
+    for key in (0..MOST_OPEN_PER_RUN).flat_map(|key| [key, key]) {
+        assert_eq!(ask(key), []);
+    }
+    assert!(matches!(ask(MOST_OPEN_PER_RUN)[..], [Effect::Respond { .. }]));
+
+    let resumed = Machine::attach(run.machine.run().clone(), run.now);
+    assert_eq!(resumed.run().open_inputs().count(), MOST_OPEN_PER_RUN);
 }
