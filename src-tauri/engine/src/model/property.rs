@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use serde_json::Value;
 
 /// The same cases on every run, so that a failure can be seen again.
 pub fn seeded(cases: u32) -> Config {
@@ -15,4 +16,26 @@ pub fn soup(tokens: &'static [&'static str]) -> impl Strategy<Value = String> {
         1 => any::<char>().prop_map(String::from),
     ];
     prop::collection::vec(token, 0..16).prop_map(|tokens| tokens.concat())
+}
+
+/// JSON whose names and texts are mostly single `words`, and otherwise a soup of them.
+pub fn any_json(words: &'static [&'static str]) -> impl Strategy<Value = Value> {
+    let text = move || prop_oneof![3 => prop::sample::select(words).prop_map(str::to_owned), 1 => soup(words)];
+    let leaf = prop_oneof![
+        1 => Just(Value::Null),
+        1 => any::<bool>().prop_map(Value::from),
+        1 => any::<i64>().prop_map(Value::from),
+        1 => any::<u64>().prop_map(Value::from),
+        4 => text().prop_map(Value::from),
+    ];
+    leaf.prop_recursive(4, 24, 4, move |inner| {
+        prop_oneof![
+            1 => prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from),
+            3 => prop::collection::vec((text(), inner), 0..4).prop_map(Value::from_iter),
+        ]
+    })
+}
+
+pub fn block_on<T>(test: impl Future<Output = T>) -> T {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(test)
 }

@@ -119,35 +119,6 @@ pub(crate) enum Address {
     },
 }
 
-pub const MASK: &str = "•••";
-
-/// The secret values in use, so that a server that echoes one does not get it written down.
-#[derive(Clone, Default)]
-pub struct Secrets(Vec<String>);
-
-impl Secrets {
-    /// Masking anything shorter would garble ordinary text and hide nothing worth hiding.
-    const SHORTEST: usize = 6;
-
-    pub fn add(&mut self, value: &str) {
-        // "Bearer abc" is echoed as often without its scheme as with it.
-        let credential = value.split_once(' ').map(|(_, rest)| rest.trim());
-        for part in [Some(value), credential].into_iter().flatten() {
-            if part.len() >= Self::SHORTEST && !self.0.iter().any(|known| known == part) {
-                self.0.push(part.to_owned());
-            }
-        }
-    }
-
-    pub fn extend(&mut self, other: &Self) {
-        other.0.iter().for_each(|value| self.add(value));
-    }
-
-    pub fn mask(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret, MASK))
-    }
-}
-
 /// A session as it is saved. It outlives the connections that serve it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct SavedSession {

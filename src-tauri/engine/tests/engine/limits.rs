@@ -164,3 +164,36 @@ fn a_file_or_text_that_is_too_much_is_refused() {
         assert_has(&app.refusal(check).await.message, "limit of 127 levels");
     });
 }
+
+async fn export_of(result: Value) -> String {
+    let (app, script, server) = with(Script::http(Era::Modern).await).await;
+    let run = app.work(&server).await;
+    script.next("tools/call").await.reply(result);
+    app.result(&run).await;
+    app.ask(Command::ExportRun { run }).await
+}
+
+#[test]
+fn a_long_list_of_keys_is_exported_masked() {
+    capped(async {
+        let object = |n| json!({ "key": format!("logs/{n}.gz"), "link": format!("/logs/{n}.gz") });
+        let export = export_of(json!({ "list": (0..50_000).map(object).collect::<Value>() })).await;
+        let document: Value = serde_json::from_str(&export).unwrap();
+        let masked = vec![json!({ "key": "•••", "link": "/•••" }); 50_000];
+        assert!(document["result"]["list"] == json!(masked));
+    });
+}
+
+#[test]
+fn json_in_text_without_end_is_exported_masked() {
+    capped(async {
+        // These escapes grow by the level, where the usual ones would double.
+        let wrap = |inner: String, _| {
+            let escaped = inner.replace('\\', r"\u005c").replace('"', r"\u0022");
+            format!(r#"{}"{escaped}"{}"#, "[".repeat(120), "]".repeat(120))
+        };
+        let nested = (0..300).fold(json!({ "password": "hunter2" }).to_string(), wrap);
+        let export = export_of(json!({ "note": "kept", "nested": nested })).await;
+        assert!(export.contains("kept") && !export.contains("hunter2"));
+    });
+}
