@@ -353,3 +353,28 @@ async fn a_flawed_reply_is_mended_or_reported_and_never_leaves_the_call_waiting(
         }
     }
 }
+
+#[tokio::test]
+async fn stray_lines_in_an_event_stream_cost_no_task() {
+    let (app, script, server) = with(Script::http(Era::Modern).await).await;
+    script.task_is("working", json!({}));
+    for stray in ["keep-alive", "trace: 1", "id: 1\nid: 2", "retry: 1.5", "ping\r"] {
+        let (run, call) = (app.work(&server).await, script.next("tools/call").await);
+        let reply = versioned(json!({ "id": call.body["id"], "result": created(Era::Modern) }));
+        let body = format!("{stray}\ndata: {reply}\n\n{stray}\n");
+        call.status(200, &[("content-type", "text/event-stream")], &body);
+        assert_eq!(app.task_id(&run).await, "T1".into(), "{stray}");
+    }
+}
+
+#[tokio::test]
+async fn a_call_that_was_cancelled_does_not_follow_its_redirect() {
+    let (app, script, server) = with(Script::http(Era::Legacy).await).await;
+    let (run, call) = (app.work(&server).await, script.next("tools/call").await);
+    app.cancel(&run).await;
+    script.next("notifications/cancelled").await;
+    call.status(307, &[("location", "/mcp/")], "");
+
+    app.run(&server, "work", json!({ "second": true })).await;
+    assert_eq!(script.next("tools/call").await.params()["arguments"], json!({ "second": true }));
+}

@@ -106,9 +106,9 @@ impl Ticket {
     const WRITTEN: u8 = 1;
     const WITHDRAWN: u8 = 2;
 
-    /// Whether the frame may be written.
+    /// Whether the frame may be written, or written again after a redirect or a renewed token.
     fn claim(&self) -> bool {
-        self.settle(Self::WRITTEN)
+        !self.is_abandoned() && self.settle(Self::WRITTEN)
     }
 
     /// Gives up on the frame. Returns true if that was in time, and it will never be written.

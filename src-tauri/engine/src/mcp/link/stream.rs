@@ -6,10 +6,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use futures::{Stream, StreamExt};
+use futures::{Stream, StreamExt, stream};
 use reqwest::{Method, Response};
 use rmcp::transport::common::http_header::HEADER_LAST_EVENT_ID;
-use sse_stream::{Sse, SseStream};
+use sse_stream::{Error as SseError, Sse, SseStream};
 use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 
@@ -168,10 +168,24 @@ pub(super) fn events(response: Response) -> impl Stream<Item = Result<Sse, Error
         let size = chunk.as_ref().map_or(0, |chunk| chunk.len());
         ready(counted.fetch_add(size, Ordering::Relaxed) + size <= LARGEST_FRAME)
     });
-    let parsed = SseStream::from_bytes_stream(bytes).scan((), move |(), event| {
-        ready(event.ok().inspect(|_| reset.store(0, Ordering::Relaxed)).map(Ok))
+    // The parser refuses lines that the standard says to ignore, and drops what came with them.
+    let lines = bytes.flat_map(|chunk| {
+        stream::iter(match chunk {
+            Ok(chunk) => chunk
+                .split_inclusive(|byte| *byte == b'\n')
+                .map(|line| Ok(chunk.slice_ref(line)))
+                .collect(),
+            Err(cause) => vec![Err(cause)],
+        })
     });
+    let parsed = SseStream::from_bytes_stream(lines)
+        .take_while(|event| {
+            ready(!matches!(event, Err(SseError::Body(_) | SseError::Utf8Parse(_))))
+        })
+        .filter_map(move |event| {
+            ready(event.ok().inspect(|_| reset.store(0, Ordering::Relaxed)).map(Ok))
+        });
     let overflow =
         async move { (unparsed.load(Ordering::Relaxed) > LARGEST_FRAME).then(|| Err(too_large())) };
-    parsed.chain(futures::stream::once(overflow).filter_map(ready))
+    parsed.chain(stream::once(overflow).filter_map(ready))
 }
