@@ -169,7 +169,10 @@ fn incoming(
     // An error with no id can only be for the request on whose stream it came.
     let is_bare_error = body["id"].is_null() && body["error"].is_object();
     let Some(id) = replies_to(&body).or(stream.filter(|_| is_bare_error)) else {
-        return serde_json::from_value(inbound::frame(session, body, stream)?).ok();
+        // Without its params, which no reply of rmcp's needs and which it may fail to read.
+        let request = inbound::frame(session, body, stream)?;
+        let bare = json!({ "jsonrpc": "2.0", "id": request["id"], "method": request["method"] });
+        return serde_json::from_value(bare).ok();
     };
     inbound::reply(session, id, &body);
     let id = NumberOrString::Number(id.checked_sub(session.first_id())?);

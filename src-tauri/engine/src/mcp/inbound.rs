@@ -200,7 +200,8 @@ fn question(context: &RequestContext, method: &str, body: &Value, may_wait: bool
             return true;
         }
     };
-    let hosted = params["task"].is_object();
+    // We offer no task for roots, and a request for one that is not offered is an ordinary request.
+    let hosted = params["task"].is_object() && request.question != Question::Roots;
     let peer = PeerRequest {
         id: context.request_id.clone(),
         conversation: session.conversation(),

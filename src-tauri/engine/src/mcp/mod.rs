@@ -13,6 +13,8 @@ mod inbound;
 mod link;
 mod logs;
 mod oauth;
+#[cfg(test)]
+mod properties;
 mod questions;
 mod relay;
 mod request;

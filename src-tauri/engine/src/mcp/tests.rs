@@ -34,14 +34,14 @@ impl Listener for Heard {
 }
 
 /// The server's end of a legacy session whose pipe holds 1 KiB.
-struct Wire {
-    session: Arc<Session>,
+pub(super) struct Wire {
+    pub session: Arc<Session>,
     stream: BufReader<DuplexStream>,
     heard: mpsc::UnboundedReceiver<(RunId, Notice)>,
 }
 
 impl Wire {
-    async fn open() -> Self {
+    pub async fn open() -> Self {
         let (ours, theirs) = duplex(1024);
         let (reader, writer) = tokio::io::split(ours);
         let ((sender, inbound), (told, heard)) = (inbound_channel(), mpsc::unbounded_channel());
@@ -92,13 +92,13 @@ impl Wire {
         .await;
     }
 
-    async fn read(&mut self) -> Value {
+    pub async fn read(&mut self) -> Value {
         let mut line = String::new();
         self.stream.read_line(&mut line).await.unwrap();
         serde_json::from_str(&line).unwrap()
     }
 
-    async fn write(&mut self, mut frame: Value) {
+    pub async fn write(&mut self, mut frame: Value) {
         frame["jsonrpc"] = "2.0".into();
         self.stream.write_all(format!("{frame}\n").as_bytes()).await.unwrap();
     }

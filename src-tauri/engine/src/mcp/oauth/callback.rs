@@ -66,11 +66,7 @@ impl Arrival {
         let request = lines.next_line().await.ok()??;
         // Closing with headers unread would reset the connection before the page is shown.
         while !lines.next_line().await.ok()??.is_empty() {}
-        let (_, query) = request.split(' ').nth(1)?.split_once('?').unwrap_or_default();
-        Some(Self {
-            query: url::form_urlencoded::parse(query.as_bytes()).into_owned().collect(),
-            browser,
-        })
+        Some(Self { query: query_of(&request)?, browser })
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
@@ -98,5 +94,32 @@ impl Arrival {
         let response =
             format!("HTTP/1.1 {status}\r\n{head}\r\nContent-Length: {}\r\n\r\n{page}", page.len());
         self.browser.write_all(response.as_bytes()).await.ok();
+    }
+}
+
+/// Reads a request's first line.
+fn query_of(request: &str) -> Option<HashMap<String, String>> {
+    let (_, query) = request.split(' ').nth(1)?.split_once('?').unwrap_or_default();
+    Some(url::form_urlencoded::parse(query.as_bytes()).into_owned().collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::model::property::{seeded, soup};
+
+    const SYNTAX: &[&str] = &["?", "&", "=", " ", "+", "%", "%20", "#", "/", "é", "state"];
+
+    proptest! {
+        #![proptest_config(seeded(1000))]
+
+        #[test]
+        fn a_code_and_a_state_arrive_as_they_were_sent(code in soup(SYNTAX), state in soup(SYNTAX)) {
+            let sent = HashMap::from([("code".to_owned(), code), ("state".to_owned(), state)]);
+            let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(&sent).finish();
+            prop_assert_eq!(query_of(&format!("GET /callback?{query} HTTP/1.1")), Some(sent));
+        }
     }
 }
