@@ -134,12 +134,18 @@ impl Line {
         {
             return Ok((session, caller));
         }
-        let slot = self.hub.slot_of(run).await.map_err(Fault::unsent)?;
-        if slot.target().endpoint != run.target.endpoint {
-            let message = "The server's address has changed since this run began, and its task may be unknown there.";
-            return Err(Fault::new(FaultKind::AddressChanged, Error::conflict(message)));
-        }
-        let session = slot.connect(&self.hub, Some((caller, secrets)), need).await?;
+        let session = loop {
+            let slot = self.hub.slot_of(run).await.map_err(Fault::unsent)?;
+            if slot.target().endpoint != run.target.endpoint {
+                let message = "The server's address has changed since this run began, and its task may be unknown there.";
+                return Err(Fault::new(FaultKind::AddressChanged, Error::conflict(message)));
+            }
+            let session = slot.connect(&self.hub, Some((caller, secrets)), need).await?;
+            // If the settings changed meanwhile, no poll would come back to this session.
+            if session.is_process() || !slot.is_retired() {
+                break session;
+            }
+        };
         session.conceal(secrets);
         let last = self.session.lock().replace(session.clone());
         if let Some(last) = last.filter(|last| !Arc::ptr_eq(last, &session)) {

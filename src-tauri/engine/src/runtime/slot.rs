@@ -121,6 +121,10 @@ impl Slot {
         self.retired.store(true, Ordering::SeqCst);
     }
 
+    pub fn is_retired(&self) -> bool {
+        self.retired.load(Ordering::SeqCst)
+    }
+
     pub fn open_session(&self) -> Option<Arc<Session>> {
         let attempt = self.attempt.lock();
         attempt.as_ref()?.outcome.peek()?.as_ref().ok().filter(|session| session.is_open()).cloned()
@@ -225,6 +229,10 @@ impl Slot {
     }
 
     async fn save_handle(&self, hub: &Hub, handle: Option<SessionHandle>) -> Result<(), Fault> {
+        // The row is its successor's, whose session may already hold tasks.
+        if self.is_retired() {
+            return Ok(());
+        }
         let saved = SavedSession { handle: handle.clone(), ..self.saved() };
         hub.store.commit(vec![Change::Session(saved)]).await.map_err(Fault::unsent)?;
         self.saved.lock().handle = handle;
@@ -235,7 +243,7 @@ impl Slot {
     pub fn session_ended(&self, hub: &Hub, conversation: &Conversation, cause: &Error) {
         let mut saved = self.saved.lock();
         let dropped = saved.handle.take_if(|handle| handle.id == conversation.key).is_some();
-        if dropped && !self.retired.load(Ordering::SeqCst) {
+        if dropped && !self.is_retired() {
             hub.store.defer(Change::Session(saved.clone()));
         }
         drop(saved);
@@ -248,7 +256,7 @@ impl Slot {
 
     /// A server's status is that of the person's own session.
     pub fn show(&self, hub: &Hub, status: ServerStatus) {
-        if !self.retired.load(Ordering::SeqCst) && self.agent().is_none() {
+        if !self.is_retired() && self.agent().is_none() {
             let id = self.server.lock().id.clone();
             hub.feed.change_server(&id, |server| server.status = status);
         }

@@ -6,7 +6,7 @@ use serde_json::json;
 use taskwatch_engine::model::*;
 
 use crate::app::*;
-use crate::calls::with;
+use crate::calls::{set_header, with};
 use crate::script::*;
 use crate::tasks::following;
 
@@ -147,4 +147,29 @@ async fn a_legacy_tasks_progress_finds_its_run_after_a_restart() {
         app.until(&run, "progress", |it| it.progress.is_some()).await.progress.unwrap().value,
         40.0
     );
+}
+
+#[tokio::test]
+async fn a_handshake_that_outlasts_a_change_of_settings_displaces_no_session() {
+    let (mut app, script, server) = with(Script::http(Era::Legacy).await).await;
+    let greeting = json!({ "protocolVersion": "2025-11-25", "capabilities": { "logging": {} } });
+    script.on("initialize", move |request| request.reply(greeting.clone()));
+    let early = app.work(&server).await;
+    let last_step = script.next("logging/setLevel").await;
+    script.on("logging/setLevel", |request| request.reply(json!({})));
+
+    app.edit(&server, |settings| set_header(settings, "X-Team", "blue")).await;
+    script.on("tools/call", |call| match call.params()["arguments"].get("task") {
+        Some(_) => call.reply(created(Era::Legacy)),
+        None => call.reply(text("done")),
+    });
+    script.task_is("working", json!({}));
+    app.task_id(&app.run(&server, "work", json!({ "task": true })).await).await;
+    last_step.reply(json!({}));
+    app.result(&early).await;
+
+    app.restart().await;
+    script.sees_more(2, "tasks/get").await;
+    let stale = |method| script.seen(&format!("stale {method}")).len();
+    assert_eq!((stale("tools/list"), stale("tasks/get")), (0, 0));
 }
