@@ -11,6 +11,7 @@ mod options;
 #[cfg(test)]
 mod properties;
 mod resolve;
+mod sealing;
 mod secrets;
 mod settings;
 mod template;
@@ -24,6 +25,6 @@ pub use options::{Lender, settle_options};
 pub use resolve::{
     resolve, resolve_headers, resolve_oauth, resolve_secret, secrets_in_headers, secrets_of_server,
 };
-pub use secrets::{Sealing, slots_in};
+pub use sealing::{Sealing, slots_in};
 pub use settings::{check_roots, endpoint_id, http_url, tidy};
 pub use vault::Vault;

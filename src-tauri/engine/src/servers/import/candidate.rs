@@ -10,7 +10,7 @@ use super::document::Listed;
 use super::entry::Reader;
 use super::variables::{Variables, Wanted};
 use crate::model::{EndpointId, Error, MASK, Result, ServerSettings, ServerView, Transport};
-use crate::servers::secrets::Sealing;
+use crate::servers::Sealing;
 use crate::servers::settings::{endpoint_id, tidy};
 use crate::servers::template::{Piece, mark, pieces, rewrite, templates};
 

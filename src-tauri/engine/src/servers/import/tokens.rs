@@ -4,7 +4,8 @@
 use serde_json::Value;
 
 use crate::model::{ServerSettings, Transport};
-use crate::servers::secrets::{Sealing, is_secret_name};
+use crate::servers::Sealing;
+use crate::servers::secrets::is_secret_name;
 use crate::servers::template::{Piece, mark, rewrite, templates};
 
 const PREFIXES: &[&str] = &[
@@ -92,4 +93,40 @@ fn is_token(word: &str) -> bool {
     let has_prefix = PREFIXES.iter().any(|prefix| word.starts_with(prefix));
     has_prefix && word.len() >= SHORTEST_WITH_PREFIX && count(u8::is_ascii_digit) > 0
         || is_mixed && word.split(['-', '_', '.']).any(is_random)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+    use crate::model::property::{seeded, soup};
+    use crate::servers::template::unmark;
+
+    const SYNTAX: &[&str] = &["\"", "\\", "{", "}", "$", ":", "=", "/", " ", ".", "-", "a", "é"];
+
+    proptest! {
+        #![proptest_config(seeded(1000))]
+
+        #[test]
+        fn a_token_is_taken_out_and_the_text_can_be_put_together_again(
+            token in "ghp_[0-9][A-Za-z0-9]{20,30}|([A-Z][a-z][0-9]){11}",
+            before in soup(SYNTAX),
+            after in soup(SYNTAX),
+            is_json: bool,
+        ) {
+            let text = match is_json {
+                true => json!({ "note": before, "db": { "password": format!("{after} {token}") } }).to_string(),
+                false => format!("{before} {token} {after}"),
+            };
+            let marked = marked(&text);
+            prop_assert!(!marked.contains(&token), "{}", marked);
+            let restored = rewrite(&marked, |piece| match piece {
+                Piece::Marked(_, code) => Some(unmark(code)),
+                _ => None,
+            });
+            prop_assert_eq!(restored, text);
+        }
+    }
 }
