@@ -47,11 +47,15 @@ pub fn parse_jsonc(text: &str) -> Result<Option<Value>, ParseError> {
     jsonc_parser::parse_to_serde_value(text, &options)
 }
 
+/// Stands in for `$`, which the editors take as it stands and dotenvy would expand.
+const DOLLAR: &str = "\u{f8ff}";
+/// Goes before a closing single quote, which dotenvy would miss after a backslash: `'C:\tools\'`.
+const PADDING: &str = "\u{f8fe}";
+
 /// The variables of a dotenv file. An error gives the line's number and not the line. Blocks.
 pub fn read_env_file(path: &Path) -> Result<Vec<Setting>> {
-    // The editors take `$` in these files as it stands, and dotenvy would expand it.
-    const DOLLAR: &str = "\u{f8ff}";
     let text = read_text_file(path)?.replace("\r\n", "\n").replace('\r', "\n").replace('$', DOLLAR);
+    let text = pad_single_quotes(&text);
     let refuse = |cause| {
         let line = match &cause {
             dotenvy::Error::LineParse(part, _) => part.lines().next(),
@@ -64,8 +68,26 @@ pub fn read_env_file(path: &Path) -> Result<Vec<Setting>> {
         let advice = "Put single quotes around a value with spaces or backslashes";
         unreadable(&path.display().to_string(), format!("{place} is not NAME=value. {advice}"))
     };
-    let setting = |(name, value): (String, String)| Setting::new(name, value.replace(DOLLAR, "$"));
+    let setting = |(name, value): (String, String)| {
+        Setting::new(name, value.replace(DOLLAR, "$").replace(PADDING, ""))
+    };
     dotenvy::from_read_iter(text.as_bytes()).map(|pair| pair.map(setting).map_err(refuse)).collect()
+}
+
+fn pad_single_quotes(text: &str) -> String {
+    let (mut padded, mut is_quoted) = (String::new(), false);
+    for line in text.split_inclusive('\n') {
+        let value = line.split_once('=').filter(|(name, _)| !name.contains('#'));
+        let quoted =
+            if is_quoted { Some(line) } else { value.and_then(|it| it.1.strip_prefix('\'')) };
+        let end = quoted.and_then(|rest| Some(line.len() - rest.len() + rest.find('\'')?));
+        is_quoted = quoted.is_some() && end.is_none();
+        match end {
+            Some(end) => padded.extend([&line[..end], PADDING, &line[end..]]),
+            None => padded += line,
+        }
+    }
+    padded
 }
 
 /// Blocks.

@@ -3,10 +3,12 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
+use super::files::read_env_file;
+use super::secrets::swap_in_transport;
 use super::template::{Piece, mark, pieces, rewrite, unmark};
 use super::{Sealing, import, mask_document, parse_line, read_text};
 use crate::model::property::{seeded, soup};
-use crate::model::{ImportSource, Secrets, ServerSettings, Transport};
+use crate::model::{ImportSource, Secrets, ServerSettings, Setting, Transport};
 
 const REFERENCES: &[&str] = &[
     "${",
@@ -128,6 +130,13 @@ proptest! {
     }
 
     #[test]
+    fn the_search_for_secrets_changes_nothing_else(args in prop::collection::vec(soup(ADDRESSES), 0..4)) {
+        let mut transport = command("server".into(), args.clone());
+        swap_in_transport(&mut transport, &mut |_, secret| secret.to_owned());
+        prop_assert_eq!(transport, command("server".into(), args));
+    }
+
+    #[test]
     fn text_reads_the_same_in_every_encoding(rest in "\\PC{0,20}", mark: bool, encoding in 0..3) {
         let text = format!("{{{rest}}}");
         let marked = format!("{}{text}", if mark { "\u{feff}" } else { "" });
@@ -163,5 +172,15 @@ proptest! {
         let mut document = json!([format!("{before}hunter2"), field]);
         mask_document(&mut document, Secrets::default());
         prop_assert!(!document.to_string().contains("hunter2"));
+    }
+
+    #[test]
+    fn a_quoted_value_in_an_env_file_comes_back_as_it_was(value in soup(SHELL), is_windows: bool) {
+        let value = value.replace(['\'', '\r', '\u{f8fe}', '\u{f8ff}'], "");
+        let text = format!("# A='mine\nA='{value}'\nB=$A\nC='{value}' # it's\n");
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, if is_windows { text.replace('\n', "\r\n") } else { text }).unwrap();
+        let expected = vec![Setting::new("A", &value), Setting::new("B", "$A"), Setting::new("C", value)];
+        prop_assert_eq!(read_env_file(file.path()), Ok(expected));
     }
 }
