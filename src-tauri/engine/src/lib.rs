@@ -6,7 +6,6 @@
 mod lifecycle;
 mod mcp;
 pub mod model;
-
 mod runtime;
 mod servers;
 mod store;

@@ -161,12 +161,12 @@ impl Question {
     }
 
     /// Each address and each sampling request is for the person to read.
-    pub fn can_have_rule(&self) -> bool {
+    pub(crate) fn can_have_rule(&self) -> bool {
         !matches!(self, Self::Url { .. } | Self::Sampling { .. })
     }
 
     /// Whether the two ask the same, whatever the order of their keys.
-    pub fn is_same_as(&self, other: &Self) -> bool {
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Form { message, schema }, Self::Form { message: said, schema: given }) => {
                 message == said && schema.value() == given.value()

@@ -119,3 +119,56 @@ fn format_wanted(format: &str) -> String {
 fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+    use crate::model::property::{any_json, seeded, soup};
+
+    const NAMES: &[&str] = &["a", "b"];
+    const REFERENCES: &[&str] = &["#", "/", "$defs", "a", "%61", "%", "~1", "0", "allOf", "é"];
+
+    fn any_schema() -> impl Strategy<Value = Value> {
+        let sound = prop::sample::select(&["#", "#/$defs/a", "#/$defs/%61", "#here"][..]);
+        let reference = prop_oneof![9 => sound.prop_map(str::to_owned), 1 => soup(REFERENCES)];
+        let leaf = prop_oneof![
+            reference.prop_map(|to| json!({ "$ref": to })),
+            Just(json!({ "type": "integer", "minimum": 1 })),
+            Just(json!({ "required": ["a", "b/~"] })),
+        ];
+        leaf.prop_recursive(4, 16, 2, |inner| {
+            (0..6, inner.clone(), inner).prop_map(|(keyword, one, other)| match keyword {
+                0 => json!({ "allOf": [one, other] }),
+                1 => json!({ "oneOf": [one, other] }),
+                2 => json!({ "if": one, "then": other }),
+                3 => json!({ "items": one, "not": other }),
+                4 => json!({ "anyOf": [one], "unevaluatedProperties": other }),
+                _ => json!({ "properties": { "a": one }, "additionalProperties": other }),
+            })
+        })
+    }
+
+    proptest! {
+        #![proptest_config(seeded(1000))]
+
+        #[test]
+        fn any_web_of_references_gives_problems_or_a_refusal(
+            mut schema in any_schema(),
+            mut named in any_schema(),
+            value in any_json(NAMES),
+        ) {
+            named["$anchor"] = "here".into();
+            schema["$defs"] = json!({ "a": named });
+            match check(&Json::of(&schema), &value, Formats::Enforce) {
+                Ok(problems) => for FieldProblem { pointer, message } in problems {
+                    let is_there = value.pointer(&pointer).is_some();
+                    prop_assert_eq!(is_there, message != "This is required.", "{}", pointer);
+                },
+                Err(error) => prop_assert!(error.message.contains("schema cannot be used")),
+            }
+        }
+    }
+}

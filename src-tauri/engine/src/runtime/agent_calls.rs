@@ -116,3 +116,23 @@ fn trace_id(meta: &Value) -> Option<String> {
     let id = meta["traceparent"].as_str()?.split('-').nth(1)?;
     (id.len() == 32 && id.chars().all(|it| it.is_ascii_hexdigit())).then(|| id.to_lowercase())
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::trace_id;
+    use crate::model::property::{seeded, soup};
+
+    proptest! {
+        #![proptest_config(seeded(1000))]
+
+        #[test]
+        fn only_32_hex_digits_are_a_trace_id(id in "[0-9a-fA-F]{32}", flaw in soup(&["0", "g", "é"])) {
+            let read = |id: &str| trace_id(&json!({ "traceparent": format!("00-{id}-00f067aa0ba902b7-01") }));
+            prop_assert_eq!(read(&id), Some(id.to_lowercase()));
+            prop_assert_eq!(read(&format!("{}g{flaw}", &id[1..])), None);
+        }
+    }
+}

@@ -120,10 +120,12 @@ mod shell {
     mod tests {
         use std::fs;
 
+        use proptest::prelude::*;
         use taskwatch_testkit::{PATIENCE, eventually};
         use tempfile::TempDir;
 
         use super::*;
+        use crate::model::property::{block_on, seeded};
 
         /// A shell that runs `rc` and then what it is asked to.
         fn shell_with(rc: &str) -> (TempDir, PathBuf) {
@@ -163,6 +165,21 @@ mod shell {
             assert_eq!(ask(&shell, PATIENCE).await.unwrap_err(), "it did not tell its PATH");
             let cause = ask(&folder.path().join("gone"), PATIENCE).await.unwrap_err();
             assert!(cause.starts_with("it could not be started"), "{cause}");
+        }
+
+        proptest! {
+            #![proptest_config(seeded(1000))]
+
+            #[test]
+            fn a_path_of_any_bytes_is_read_from_among_any_others(
+                before: Vec<u8>,
+                mut path: Vec<u8>,
+                after: Vec<u8>,
+            ) {
+                path.retain(|byte| *byte != b'\n');
+                let output = [&before[..], b"\n", MARK.as_bytes(), &path, b"\n", &after].concat();
+                prop_assert_eq!(block_on(read_path(&output[..])), Some(OsString::from_vec(path)));
+            }
         }
 
         #[test]

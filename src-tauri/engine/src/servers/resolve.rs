@@ -158,9 +158,9 @@ fn variable(name: &str, default: Option<&str>) -> Result<String> {
     })
 }
 
-/// Reads a file that the settings refer to. A relative path starts in the home folder.
+/// Reads a file that the settings refer to.
 async fn read<T: Send + 'static>(path: &str, reader: fn(&Path) -> Result<T>) -> Result<T> {
-    let path = std::env::home_dir().unwrap_or_default().join(expand_home(path));
+    let path = from_home(path);
     let read = tokio::task::spawn_blocking(move || reader(&path)).await;
     read.map_err(|cause| Error::internal(&cause))?
         .map_err(|error| Error { code: ErrorCode::MissingValue, ..error })
@@ -204,7 +204,12 @@ async fn process(
     Ok(Address::Process { program, args, env, cwd })
 }
 
-pub fn expand_home(path: impl AsRef<Path>) -> PathBuf {
+/// A relative path starts in the home folder.
+pub fn from_home(path: impl AsRef<Path>) -> PathBuf {
+    std::env::home_dir().unwrap_or_default().join(expand_home(path))
+}
+
+fn expand_home(path: impl AsRef<Path>) -> PathBuf {
     let path = path.as_ref();
     match (path.strip_prefix("~"), std::env::home_dir()) {
         (Ok(below), Some(home)) => home.join(below),

@@ -3,6 +3,8 @@
 mod history;
 mod logs;
 mod open;
+#[cfg(test)]
+mod properties;
 mod read;
 mod searchable;
 mod worker;

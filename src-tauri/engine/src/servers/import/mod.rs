@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::files::{read_text_file, require_few_values, unreadable};
-use super::resolve::expand_home;
+use super::resolve::from_home;
 use crate::model::limits::MOST_IMPORTED;
 use crate::model::{Error, ImportSource, Result};
 use clients::{Client, Places};
@@ -33,7 +33,7 @@ pub fn read(source: &ImportSource) -> Result<Vec<List>> {
     let (list, name) = match source {
         ImportSource::Found { project } => return Ok(discover(&places, project.as_deref())),
         ImportSource::File { path } => {
-            let path = std::env::home_dir().unwrap_or_default().join(expand_home(path));
+            let path = from_home(path);
             (read_file(&path, &places)?, path.display().to_string())
         }
         ImportSource::Text { text } => (read_text(text, None, None)?, "the text".to_owned()),

@@ -60,15 +60,11 @@ impl Variables<'_> {
     }
 
     fn editors_variable(&mut self, inside: &str) -> Result<Option<String>, String> {
-        let project = self.project;
         Ok(Some(match (inside, inside.split_once(':')) {
             ("userHome", _) => HOME.to_owned(),
             ("/" | "pathSeparator", _) => MAIN_SEPARATOR_STR.to_owned(),
-            (WORKSPACE | "workspaceRoot", _) => match project {
-                Some(project) => project.display().to_string(),
-                None => self.want_text(WORKSPACE, "The project's folder"),
-            },
-            ("workspaceFolderBasename", _) => match project.and_then(Path::file_name) {
+            (WORKSPACE | "workspaceRoot", _) => self.project_folder(),
+            ("workspaceFolderBasename", _) => match self.project.and_then(Path::file_name) {
                 Some(name) => name.display().to_string(),
                 None => self.want_text(inside, "The name of the project's folder"),
             },
@@ -87,14 +83,18 @@ impl Variables<'_> {
         if Path::new(&path).has_root() || path.starts_with(['~', '$']) {
             return Ok(path);
         }
-        let project = match self.project {
-            Some(project) => project.display().to_string(),
-            None => self.want_text(WORKSPACE, "The project's folder"),
-        };
+        let project = self.project_folder();
         Ok(match path.trim_start_matches("./") {
             "" | "." => project,
             below => format!("{project}{MAIN_SEPARATOR_STR}{below}"),
         })
+    }
+
+    fn project_folder(&mut self) -> String {
+        match self.project {
+            Some(project) => project.display().to_string(),
+            None => self.want_text(WORKSPACE, "The project's folder"),
+        }
     }
 
     fn want_input(&mut self, id: &str) -> Result<String, String> {
@@ -130,5 +130,42 @@ impl Variables<'_> {
             self.wanted.push(wanted);
         }
         reference
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::model::property::seeded;
+
+    /// As a client writes it, and as we do.
+    const VARIABLES: &[(Client, &str, &str)] = &[
+        (Gemini, "$A_1", "${env:A_1}"),
+        (Gemini, "${A}", "${env:A}"),
+        (ClaudeCode, "${A:-b c}", "${env:A:-b c}"),
+        (ClaudeCode, "$A", "$A"),
+        (VsCode, "${workspaceFolder}", "/project"),
+        (VsCode, "${input:key}", "${input:key}"),
+        (Cursor, "${userHome}", HOME),
+        (Cursor, "${env:A}", "${env:A}"),
+        (Codex, "${A}", "${A}"),
+    ];
+
+    proptest! {
+        #![proptest_config(seeded(1000))]
+
+        #[test]
+        fn a_variable_is_translated_and_the_text_around_it_kept(
+            (client, theirs, ours) in prop::sample::select(VARIABLES),
+            between in prop::collection::vec(r"(\$?[ é/:}-][a{]?){1,4}", 1..5),
+        ) {
+            let project = Some(Path::new("/project"));
+            let mut variables = Variables { client: Some(client), project, inputs: &[], wanted: vec![] };
+            prop_assert_eq!(variables.translate(&between.join(theirs), &[]), Ok(between.join(ours)));
+            let is_asked = between.len() > 1 && ours.starts_with("${input:");
+            prop_assert_eq!(variables.wanted.len(), usize::from(is_asked));
+        }
     }
 }
