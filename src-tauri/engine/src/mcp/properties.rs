@@ -9,7 +9,7 @@ use super::context::{Meta, RequestContext};
 use super::headers::{self, Mirrors};
 use super::tests::Wire;
 use super::{questions, tasks};
-use crate::model::property::{any_json, block_on, seeded, soup};
+use crate::model::property::{any_json, seeded, soup};
 use crate::model::{Json, Question};
 
 const METHODS: &[&str] = &[
@@ -44,6 +44,10 @@ const TASKS: &[&str] =
 const SCHEMES: &[&str] = &["https://", "HTTP://", " http:", "file://", "javascript:", ""];
 const URLS: &[&str] = &["example", ".com", "é", "xn--9ca", "@", ":", "80", "/", "\\", "?", "#"];
 const HEADERS: &[&str] = &["=?base64?", "?=", " ", "\t", "\r\n", "é", "a", "A"];
+
+fn block_on<T>(test: impl Future<Output = T>) -> T {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(test)
+}
 
 async fn context() -> RequestContext {
     let (request_id, session) = (Json::of(&json!(1)), Wire::open().await.session);

@@ -35,7 +35,3 @@ pub fn any_json(words: &'static [&'static str]) -> impl Strategy<Value = Value> 
         ]
     })
 }
-
-pub fn block_on<T>(test: impl Future<Output = T>) -> T {
-    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(test)
-}

@@ -120,12 +120,13 @@ mod shell {
     mod tests {
         use std::fs;
 
+        use futures::executor::block_on;
         use proptest::prelude::*;
         use taskwatch_testkit::{PATIENCE, eventually};
         use tempfile::TempDir;
 
         use super::*;
-        use crate::model::property::{block_on, seeded};
+        use crate::model::property::seeded;
 
         /// A shell that runs `rc` and then what it is asked to.
         fn shell_with(rc: &str) -> (TempDir, PathBuf) {

@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 
 use futures::StreamExt;
+use futures::executor::block_on;
 use proptest::prelude::*;
 use reqwest::Body;
 use serde_json::{Value, json};
@@ -13,7 +14,7 @@ use super::pipe::split_line;
 use super::response::refusal;
 use super::stream::events;
 use super::torrent::Torrent;
-use crate::model::property::{any_json, block_on, seeded, soup};
+use crate::model::property::{any_json, seeded, soup};
 use crate::model::{FaultKind, Millis};
 
 const SYNTAX: &[&str] = &[
