@@ -43,27 +43,18 @@ async fn killing_the_host_loses_nothing_and_repeats_nothing() {
 
     let (told, submitted, over) =
         (Mutex::<Told>::default(), AtomicU32::new(0), AtomicBool::new(false));
+    let submit = || submit(&cli, &told, submitted.fetch_add(1, SeqCst));
+    let answer = || answer_all(&cli, &told);
+    let jobs: [&(dyn Fn() + Sync); 3] = [&submit, &submit, &answer];
     thread::scope(|scope| {
-        let submit = || submit(&cli, &told, submitted.fetch_add(1, SeqCst));
-        let answer = || answer_all(&cli, &told);
         let over = &over;
-        let clients = [
+        let clients = jobs.map(|job| {
             scope.spawn(move || {
                 while !over.load(SeqCst) {
-                    submit()
+                    job()
                 }
-            }),
-            scope.spawn(move || {
-                while !over.load(SeqCst) {
-                    submit()
-                }
-            }),
-            scope.spawn(move || {
-                while !over.load(SeqCst) {
-                    answer()
-                }
-            }),
-        ];
+            })
+        });
         // Also if a kill fails, so that the clients end and the failure is seen.
         let _over = SetOnDrop(over);
         for _ in 0..kills {

@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use taskwatch_testkit::{FastMcpOptions, HttpServer, Keyring};
+use taskwatch_testkit::{FastMcpOptions, HttpServer};
 
 use crate::support::{Cli, id_of};
 
@@ -59,9 +59,8 @@ fn every_kind_of_input_has_its_answer() {
 
 #[tokio::test]
 async fn of_racing_answers_exactly_one_is_sent_and_the_losers_are_told() {
-    let (server, cli) =
-        (HttpServer::fastmcp(FastMcpOptions::default()).await, Cli::new(Keyring::Absent));
-    cli.json(&["server", "add", "web", "--url", &server.url()]);
+    let server = HttpServer::fastmcp(FastMcpOptions::default()).await;
+    let cli = Cli::with_web(&server.url());
     let run = cli.detach("web", "greet", "{}");
     let input = id_of(&cli.input());
 

@@ -31,8 +31,7 @@ async fn a_certificate_is_trusted_only_if_the_systems_store_has_it() {
     let made =
         Command::new(program("openssl")).args(request.split(' ')).current_dir(cli.home()).output();
     assert!(made.unwrap().status.success());
-    let ports =
-        [port.number().to_string(), witness.url().split([':', '/']).nth(4).unwrap().to_owned()];
+    let ports = [port.number(), witness.port()].map(|number| number.to_string());
     let mut front = Process::spawn(
         Command::new(program("node")).args(["-e", TLS_FRONT]).args(ports).current_dir(cli.home()),
     );

@@ -11,12 +11,6 @@ async fn fastmcp() -> HttpServer {
     HttpServer::fastmcp(FastMcpOptions::default()).await
 }
 
-fn client_of(server: &HttpServer) -> Cli<'static> {
-    let cli = Cli::new(Keyring::Absent);
-    cli.json(&["server", "add", "web", "--url", &server.url()]);
-    cli
-}
-
 /// A task that works until [`finish_task`].
 fn start_task(cli: &Cli) -> Value {
     let arguments = json!({ "path": cli.home().join("done") }).to_string();
@@ -30,7 +24,7 @@ fn finish_task(cli: &Cli) {
 #[tokio::test]
 async fn a_task_is_handed_from_one_data_folder_to_another() {
     let server = fastmcp().await;
-    let (here, there) = (client_of(&server), client_of(&server));
+    let (here, there) = (Cli::with_web(&server.url()), Cli::with_web(&server.url()));
     let started = start_task(&here);
     let (run, file) = (id_of(&started), here.home().join("task.json"));
 
@@ -58,7 +52,7 @@ async fn a_task_is_handed_from_one_data_folder_to_another() {
 #[tokio::test]
 async fn another_endpoints_reference_is_followed_only_on_a_named_server() {
     let server = fastmcp().await;
-    let cli = client_of(&server);
+    let cli = Cli::with_web(&server.url());
     cli.json(&["handoff", &id_of(&start_task(&cli)), "task.json"]);
     cli.json(&["server", "add", "web", "--url", &server.url(), "--tenant", "other", "--replace"]);
     finish_task(&cli);
@@ -70,7 +64,7 @@ async fn another_endpoints_reference_is_followed_only_on_a_named_server() {
 #[tokio::test]
 async fn a_task_is_attached_by_its_id() {
     let server = fastmcp().await;
-    let (starter, cli) = (client_of(&server), client_of(&server));
+    let (starter, cli) = (Cli::with_web(&server.url()), Cli::with_web(&server.url()));
     let task = start_task(&starter)["taskId"].as_str().unwrap().to_owned();
 
     let attached = cli.json(&["attach", "web", &task, "--detach"]);
@@ -88,7 +82,7 @@ async fn a_task_is_attached_by_its_id() {
 #[tokio::test]
 async fn a_changed_address_holds_a_task_until_it_is_accepted() {
     let server = fastmcp().await;
-    let cli = client_of(&server);
+    let cli = Cli::with_web(&server.url());
     let run = id_of(&start_task(&cli));
 
     let moved = format!("{}?region=2", server.url());
@@ -106,7 +100,7 @@ async fn a_changed_address_holds_a_task_until_it_is_accepted() {
 #[tokio::test]
 async fn a_cancel_that_cannot_be_delivered_can_be_given_up() {
     let mut server = fastmcp().await;
-    let cli = client_of(&server);
+    let cli = Cli::with_web(&server.url());
     let run = id_of(&start_task(&cli));
     server.kill();
 

@@ -55,8 +55,8 @@ fn serve_quits_cleanly_when_its_terminal_closes() {
 
 #[tokio::test]
 async fn a_second_ctrl_c_stops_waiting_for_the_server() {
-    let (mut server, cli) = (HttpServer::everything().await, Cli::new(Keyring::Absent));
-    cli.json(&["server", "add", "web", "--url", &server.url()]);
+    let mut server = HttpServer::everything().await;
+    let cli = Cli::with_web(&server.url());
     let run = cli.detach("web", "simulate-research-query", r#"{"topic": "x", "ambiguous": true}"#);
     let terminal = Terminal::open(&cli);
     terminal.start(&format!("taskwatch wait {run}"));

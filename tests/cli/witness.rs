@@ -33,7 +33,11 @@ impl Witness {
     }
 
     pub fn url(&self) -> String {
-        format!("http://127.0.0.1:{}/mcp", self.http.as_ref().unwrap().1.number())
+        format!("http://127.0.0.1:{}/mcp", self.port())
+    }
+
+    pub fn port(&self) -> u16 {
+        self.http.as_ref().expect("it serves HTTP").1.number()
     }
 
     pub fn finish_task(&self) {

@@ -48,9 +48,9 @@ impl<'a> Dunst<'a> {
 
     fn click(&self) {
         eventually_blocking("a notification's window", || {
-            !screen::xdotool(self.0, &["search", "--onlyvisible", "--class", "Dunst"]).is_empty()
+            self.0.xdotool(&["search", "--onlyvisible", "--class", "Dunst"])
         });
-        screen::xdotool(self.0, &["mousemove", "20", "15", "click", "1"]);
+        self.0.input(&["mousemove", "20", "15", "click", "1"]);
     }
 }
 

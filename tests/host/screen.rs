@@ -11,30 +11,23 @@ pub fn launch(desktop: &Desktop) -> Running {
 
 /// Those that can be seen, which a minimized one cannot.
 pub fn windows(desktop: &Desktop) -> Vec<String> {
-    let found =
-        xdotool(desktop, &["search", "--onlyvisible", "--name", r"^(\([0-9]+\) )?Taskwatch$"]);
-    found.lines().map(str::to_owned).collect()
+    desktop.window().unwrap_or_default().lines().map(str::to_owned).collect()
 }
 
 pub fn focused_window(desktop: &Desktop) -> String {
     eventually_blocking("the one window to have the focus", || {
-        let focused = xdotool(desktop, &["getactivewindow"]).trim().to_owned();
+        let focused = desktop.xdotool(&["getactivewindow"])?;
         (windows(desktop) == [focused.as_str()]).then_some(focused)
     })
 }
 
 pub fn minimize(desktop: &Desktop) {
-    xdotool(desktop, &["windowminimize", &focused_window(desktop)]);
+    desktop.xdotool(&["windowminimize", &focused_window(desktop)]);
     eventually_blocking("the window to go", || windows(desktop).is_empty());
 }
 
 pub fn close(desktop: &Desktop) {
     focused_window(desktop);
-    xdotool(desktop, &["key", "alt+F4"]);
+    desktop.xdotool(&["key", "alt+F4"]);
     eventually_blocking("the window to close", || windows(desktop).is_empty());
-}
-
-pub fn xdotool(desktop: &Desktop, args: &[&str]) -> String {
-    let output = desktop.command("xdotool").args(args).output().expect("xdotool runs");
-    String::from_utf8_lossy(&output.stdout).into_owned()
 }

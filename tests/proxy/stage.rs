@@ -13,10 +13,8 @@ use crate::support::{Agent, Cli, Era, Pid, id_of};
 
 /// With FastMCP saved as `web`.
 pub async fn with_fastmcp() -> (Cli<'static>, HttpServer) {
-    let (cli, server) =
-        (Cli::new(Keyring::Absent), HttpServer::fastmcp(FastMcpOptions::default()).await);
-    cli.json(&["server", "add", "web", "--url", &server.url()]);
-    (cli, server)
+    let server = HttpServer::fastmcp(FastMcpOptions::default()).await;
+    (Cli::with_web(&server.url()), server)
 }
 
 /// With server-everything saved as `everything`.
@@ -71,9 +69,9 @@ impl Stranger {
     pub fn new(era: Era, options: &[&str]) -> (Cli<'static>, Self) {
         let cli = Cli::new(Keyring::Absent);
         let record = cli.home().join("record");
-        let era = if era == Era::Modern { "modern" } else { "legacy" };
         let mut add = cli.command(&[&["server", "add", Self::NAME], options, &["--"]].concat());
-        add.args([program("node"), servers_dir().join("stranger.mjs"), record.clone(), era.into()]);
+        add.args([program("node"), servers_dir().join("stranger.mjs"), record.clone()])
+            .arg(era.name());
         let added = add.output().unwrap();
         assert!(added.status.success(), "{added:?}");
         (cli, Self { record })

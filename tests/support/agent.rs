@@ -23,6 +23,14 @@ pub enum Era {
 }
 
 impl Era {
+    /// As the scripts in `tests/servers` take it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Modern => "modern",
+            Self::Legacy => "legacy",
+        }
+    }
+
     pub fn protocol(self) -> &'static str {
         match self {
             Self::Modern => "2026-07-28",
@@ -71,8 +79,7 @@ impl Agent {
     /// Does not wait for it to connect.
     pub fn launch(mut node: Command, options: AgentOptions, server: &str) -> Self {
         let AgentOptions { era, name, roots } = options;
-        let era = if era == Era::Modern { "modern" } else { "legacy" };
-        let settings = json!({ "era": era, "name": name, "roots": roots, "command": BINARY, "server": server });
+        let settings = json!({ "era": era.name(), "name": name, "roots": roots, "command": BINARY, "server": server });
         node.arg(servers_dir().join("agent.mjs")).arg(settings.to_string());
         let (stdin, orders) = pipe().expect("a pipe for orders");
         let process = Process::spawn_with_stdin(&mut node, stdin.into());

@@ -165,7 +165,7 @@ impl Desktop {
         .await;
     }
 
-    /// The id of the app's window, unless it is minimized or not open yet.
+    /// The id of the app's window, unless it is minimized or not open yet. Several get a line each.
     pub fn window(&self) -> Option<String> {
         self.xdotool(&["search", "--onlyvisible", "--name", r"^(\([0-9]+\) )?Taskwatch$"])
     }
@@ -226,7 +226,8 @@ impl Desktop {
         })
     }
 
-    fn xdotool(&self, args: &[&str]) -> Option<String> {
+    /// What it printed, if it succeeded.
+    pub fn xdotool(&self, args: &[&str]) -> Option<String> {
         self.run("xdotool", args)
     }
 

@@ -17,9 +17,11 @@ mod cli;
 mod desktop;
 mod page;
 mod pid;
+mod running;
 
 pub use agent::{Agent, AgentOptions, Era, Request};
 pub use app::App;
-pub use cli::{BINARY, Cli, Finished, Running, id_of};
+pub use cli::{BINARY, Cli, id_of};
 pub use desktop::{Desktop, DesktopOptions, Theme};
 pub use pid::Pid;
+pub use running::{Finished, Running};

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use taskwatch_engine::model::{
     Error, Event, InputView, Json, Limits, ListedTask, Progress, ProtocolChoice, Question,
-    RunDetail, RunSummary, ServerView, Setting, Transport,
+    RunDetail, RunId, RunSummary, ServerView, Setting, Transport,
 };
 
 use super::text::date;
@@ -51,7 +51,11 @@ pub fn timeline_entry(event: &Event, text: &str) -> Value {
     json!({ "at": date(event.at), "type": json!(event.kind)["type"], "text": text })
 }
 
-pub fn error(error: &Error) -> Value {
+pub fn failure(cause: &Error, run: Option<&RunId>) -> Value {
+    json!({ "error": error(cause), "run": run })
+}
+
+fn error(error: &Error) -> Value {
     json!({
         "code": error.code,
         "message": error.message,

@@ -2,7 +2,6 @@
 
 use std::process::ExitCode;
 
-use serde_json::json;
 use taskwatch_engine::model::{Error, ErrorCode, RunId, RunState, RunSummary};
 
 use super::documents;
@@ -61,7 +60,7 @@ impl Failure {
         if let Some(detail) = &self.error.detail {
             note(&format!("  {detail}"));
         }
-        let document = json!({ "error": documents::error(&self.error), "run": self.run });
+        let document = documents::failure(&self.error, self.run.as_ref());
         output.print(&document, String::new).ok();
         self.status
     }

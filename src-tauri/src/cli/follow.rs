@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use taskwatch_engine::model::{
-    Error, ErrorCode, InputId, InputView, Result, RunId, RunSummary, Update,
-};
+use taskwatch_engine::model::{Error, ErrorCode, InputId, InputView, RunId, RunSummary, Update};
 use tokio::time::timeout;
 
+use super::interrupts::Interrupts;
 use super::keyboard::Keyboard;
 use super::output::note;
 use super::progress::Display;
@@ -143,35 +142,5 @@ impl<'a> Follower<'a> {
         let is_ours = |it: &InputView| it.run.as_ref() == Some(&id) || it.candidates.contains(&id);
         self.open.retain(|input| closed.iter().all(|closed| closed.id != input.id));
         self.open.extend(opened.into_iter().filter(is_ours));
-    }
-}
-
-/// Counts presses of Ctrl-C, which from now on do not end the process.
-pub struct Interrupts {
-    #[cfg(unix)]
-    presses: tokio::signal::unix::Signal,
-    #[cfg(windows)]
-    presses: tokio::signal::windows::CtrlC,
-    count: u32,
-}
-
-impl Interrupts {
-    pub fn catch() -> Result<Self> {
-        #[cfg(unix)]
-        let presses = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::interrupt());
-        #[cfg(windows)]
-        let presses = tokio::signal::windows::ctrl_c();
-        Ok(Self { presses: presses.map_err(|cause| Error::internal(&cause))?, count: 0 })
-    }
-
-    pub async fn reach(&mut self, count: u32) {
-        while self.count < count {
-            self.presses.recv().await;
-            self.count += 1;
-        }
-    }
-
-    pub fn any(&self) -> bool {
-        self.count > 0
     }
 }

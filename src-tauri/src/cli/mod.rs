@@ -17,6 +17,7 @@ mod history;
 mod hosting;
 mod import;
 mod inputs;
+mod interrupts;
 mod keyboard;
 mod output;
 mod progress;
@@ -52,7 +53,7 @@ pub fn parse() -> Result<Cli, Status> {
         let json = env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json");
         let said = mistake.to_string();
         let gist = said.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        let document = json!({ "error": documents::error(&Error::invalid(gist)), "run": null });
+        let document = documents::failure(&Error::invalid(gist), None);
         Output { json }.print(&document, String::new).ok();
         Status::Invalid
     })

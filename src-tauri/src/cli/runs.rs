@@ -8,10 +8,10 @@ use taskwatch_engine::model::{
 };
 
 use super::args::{FollowArgs, RunArgs, Task};
-use super::follow::{self, Interrupts};
+use super::interrupts::Interrupts;
 use super::output::{Output, note};
 use super::text::short;
-use super::{Outcome, Status, documents, history, values, words};
+use super::{Outcome, Status, documents, follow, history, values, words};
 use crate::host::Client;
 
 pub async fn start(client: &Client, output: Output, args: RunArgs) -> Outcome<Status> {

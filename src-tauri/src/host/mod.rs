@@ -7,6 +7,7 @@ mod protocol;
 mod reach;
 mod relay;
 mod serve;
+mod signals;
 mod socket;
 
 use std::env;
@@ -72,7 +73,7 @@ pub struct User(Host);
 /// Makes this process the folder's host. `None` if it already has one.
 pub async fn start(data_dir: &Path, lifetime: Lifetime) -> Result<Option<Started>> {
     // Before anything that a signal could cut short.
-    let signalled = quit_signal(lifetime).map_err(|cause| Error::internal(&cause))?;
+    let signalled = signals::catch(lifetime).map_err(|cause| Error::internal(&cause))?;
     let Some(engine) = start_engine(data_dir).await? else { return Ok(None) };
     let listener = match socket::Listener::bind(data_dir) {
         Ok(listener) => listener,
@@ -163,32 +164,4 @@ impl Drop for User {
         shared.users.fetch_sub(1, Ordering::SeqCst);
         shared.user_left.notify_one();
     }
-}
-
-#[cfg(unix)]
-fn quit_signal(lifetime: Lifetime) -> std::io::Result<impl Future<Output = ()>> {
-    use std::io::IsTerminal;
-
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut hang_up = signal(SignalKind::hangup())?;
-    // `serve` goes with the terminal that it writes to. Under nohup it writes to none.
-    let ends_with_terminal = lifetime == Lifetime::UntilQuit && std::io::stderr().is_terminal();
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-            _ = hang_up.recv(), if ends_with_terminal => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-fn quit_signal(_: Lifetime) -> std::io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move {
-        interrupt.recv().await;
-    })
 }
