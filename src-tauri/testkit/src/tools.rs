@@ -1,7 +1,7 @@
 //! Finds what `scripts/test` installs.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The full path of a program on `PATH`.
 pub fn program(name: &str) -> PathBuf {
@@ -25,6 +25,7 @@ pub fn servers_dir() -> PathBuf {
 }
 
 /// The full path of a file below `tests/servers`.
+#[cfg(unix)]
 pub(crate) fn installed(relative: &str) -> PathBuf {
     let path = servers_dir().join(relative);
     if !path.exists() {
@@ -33,7 +34,8 @@ pub(crate) fn installed(relative: &str) -> PathBuf {
     path
 }
 
-pub(crate) fn text(path: &Path) -> String {
+#[cfg(unix)]
+pub(crate) fn text(path: &std::path::Path) -> String {
     path.to_str().expect("a test's path is UTF-8").to_owned()
 }
 
