@@ -1,6 +1,8 @@
 //! `run`, `wait`, `cancel`, `list` and `show`, and their exit statuses.
 
 use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::net::{UnixListener, UnixStream};
 
 use serde_json::{Value, json};
 use taskwatch_testkit::{Keyring, everything_stdio};
@@ -137,6 +139,37 @@ fn the_list_is_newest_first_filtered_and_without_results() {
     assert_eq!((listed.get("result"), &listed["arguments"]["rows"]), (None, &json!(3)));
     cli.run(&["list"]).exits(0).prints(&format!("{}  completed  sample  backfill", &done[..8]));
     cli.run(&["list", "--state", "done"]).exits(2).says("needs_input");
+}
+
+#[test]
+fn a_run_that_is_deleted_while_it_is_listed_is_left_out() {
+    let cli = Cli::with_sample();
+    let [kept, deleted] =
+        [(); 2].map(|()| id_of(&cli.json(&["run", "sample", "backfill", "--args", AT_ONCE])));
+    // Stands between the command and the host, to delete the run at just that moment.
+    let (moved, to_host) =
+        (cli.socket().with_file_name("moved"), UnixStream::connect(cli.socket()));
+    fs::rename(cli.socket(), &moved).unwrap();
+    let listener = UnixListener::bind(cli.socket()).unwrap();
+
+    let listing = cli.spawn(&["list", "--json"]);
+    let (client, host) = (listener.accept().unwrap().0, to_host.unwrap());
+    fs::rename(moved, cli.socket()).unwrap();
+    let mut replies = BufReader::new(&host).lines().map(Result::unwrap);
+    let mut ask_host = |line: &str| {
+        write!(&host, "{line}").unwrap();
+        replies.next().unwrap()
+    };
+    writeln!(&client, "{}", ask_host("")).unwrap();
+    for order in BufReader::new(&client).lines().map(Result::unwrap) {
+        if order.contains(&deleted) {
+            ask_host(&format!("{}\n", order.replace("getRun", "deleteRun")));
+        }
+        writeln!(&client, "{}", ask_host(&format!("{order}\n"))).unwrap();
+    }
+
+    let listed = listing.finish().exits(0).json();
+    assert_eq!(listed.as_array().unwrap().iter().map(id_of).collect::<Vec<_>>(), [kept]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use serde_json::json;
 use taskwatch_testkit::{HttpServer, eventually_blocking};
 
-use crate::stage::with_fastmcp;
+use crate::stage::{Stranger, with_fastmcp};
 use crate::support::{Agent, Cli, Era, id_of};
 
 in_both_eras!(
@@ -43,6 +43,19 @@ async fn a_held_call_is_once_declined_and_once_approved(era: Era) {
     cli.json(&["answer", &id_of(&input), "--accept"]);
     assert_eq!(approved.text(), "select 1");
     assert_eq!(server.calls(), ["echo"]);
+}
+
+#[test]
+fn nothing_in_a_held_calls_arguments_is_invisible() {
+    let (cli, _stranger) = Stranger::new(Era::Legacy, &["--calls", "ask"]);
+    let agent = Agent::start(&cli, Era::Legacy, Stranger::NAME);
+
+    agent.call("where", json!({ "table": "sta\u{200b}ging\u{e0041}" }));
+
+    let spelled_out = r#""sta\u200bging\udb40\udc41""#;
+    let run = cli.input()["run"].as_str().unwrap().to_owned();
+    cli.run(&["inbox"]).exits(0).prints(spelled_out);
+    cli.run(&["show", &run]).exits(0).prints(spelled_out);
 }
 
 async fn a_held_call_goes_when_its_agent_cancels_or_leaves(era: Era) {

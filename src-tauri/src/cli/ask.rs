@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 use taskwatch_engine::model::{Answer, ErrorCode, InputView, Json, Question};
 
+use super::escape::exact_json;
 use super::follow::Follower;
 use super::form::{self, Field};
 use super::keyboard::Keyboard;
@@ -117,7 +118,7 @@ impl Interview<'_, '_> {
             self.fill_field(&field, &mut content).await?;
         }
         let content = Value::Object(content).to_string();
-        let reply = self.line(&format!("Send {content}? [y]es or [n]o: ")).await?;
+        let reply = self.line(&format!("Send {}? [y]es or [n]o: ", exact_json(&content))).await?;
         let is_yes = matches!(reply.trim().to_lowercase().as_str(), "y" | "yes");
         Ok(is_yes.then_some(Answer::Accept { content: Some(content) }))
     }

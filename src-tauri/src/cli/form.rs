@@ -70,8 +70,8 @@ impl Field {
         lines.extend(self.description.clone());
         if let Kind::OneOf(choices) | Kind::SomeOf(choices) = &self.kind {
             lines.extend(choices.iter().map(|Choice { value, title }| match title {
-                Some(title) => format!("- {}: {title}", plain(value)),
-                None => format!("- {}", plain(value)),
+                Some(title) => format!("- {}: {title}", spelled(value)),
+                None => format!("- {}", spelled(value)),
             }));
         }
         lines.join("\n").replace('\n', "\n  ")
@@ -86,7 +86,9 @@ impl Field {
             Kind::Json(noun) => noun,
         };
         let default = self.default.as_ref().map(|default| match (&self.kind, default) {
-            (Kind::SomeOf(_), _) => items(default).iter().map(plain).collect::<Vec<_>>().join(", "),
+            (Kind::SomeOf(_), _) => {
+                items(default).iter().map(spelled).collect::<Vec<_>>().join(", ")
+            }
             (_, Value::Bool(yes)) => if *yes { "yes" } else { "no" }.to_owned(),
             _ => plain(default),
         });
@@ -97,8 +99,12 @@ impl Field {
     pub fn read(&self, typed: &str) -> Option<Value> {
         let word = typed.trim();
         if word.is_empty() {
-            let blank = (self.required && matches!(self.kind, Kind::Text)).then(|| typed.into());
-            return self.default.clone().or(blank);
+            let blank = match self.kind {
+                Kind::Text => Some(typed.into()),
+                Kind::SomeOf(_) => Some(Value::Array(Vec::new())),
+                _ => None,
+            };
+            return self.default.clone().or(blank.filter(|_| self.required));
         }
         Some(match &self.kind {
             Kind::Text => typed.into(),
@@ -108,7 +114,10 @@ impl Field {
                 _ => word.into(),
             },
             Kind::OneOf(choices) => choose(choices, word),
-            Kind::SomeOf(choices) => word.split(',').map(|it| choose(choices, it.trim())).collect(),
+            Kind::SomeOf(choices) => match serde_json::from_str(word) {
+                Ok(list @ Value::Array(_)) => list,
+                _ => between_commas(word).map(|it| choose(choices, it)).collect(),
+            },
             Kind::Json(_) => serde_json::from_str(word).unwrap_or_else(|_| word.into()),
         })
     }
@@ -165,8 +174,29 @@ fn choices(schema: &Value) -> Option<Vec<Choice>> {
 fn choose(choices: &[Choice], word: &str) -> Value {
     let is_titled = |title: &String| title.to_lowercase() == word.to_lowercase();
     let by_title = || choices.iter().find(|it| it.title.as_ref().is_some_and(is_titled));
-    let chosen = choices.iter().find(|it| plain(&it.value) == word).or_else(by_title);
+    let by_value = |write: fn(&Value) -> String| choices.iter().find(|it| write(&it.value) == word);
+    let chosen = by_value(Value::to_string).or_else(|| by_value(plain)).or_else(by_title);
     chosen.map_or_else(|| word.into(), |choice| choice.value.clone())
+}
+
+/// A choice as it is to be typed: bare, or as JSON where that would be misread.
+fn spelled(value: &Value) -> String {
+    let is_bare = |text: &&str| {
+        let is_special = |letter: char| letter.is_control() || matches!(letter, ',' | '"' | '[');
+        !text.is_empty() && text.trim() == *text && !text.contains(is_special)
+    };
+    value.as_str().filter(is_bare).map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// A comma within a JSON string divides nothing.
+fn between_commas(typed: &str) -> impl Iterator<Item = &str> {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    let divides = move |letter: char| {
+        is_quoted ^= letter == '"' && !is_escaped;
+        is_escaped = is_quoted && letter == '\\' && !is_escaped;
+        letter == ',' && !is_quoted
+    };
+    typed.split(divides).map(str::trim).filter(|item| !item.is_empty())
 }
 
 fn items(list: &Value) -> &[Value] {

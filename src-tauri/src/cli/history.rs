@@ -1,8 +1,11 @@
 //! The commands that look at runs: `list`, `show` and `export`.
 
-use taskwatch_engine::model::{Event, Json, RunDetail, RunFilter, RunId, RunSummary};
+use taskwatch_engine::model::{
+    ErrorCode, Event, Json, RunDetail, RunFilter, RunId, RunState, RunSummary,
+};
 
 use super::args::ListArgs;
+use super::escape::exact_json;
 use super::output::{Output, note, print_json};
 use super::text::{ago, date, labelled, now, short, span, table};
 use super::{Outcome, documents, values, words};
@@ -28,20 +31,26 @@ pub async fn list(client: &Client, output: Output, args: ListArgs) -> Outcome {
         runs.pop();
         note(&format!("These are the newest {TABLE_ROWS}. --limit lists more."));
     }
+    let if_empty = "There are no such runs. `taskwatch run SERVER TOOL` starts one.";
+    let details = details(client, &runs, &states).await?;
+    output.list(details.iter().map(documents::run).collect(), if_empty, || runs_table(&details))
+}
 
-    let mut listed = Vec::new();
-    for run in &runs {
-        let detail = execute!(client, GetRun { run: run.id.clone() })?;
-        // It may have moved on since it was listed.
-        if states.is_empty() || states.contains(&detail.summary.state) {
-            listed.push(detail);
+/// Leaves out a run that was deleted since it was listed, or has moved on from `states`.
+async fn details(
+    client: &Client,
+    runs: &[RunSummary],
+    states: &[RunState],
+) -> Outcome<Vec<RunDetail>> {
+    let mut details = Vec::new();
+    for run in runs {
+        match execute!(client, GetRun { run: run.id.clone() }) {
+            Ok(it) if states.is_empty() || states.contains(&it.summary.state) => details.push(it),
+            Err(failure) if failure.error.code != ErrorCode::NotFound => return Err(failure),
+            _ => {}
         }
     }
-    output.list(
-        listed.iter().map(documents::run).collect(),
-        "There are no such runs. `taskwatch run SERVER TOOL` starts one.",
-        || runs_table(&listed),
-    )
+    Ok(details)
 }
 
 /// It has a column for agents only if any run has one.
@@ -111,7 +120,7 @@ fn facts(detail: &RunDetail) -> String {
         ("State", Some(words::state(run).to_owned())),
         ("Server", Some(run.server.clone())),
         ("Tool", run.tool.clone()),
-        ("Arguments", call.as_ref().map(|call| call.arguments.to_string())),
+        ("Arguments", call.as_ref().map(|call| exact_json(call.arguments.as_str()))),
         ("Agent", run.origin.as_ref().map(words::agent)),
         ("Context", options.context.as_ref().map(Json::to_string)),
         ("Task", run.task_id.as_ref().map(ToString::to_string)),

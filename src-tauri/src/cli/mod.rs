@@ -10,6 +10,7 @@ macro_rules! execute {
 mod args;
 mod ask;
 mod documents;
+mod escape;
 mod failure;
 mod follow;
 mod form;
@@ -21,6 +22,8 @@ mod interrupts;
 mod keyboard;
 mod output;
 mod progress;
+#[cfg(test)]
+mod properties;
 mod runs;
 mod servers;
 mod sign_in;

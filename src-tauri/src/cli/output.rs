@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 
 use serde_json::Value;
-
-use super::failure::Outcome;
 use taskwatch_engine::model::{Error, ErrorCode};
+
+use super::escape::{exact_json, harmless};
+use super::failure::Outcome;
 
 #[derive(Clone, Copy)]
 pub struct Output {
@@ -35,6 +36,10 @@ impl Output {
     }
 }
 
+pub fn print_json(document: &str) -> Outcome {
+    write(&exact_json(document))
+}
+
 /// A line on stderr.
 pub fn note(text: &str) {
     writeln!(io::stderr(), "{}", harmless(text)).ok();
@@ -57,28 +62,4 @@ fn write(text: &str) -> Outcome {
         }
         _ => Ok(()),
     }
-}
-
-/// Spells out each character that a terminal would obey rather than show.
-pub fn harmless(text: &str) -> String {
-    escape(&text.replace("\r\n", "\n"), |letter| letter.escape_default().to_string())
-}
-
-/// JSON lets some control characters stand. They only occur in strings, where an escape means
-/// the same.
-pub fn print_json(document: &str) -> Outcome {
-    write(&escape(document, |letter| format!("\\u{:04x}", u32::from(letter))))
-}
-
-fn escape(text: &str, spell: impl Fn(char) -> String) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for letter in text.chars() {
-        let reorders = matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if reorders || (letter.is_control() && !matches!(letter, '\n' | '\t')) {
-            shown += &spell(letter);
-        } else {
-            shown.push(letter);
-        }
-    }
-    shown
 }

@@ -7,7 +7,8 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use taskwatch_engine::model::{RunSummary, one_line};
 
-use super::output::{harmless, note};
+use super::escape::harmless;
+use super::output::note;
 use super::text::now;
 use super::words;
 

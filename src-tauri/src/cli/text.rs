@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use console::{Alignment, Term, measure_text_width, pad_str, truncate_str};
 use taskwatch_engine::model::{Millis, Timestamp, one_line};
 
-use super::output::harmless;
+use super::escape::harmless;
 
 const SHORT_ID: usize = 8;
 const LONGEST_CELL: usize = 300;

@@ -36,6 +36,12 @@ pub fn from_home(path: &str) -> PathBuf {
     }
 }
 
+/// Each `NAME=VALUE`, split at its first `=`.
+pub fn pairs(given: &[String], advice: &str) -> Result<Vec<(String, String)>> {
+    let split = |text: &String| text.split_once('=').map(|(a, b)| (a.to_owned(), b.to_owned()));
+    given.iter().map(|text| split(text).ok_or_else(|| Error::invalid(advice))).collect()
+}
+
 pub fn headers(given: &[String], secret: &[String]) -> Result<Vec<Setting>> {
     settings(given, ':', secret, "Write a header as 'Name: value'.")
 }
@@ -51,8 +57,10 @@ fn settings(
     secret: &[String],
     advice: &str,
 ) -> Result<Vec<Setting>> {
+    // With its separator left out or mistaken, a name would run on into the value.
+    let is_name = |name: &str| !name.contains(|it: char| it.is_whitespace() || it == '=');
     let split = |text: &String| match text.split_once(separator) {
-        Some((name, value)) if !name.trim().contains(' ') => Ok(Setting::new(name.trim(), value)),
+        Some((name, value)) if is_name(name.trim()) => Ok(Setting::new(name.trim(), value)),
         _ => Err(Error::invalid(advice)),
     };
     let mut settings = given.iter().map(split).collect::<Result<Vec<_>>>()?;

@@ -6,6 +6,7 @@ use taskwatch_engine::model::{
     Verdict,
 };
 
+use super::escape::exact_json;
 use super::text::{date, labelled, short};
 
 pub fn state(run: &RunSummary) -> &'static str {
@@ -104,7 +105,7 @@ pub fn question(input: &InputView) -> String {
             lines.extend(turns.iter().map(|it| labelled(&format!("{}: ", it.role), 11, &it.text)));
         }
         Question::Call { tool, arguments } => {
-            lines.push(format!("{tool} {:#}", arguments.value()));
+            lines.push(exact_json(&format!("{tool} {:#}", arguments.value())));
         }
         Question::Form { .. } | Question::Roots => {}
     }
