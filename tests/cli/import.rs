@@ -113,6 +113,27 @@ fn a_clash_and_a_disabled_entry_wait_for_the_persons_word() {
 }
 
 #[test]
+fn advice_on_a_name_with_spaces_can_be_pasted() {
+    let user = User::new(Keyring::Absent);
+    user.0.json(&["server", "add", "My Files", "--", "mine"]);
+    let off = json!({ "command": "b", "disabled": true });
+    user.write("list", servers(json!({ "My Files": { "command": "theirs" }, "Old One": off })));
+
+    user.run("server import list", 1)
+        .prints("--rename 'My Files'='My Files-2'")
+        .prints("--only 'Old One'");
+}
+
+#[test]
+fn an_input_that_nothing_asks_for_is_warned_of() {
+    let user = User::new(Keyring::Absent);
+    user.write("list", servers(json!({ "a": { "command": "a", "args": ["${input:region}"] } })));
+
+    user.run("server import list --dry-run --input regoin=eu", 0).says("no entry asks for its ID");
+    assert_eq!(user.run("server import list --dry-run --input region=eu", 0).stderr, "");
+}
+
+#[test]
 fn secrets_move_to_the_keyring_and_still_reach_the_server() {
     let user = User::new(Keyring::Unlocked);
     user.run("server add typed --url http://localhost:1/?key=sk-0000-0000-0000-0000-0", 0);

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::{Value, json};
+use shell_words::quote;
 use taskwatch_engine::model::{
     Error, ImportAsk, ImportChoice, ImportEntry, ImportList, ImportOutcome, ImportSource, Result,
     Standing, did_you_mean, one_line,
@@ -73,11 +74,16 @@ impl Verdict {
 }
 
 pub async fn import(client: &Client, output: Output, args: ImportArgs) -> Outcome<Status> {
-    let renames = pairs(&args.rename, "Write --rename as OLD=NEW.")?;
-    let inputs = pairs(&args.input, "Write --input as ID=VALUE.")?;
+    let renames = values::pairs(&args.rename, "Write --rename as OLD=NEW.")?;
+    let inputs = values::pairs(&args.input, "Write --input as ID=VALUE.")?;
     let source = source(args.file.as_deref())?;
     let lists = execute!(client, PreviewImport { source: source.clone() })?;
     require_listed(&lists, args.only.iter().chain(renames.iter().map(|(old, _)| old)))?;
+    let asks = || lists.iter().flat_map(|list| &list.entries).flat_map(|entry| &entry.asks);
+    if inputs.iter().any(|(id, _)| asks().all(|ask| ask.id != *id)) {
+        // It is not named, since a secret that was given without an id would show.
+        note("Warning: An --input is not used, because no entry asks for its ID.");
+    }
     let mut rows: Vec<_> = lists
         .iter()
         .flat_map(|list| list.entries.iter().map(|it| plan(&lists, list, it, &args.only, &renames)))
@@ -127,11 +133,6 @@ fn source(file: Option<&Path>) -> Result<ImportSource> {
     })
 }
 
-fn pairs(given: &[String], advice: &str) -> Result<Vec<(String, String)>> {
-    let split = |text: &String| text.split_once('=').map(|(a, b)| (a.to_owned(), b.to_owned()));
-    given.iter().map(|text| split(text).ok_or_else(|| Error::invalid(advice))).collect()
-}
-
 fn require_listed<'a>(
     lists: &[ImportList],
     mut named: impl Iterator<Item = &'a String>,
@@ -169,11 +170,11 @@ fn plan<'a>(
             (Verdict::Skipped, Some(format!("It is the same server as {name}.")))
         }
         _ if entry.disabled && only.is_empty() => {
-            (Verdict::Skipped, Some(format!("To add it anyway: --only {name}")))
+            (Verdict::Skipped, Some(format!("To add it anyway: --only {}", quote(name))))
         }
         Standing::Clash { suggestion } if renamed.is_none() => {
-            let advice = format!("Another server has its name. Try: --rename {name}={suggestion}");
-            (Verdict::Clash, Some(advice))
+            let rename = format!("{}={}", quote(name), quote(suggestion));
+            (Verdict::Clash, Some(format!("Another server has its name. Try: --rename {rename}")))
         }
         Standing::New | Standing::Clash { .. } => (Verdict::New, None),
     };
@@ -215,7 +216,8 @@ fn saved_as(name: &str) -> String {
 
 fn asking(ImportAsk { id, label, optional, options, .. }: &ImportAsk) -> String {
     let value = if options.is_empty() { "VALUE".to_owned() } else { options.join("|") };
-    format!("{} --input {id}={value} ({label})", if *optional { "Takes" } else { "Needs" })
+    let verb = if *optional { "Takes" } else { "Needs" };
+    format!("{verb} --input {}={value} ({label})", quote(id))
 }
 
 fn text(rows: &[Row<'_>]) -> String {

@@ -48,9 +48,7 @@ pub async fn add(client: &Client, output: Output, args: AddArgs) -> Outcome {
     let server = execute!(client, SaveServer { id, settings })
         .map_err(|failure| on_conflict(failure, "Add --replace to change it."))?;
     if old.is_some_and(|old| old.endpoint != server.endpoint) {
-        note(
-            "Its address has changed. Its live tasks are held until `taskwatch accept-address RUN`.",
-        );
+        note("Its address has changed. A live task is held until `taskwatch accept-address RUN`.");
     }
     output.confirm(&documents::server(&server), &format!("Saved {}.", server.settings.name))
 }
