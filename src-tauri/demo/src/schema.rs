@@ -20,3 +20,29 @@ pub fn read<T: DeserializeOwned>(schema: &Value, mut fields: JsonObject) -> Resu
     })?;
     serde_json::from_value(fields).map_err(|error| error.to_string())
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+    use taskwatch_testkit::{any_json, seeded};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(seeded(1000))]
+
+        #[test]
+        fn a_field_is_as_given_or_its_default_or_else_named_as_wrong(
+            given in prop::option::of(any_json(&["a", "1"])),
+        ) {
+            let schema = json!({ "properties": { "it": { "type": "string", "default": "x" } } });
+            let fields = given.iter().map(|value| ("it".to_owned(), value.clone())).collect();
+            let outcome = read::<Value>(&schema, fields);
+            match given.unwrap_or(json!("x")) {
+                Value::String(text) => prop_assert_eq!(outcome, Ok(json!({ "it": text }))),
+                _ => prop_assert!(outcome.is_err_and(|cause| cause.starts_with("it: "))),
+            }
+        }
+    }
+}

@@ -3,6 +3,8 @@
 mod agents;
 mod background;
 mod client;
+#[cfg(test)]
+mod properties;
 mod protocol;
 mod reach;
 mod relay;

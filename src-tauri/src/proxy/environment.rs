@@ -69,3 +69,27 @@ mod linux {
         timeout(PATIENCE, asking).await.ok().and_then(Result::ok).unwrap_or_default()
     }
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+    use taskwatch_testkit::{seeded, soup};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(seeded(1000))]
+
+        #[test]
+        fn only_the_desktop_is_taken_from_an_environment(
+            value in soup(&["=", ":", " ", "\n", "0"]),
+            prefix in "[A-Z_]{1,3}",
+        ) {
+            let mut found = Variables::from([("XAUTHORITY".into(), "ours".into())]);
+            let names = ["DISPLAY", "XAUTHORITY", "API_TOKEN", &format!("MY{prefix}DISPLAY")];
+            linux::fill(&mut found, names.map(|name| format!("{name}={value}")).into());
+            prop_assert_eq!(json!(found), json!({ "DISPLAY": value, "XAUTHORITY": "ours" }));
+        }
+    }
+}

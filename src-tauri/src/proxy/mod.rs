@@ -6,6 +6,8 @@ mod environment;
 mod errors;
 mod lists;
 mod progress;
+#[cfg(test)]
+mod properties;
 mod roots;
 mod server;
 mod session;

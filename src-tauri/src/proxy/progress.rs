@@ -101,6 +101,10 @@ fn advance(told: Option<&Progress>, made: Option<&Progress>) -> Progress {
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use taskwatch_testkit::seeded;
+
     use super::*;
 
     fn told_for(counts: &[f64]) -> Vec<(f64, Option<f64>)> {
@@ -123,5 +127,29 @@ mod tests {
     #[test]
     fn progress_never_passes_its_total() {
         assert_eq!(told_for(&[4.0, 4.0]), [(4.0, Some(4.0)), (4.0 + CREEP, None)]);
+    }
+
+    fn any_count() -> impl Strategy<Value = f64> {
+        prop_oneof![Just(1.0), 0.0..4.0, -1e300..1e300]
+    }
+
+    proptest! {
+        #![proptest_config(seeded(1000))]
+
+        #[test]
+        fn progress_always_increases_and_never_passes_its_total(
+            reports in vec(prop::option::of((any_count(), 0.0..8.0_f64)), 0..12),
+        ) {
+            let mut told: Option<Progress> = None;
+            for report in reports {
+                let made = report
+                    .map(|(value, total)| Progress { value, total: Some(total), message: None });
+                let next = advance(told.as_ref(), made.as_ref());
+                prop_assert!(told.is_none_or(|told| told.value < next.value));
+                prop_assert!(made.is_none_or(|made| made.value <= next.value));
+                prop_assert!(next.total.is_none_or(|total| next.value <= total));
+                told = Some(next);
+            }
+        }
     }
 }

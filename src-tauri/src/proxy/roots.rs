@@ -77,12 +77,40 @@ async fn ask_legacy(session: &Session, peer: &Peer<RoleServer>) -> bool {
 }
 
 async fn share(session: &Session, listed: &Value) {
+    // If there is no host, the next one is told, and the agent's request fails by itself.
+    session.set_roots(folders(listed)).await.ok();
+}
+
+/// Those roots in a reply to `roots/list` that are folders on this machine.
+fn folders(listed: &Value) -> Vec<PathBuf> {
     let folder = |root: &Value| {
         let url = Url::parse(root["uri"].as_str()?).ok().filter(|url| url.scheme() == "file")?;
         url.to_file_path().ok().filter(|path| path.to_str().is_some())
     };
-    let folders: Vec<PathBuf> =
-        listed["roots"].as_array().into_iter().flatten().filter_map(folder).collect();
-    // If there is no host, the next one is told, and the agent's request fails by itself.
-    session.set_roots(folders).await.ok();
+    listed["roots"].as_array().into_iter().flatten().filter_map(folder).collect()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use proptest::prelude::*;
+    use taskwatch_testkit::{any_json, seeded, soup};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(seeded(1000))]
+
+        #[test]
+        fn a_root_comes_back_as_its_folder_and_nothing_else_does(
+            name in soup(&[" ", "%", "%20", "#", "?", "\\", ":", "é", "a", "\n"]),
+            other in any_json(&["uri", "file", "a"]),
+        ) {
+            let folder = PathBuf::from(format!("/a{}z", name.replace('/', "")));
+            let uri = Url::from_file_path(&folder).unwrap();
+            let uris = ["https://localhost", "file://elsewhere", "file://"]
+                .map(|start| json!({ "uri": format!("{start}{}", uri.path()) }));
+            let listed = json!({ "roots": [other, { "uri": other }, uris[0], uris[1], uris[2]] });
+            prop_assert_eq!(folders(&listed), [folder]);
+        }
+    }
 }

@@ -10,7 +10,7 @@ use super::RequestContext;
 
 const RELATED_TASK: &str = "io.modelcontextprotocol/related-task";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Era {
     Modern,
     Legacy,

@@ -147,3 +147,25 @@ fn scan(root: &Path, depth: u8) -> io::Result<Scan> {
 fn is_licence(name: &str) -> bool {
     name.split(['.', '-', '_']).next().is_some_and(|stem| LICENCE_NAMES.contains(&stem))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use taskwatch_testkit::seeded;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(seeded(1000))]
+
+        #[test]
+        fn a_licence_is_known_by_the_whole_first_word_of_its_name(
+            word in prop::sample::select(&LICENCE_NAMES[..]),
+            ending in "([._-].{0,8})?",
+            letter in "[a-z0-9]",
+        ) {
+            let names = [[word, &ending, ""], [word, &letter, &ending], [&letter, "-", word]];
+            prop_assert_eq!(names.map(|parts| is_licence(&parts.concat())), [true, false, false]);
+        }
+    }
+}

@@ -214,3 +214,28 @@ fn completed(since: Time, message: String, text: String, data: Value) -> Phase {
     result.structured_content = Some(data);
     Phase { since, message, payload: TaskPayload::Completed { result: to_object(result) } }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use taskwatch_testkit::seeded;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(seeded(1000))]
+
+        #[test]
+        fn a_full_version_is_three_numbers_and_nothing_else(
+            numbers in prop::collection::vec("[0-9]{1,25}", 0..6),
+            stray in "[^0-9]",
+            at: prop::sample::Index,
+        ) {
+            let mut version = numbers.join(".");
+            prop_assert_eq!(is_full_version(&version), numbers.len() == 3);
+            version.insert_str(at.index(version.len() + 1), &stray);
+            prop_assume!(stray != "." || numbers.len() != 2);
+            prop_assert!(!is_full_version(&version), "{}", version);
+        }
+    }
+}
