@@ -11,7 +11,7 @@ export const CLIENTS = [
 ] as const;
 
 export type Client = (typeof CLIENTS)[number][0];
-export type Snippet = { where: string; text: string; warning?: string };
+type Snippet = { where: string; text: string; warning?: string };
 
 type Entry = { command: string; args: string[]; env?: { TASKWATCH_HOME: string } };
 

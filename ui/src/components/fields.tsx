@@ -1,6 +1,6 @@
 // Labelled controls for Taskwatch's own forms.
 
-import { type ReactNode, useId } from "react";
+import { type ReactNode, type Ref, useId } from "react";
 
 /** Keeps the system from "correcting" commands, ids and JSON. */
 export const verbatim = {
@@ -11,21 +11,43 @@ export const verbatim = {
 } as const;
 
 type Labelled<Value> = {
-  label: string;
+  label: ReactNode;
   hint?: ReactNode;
   value: Value;
   onChange: (value: Value) => void;
 };
 
-type TextProps = Labelled<string> & { placeholder?: string; mono?: boolean; focused?: boolean };
+/** Ties controls to the members of a draft, as in `<TextField {...field("url")} />`. */
+export function fieldsOf<Draft>(draft: Draft, change: (part: Partial<Draft>) => void) {
+  return <Key extends keyof Draft>(key: Key) => ({
+    value: draft[key],
+    onChange: (value: Draft[Key]) => {
+      const part: Partial<Draft> = {};
+      part[key] = value;
+      change(part);
+    },
+  });
+}
 
-export function TextField({ label, hint, value, onChange, placeholder, mono, focused }: TextProps) {
+type TextProps = Labelled<string> & {
+  placeholder?: string;
+  mono?: boolean;
+  focused?: boolean;
+  /** It is masked, unless it only says where the secret is, as `${env:NAME}` does. */
+  secret?: boolean;
+  ref?: Ref<HTMLInputElement>;
+};
+
+export function TextField(props: TextProps) {
+  const { label, hint, value, onChange, placeholder, mono, focused, secret, ref } = props;
   return (
     <Frame label={label} hint={hint}>
       {(ids) => (
         <input
           {...ids}
           {...verbatim}
+          ref={ref}
+          type={secret && !value.startsWith("${") ? "password" : "text"}
           className={mono ? "mono" : undefined}
           data-autofocus={focused || undefined}
           placeholder={placeholder}
@@ -66,7 +88,7 @@ export function Tick({ label, value, onChange }: Omit<Labelled<boolean>, "hint">
 }
 
 type FrameProps = {
-  label: string;
+  label: ReactNode;
   hint?: ReactNode;
   children: (ids: { id: string; "aria-describedby"?: string }) => ReactNode;
 };

@@ -7,7 +7,7 @@ import { toFailure } from "../lib/failure";
 /** Long enough not to scold halfway through a word. */
 const PAUSE = 250;
 
-export type Check = (text: string) => Promise<FieldProblem[]>;
+type Check = (text: string) => Promise<FieldProblem[]>;
 
 /** `check` must be memoized. `unreadable` are the problems that the page found itself. */
 export function useCheck(check: Check, text: string, unreadable: FieldProblem[]) {

@@ -2,7 +2,7 @@
 
 import type { Failure, ImportAsk, ImportEntry, Standing } from "../backend";
 import { ErrorNote } from "../components/ErrorNote";
-import { SelectField, TextField, Tick, verbatim } from "../components/fields";
+import { SelectField, TextField, Tick } from "../components/fields";
 import { canAdd, type Decision } from "./choices";
 
 type Props = {
@@ -64,17 +64,14 @@ function Ask({ ask, value, onChange }: AskProps) {
     return <SelectField label={ask.label} options={options} value={value} onChange={onChange} />;
   }
   return (
-    <label className="field">
-      <span className="label">{ask.label}</span>
-      <input
-        {...verbatim}
-        className="mono"
-        type={ask.secret ? "password" : "text"}
-        placeholder={blank}
-        value={value}
-        onChange={(event) => onChange(event.target.value)}
-      />
-    </label>
+    <TextField
+      label={ask.label}
+      placeholder={blank}
+      mono
+      secret={ask.secret}
+      value={value}
+      onChange={onChange}
+    />
   );
 }
 

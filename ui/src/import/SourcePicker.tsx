@@ -1,7 +1,7 @@
 // Where to import from: this machine, a file, or pasted text.
 
 import { type ImportSource, pickServerList } from "../backend";
-import { TextField, verbatim } from "../components/fields";
+import { fieldsOf, TextField, verbatim } from "../components/fields";
 import { Segmented } from "../components/Segmented";
 import { THIS_MACHINE } from "./usePreview";
 
@@ -24,22 +24,17 @@ type Props = { draft: SourceDraft; onChange: (draft: SourceDraft) => void };
 
 export function SourcePicker({ draft, onChange }: Props) {
   const change = (part: Partial<SourceDraft>) => onChange({ ...draft, ...part });
+  const field = fieldsOf(draft, change);
   return (
     <>
-      <Segmented
-        label="Where to look"
-        options={KINDS}
-        value={draft.kind}
-        onChange={(kind) => change({ kind })}
-      />
+      <Segmented label="Where to look" options={KINDS} {...field("kind")} />
       {draft.kind === "file" && (
         <div className="import-file">
           <TextField
             label="Settings file"
             placeholder="~/project/.mcp.json"
             mono
-            value={draft.path}
-            onChange={(path) => change({ path })}
+            {...field("path")}
           />
           <button
             type="button"

@@ -1,7 +1,7 @@
 // The log of a run or of a server, read as it grows.
 
-import { memo, useCallback, useMemo, useState } from "react";
-import type { EngineEvent, Seq } from "../backend";
+import { memo, useMemo, useState } from "react";
+import type { EngineEvent } from "../backend";
 import { Empty } from "../components/Empty";
 import { ErrorNote } from "../components/ErrorNote";
 import { verbatim } from "../components/fields";
@@ -9,7 +9,7 @@ import { Latest } from "../components/Latest";
 import { Segmented } from "../components/Segmented";
 import { clip } from "../lib/text";
 import { formatClock } from "../lib/time";
-import { useQuery } from "../lib/useQuery";
+import { type ReadAfter, useTail } from "../lib/useTail";
 import { copy } from "../state/clipboard";
 import "./log.css";
 
@@ -39,19 +39,8 @@ const LEVELS = new Map<string, Level>([
 const RANKS = { debug: 0, info: 1, warning: 2, error: 3 };
 const TONES = { debug: "dim", info: "dim", warning: "ask", error: "bad" };
 
-/** `read` must be memoized. It is asked for newer lines whenever `version` changes. */
-export function useLog(
-  read: (after: Seq | null) => Promise<EngineEvent[]>,
-  version: string | number,
-) {
-  const load = useCallback(
-    async (lines: EngineEvent[] = []) => {
-      const newer = await read(lines.at(-1)?.seq ?? null);
-      return newer.length > 0 ? lines.concat(newer).slice(-MOST_KEPT) : lines;
-    },
-    [read],
-  );
-  return useQuery(load, version);
+export function useLog(read: ReadAfter<EngineEvent>, version: string | number) {
+  return useTail(read, version, MOST_KEPT);
 }
 
 export function LogView({ log }: { log: ReturnType<typeof useLog> }) {

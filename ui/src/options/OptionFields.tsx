@@ -1,7 +1,7 @@
 // The fields for a run's limits, headers and context.
 
 import type { ServerView } from "../backend";
-import { TextField } from "../components/fields";
+import { fieldsOf, TextField } from "../components/fields";
 import { type LimitsDraft, type OptionsDraft, startLimits } from "./options";
 import { SettingList } from "./SettingList";
 
@@ -14,6 +14,8 @@ type Props = {
 
 export function OptionFields({ server, draft, onChange }: Props) {
   const change = (part: Partial<OptionsDraft>) => onChange({ ...draft, ...part });
+  const field = fieldsOf(draft, change);
+  const takesHeaders = (server?.settings.transport.type ?? "http") === "http";
   return (
     <>
       <LimitFields
@@ -21,7 +23,8 @@ export function OptionFields({ server, draft, onChange }: Props) {
         fallback={startLimits(server?.settings.limits)}
         onChange={change}
       />
-      {(server?.settings.transport.type ?? "http") === "http" && (
+      {/* Those that a process would refuse stay in sight, so that they can be removed. */}
+      {(takesHeaders || draft.headers.length > 0) && (
         <SettingList
           noun="header"
           settings={draft.headers}
@@ -33,8 +36,7 @@ export function OptionFields({ server, draft, onChange }: Props) {
         hint="JSON of your own, which is saved with the run and follows it to its questions."
         placeholder='{"trace": "a1b2"}'
         mono
-        value={draft.context}
-        onChange={(context) => change({ context })}
+        {...field("context")}
       />
     </>
   );
@@ -47,21 +49,20 @@ type LimitProps = {
 };
 
 export function LimitFields({ draft, fallback, onChange }: LimitProps) {
+  const field = fieldsOf(draft, onChange);
   return (
     <div className="pair">
       <TextField
         label="Timeout"
         hint="The longest silence, such as 30s."
         placeholder={fallback?.timeout || "None"}
-        value={draft.timeout}
-        onChange={(timeout) => onChange({ timeout })}
+        {...field("timeout")}
       />
       <TextField
         label="Deadline"
         hint="For the whole run, such as 1h 30m."
         placeholder={fallback?.deadline || "None"}
-        value={draft.deadline}
-        onChange={(deadline) => onChange({ deadline })}
+        {...field("deadline")}
       />
     </div>
   );

@@ -4,14 +4,13 @@ import { KeyRound, X } from "lucide-react";
 import type { Setting } from "../backend";
 import { Tick, verbatim } from "../components/fields";
 import { IconButton } from "../components/IconButton";
+import { isInKeyring } from "../lib/keyring";
 import "./options.css";
 
 const WORDS = {
   header: { title: "Headers", row: "Header", example: "Authorization" },
   variable: { title: "Environment", row: "Variable", example: "API_TOKEN" },
 };
-
-const IN_KEYRING = /^\$\{secret:[^}]+\}$/;
 
 type Props = {
   noun: keyof typeof WORDS;
@@ -71,7 +70,7 @@ function SettingRow({ label, example, setting, onChange, onRemove }: RowProps) {
         value={setting.name}
         onChange={(event) => onChange({ name: event.target.value })}
       />
-      {IN_KEYRING.test(setting.value) ? (
+      {isInKeyring(setting.value) ? (
         <div className="row dim in-keyring">
           <KeyRound />
           <span className="grow">Saved in the keyring</span>

@@ -12,7 +12,7 @@ import { ACTIONS, type Action, runActions, THEME_ACTIONS, VIEWS } from "./action
 
 const MOST_RUNS = 8;
 
-export type Group = { title: string; actions: Action[] };
+type Group = { title: string; actions: Action[] };
 
 /** Runs come last, so that the engine's late answer moves nothing under the person's Enter. */
 export function useEntries(typed: string) {

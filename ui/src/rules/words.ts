@@ -7,7 +7,7 @@ import { isObject, type JsonValue, tryParseJson } from "../lib/json";
 import { counted } from "../lib/text";
 
 /** What was said, and a line for each value that went with it. */
-export type Said = { verdict: string; details: string[] };
+type Said = { verdict: string; details: string[] };
 
 export function describeQuestion(question: Question): string {
   switch (question.kind) {

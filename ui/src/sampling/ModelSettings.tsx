@@ -1,16 +1,15 @@
 // The model that drafts replies to sampling requests.
 
 import { KeyRound } from "lucide-react";
-import { type KeyboardEvent, useId, useState } from "react";
+import { type KeyboardEvent, useRef, useState } from "react";
 import { execute, type ModelSettings as Model } from "../backend";
 import { ErrorNote } from "../components/ErrorNote";
-import { TextField, verbatim } from "../components/fields";
+import { fieldsOf, TextField } from "../components/fields";
+import { isInKeyring } from "../lib/keyring";
 import { useAction } from "../lib/useAction";
 import { setPreference, useLibrary } from "../state/library";
 import { Revealed } from "./Revealed";
 import "./sampling.css";
-
-const IN_KEYRING = /^\$\{secret:[^}]+\}$/;
 
 function asTyped(model: Model | null) {
   return { url: model?.url ?? "", model: model?.model ?? "", key: model?.key ?? "" };
@@ -19,7 +18,7 @@ function asTyped(model: Model | null) {
 export function ModelSettings() {
   const saved = useLibrary().preferences.model;
   const [typed, setTyped] = useState(() => asTyped(saved));
-  const change = (part: Partial<typeof typed>) => setTyped({ ...typed, ...part });
+  const field = fieldsOf(typed, (part) => setTyped({ ...typed, ...part }));
   const isChanged = JSON.stringify(typed) !== JSON.stringify(asTyped(saved));
   const { busy, error, perform } = useAction();
 
@@ -50,18 +49,11 @@ export function ModelSettings() {
           label="Model URL"
           placeholder="http://localhost:11434/v1"
           mono
-          value={typed.url}
-          onChange={(url) => change({ url })}
+          {...field("url")}
         />
-        <TextField
-          label="Model name"
-          placeholder="llama3.2"
-          mono
-          value={typed.model}
-          onChange={(model) => change({ model })}
-        />
+        <TextField label="Model name" placeholder="llama3.2" mono {...field("model")} />
       </div>
-      <KeyField value={typed.key} onChange={(key) => change({ key })} />
+      <KeyField {...field("key")} />
       <div className="row">
         <button type="button" aria-disabled={busy} onClick={save}>
           Save model
@@ -85,15 +77,14 @@ export function ModelSettings() {
 }
 
 function KeyField({ value, onChange }: { value: string; onChange: (value: string) => void }) {
-  const id = useId();
-  const isKept = IN_KEYRING.test(value);
+  const input = useRef<HTMLInputElement>(null);
 
   function replace() {
     onChange("");
-    requestAnimationFrame(() => document.getElementById(id)?.focus());
+    requestAnimationFrame(() => input.current?.focus());
   }
 
-  if (isKept) {
+  if (isInKeyring(value)) {
     return (
       <div className="row dim">
         <KeyRound />
@@ -105,23 +96,23 @@ function KeyField({ value, onChange }: { value: string; onChange: (value: string
     );
   }
   return (
-    <div className="field">
-      <label htmlFor={id}>
-        API key <span className="dim optional">optional</span>
-      </label>
-      <input
-        {...verbatim}
-        id={id}
-        className="mono"
-        type={value.startsWith("${") ? "text" : "password"}
-        aria-describedby={`${id}hint`}
-        value={value}
-        onChange={(event) => onChange(event.target.value)}
-      />
-      <p id={`${id}hint`} className="hint">
-        Kept in the keyring. Write <code>{`\${env:NAME}`}</code> to read it from Taskwatch's
-        environment.
-      </p>
-    </div>
+    <TextField
+      ref={input}
+      label={
+        <>
+          API key <span className="dim optional">optional</span>
+        </>
+      }
+      hint={
+        <>
+          Kept in the keyring. Write <code>{`\${env:NAME}`}</code> to read it from Taskwatch's
+          environment.
+        </>
+      }
+      mono
+      secret
+      value={value}
+      onChange={onChange}
+    />
   );
 }

@@ -18,7 +18,7 @@ export function FolderList({ folders, missing = [], onChange }: Props) {
   return (
     <div className="field">
       {folders.length > 0 && (
-        <ul className="folders">
+        <ul className="boxed-list folders">
           {folders.map((folder) => (
             <li key={folder} className="row">
               {missing.includes(folder) ? <FolderX className="bad" /> : <Folder className="dim" />}

@@ -4,7 +4,7 @@ import { useState } from "react";
 import type { ServerView } from "../backend";
 import { Disclosure } from "../components/Disclosure";
 import { FormDialog } from "../components/FormDialog";
-import { SelectField, TextField } from "../components/fields";
+import { fieldsOf, SelectField, TextField } from "../components/fields";
 import { Segmented } from "../components/Segmented";
 import { LimitFields } from "../options/OptionFields";
 import { SettingList } from "../options/SettingList";
@@ -37,6 +37,7 @@ const ON_AMBIGUOUS = [
 export function ServerDialog({ server }: { server?: ServerView }) {
   const [draft, setDraft] = useState(() => startSettings(server?.settings));
   const change = (part: Partial<SettingsDraft>) => setDraft((old) => ({ ...old, ...part }));
+  const field = fieldsOf(draft, change);
   const pasted = usePastedLine(setDraft);
   const sampleIsTaken = useEngine((mirror) =>
     mirror.servers.some((it) => it.settings.transport.type === "sample" && it.id !== server?.id),
@@ -55,14 +56,12 @@ export function ServerDialog({ server }: { server?: ServerView }) {
         label="Name"
         placeholder={draft.kind === "sample" ? "sample" : undefined}
         focused={server !== undefined}
-        value={draft.name}
-        onChange={(name) => change({ name })}
+        {...field("name")}
       />
       <Segmented
         label="How it is reached"
         options={KINDS.filter(([kind]) => kind !== "sample" || !sampleIsTaken)}
-        value={draft.kind}
-        onChange={(kind) => change({ kind })}
+        {...field("kind")}
       />
       <Address draft={draft} change={change} />
       <fieldset className="field">
@@ -87,19 +86,14 @@ export function ServerDialog({ server }: { server?: ServerView }) {
 type PartProps = { draft: SettingsDraft; change: (part: Partial<SettingsDraft>) => void };
 
 function Address({ draft, change }: PartProps) {
+  const field = fieldsOf(draft, change);
   if (draft.kind === "sample") {
     return <p className="dim">A server built into Taskwatch, whose tools only pretend to work.</p>;
   }
   if (draft.kind === "http") {
     return (
       <>
-        <TextField
-          label="URL"
-          placeholder="https://example.com/mcp"
-          mono
-          value={draft.url}
-          onChange={(url) => change({ url })}
-        />
+        <TextField label="URL" placeholder="https://example.com/mcp" mono {...field("url")} />
         <SettingList
           noun="header"
           settings={draft.headers}
@@ -115,8 +109,7 @@ function Address({ draft, change }: PartProps) {
         hint="With its arguments. Put quotes around any that hold spaces or backslashes."
         placeholder="npx -y @modelcontextprotocol/server-everything"
         mono
-        value={draft.commandLine}
-        onChange={(commandLine) => change({ commandLine })}
+        {...field("commandLine")}
       />
       <SettingList noun="variable" settings={draft.env} onChange={(env) => change({ env })} />
     </>
@@ -124,45 +117,33 @@ function Address({ draft, change }: PartProps) {
 }
 
 function Advanced({ draft, change }: PartProps) {
+  const field = fieldsOf(draft, change);
   return (
     <>
       {draft.kind === "stdio" && (
         <div className="pair">
-          <TextField
-            label="Working folder"
-            mono
-            value={draft.cwd}
-            onChange={(cwd) => change({ cwd })}
-          />
+          <TextField label="Working folder" mono {...field("cwd")} />
           <TextField
             label="Environment file"
             placeholder="~/project/.env"
             mono
-            value={draft.envFile}
-            onChange={(envFile) => change({ envFile })}
+            {...field("envFile")}
           />
         </div>
       )}
       <LimitFields draft={draft} onChange={change} />
       <div className="pair">
-        <SelectField
-          label="Protocol"
-          options={PROTOCOLS}
-          value={draft.protocol}
-          onChange={(protocol) => change({ protocol })}
-        />
+        <SelectField label="Protocol" options={PROTOCOLS} {...field("protocol")} />
         <TextField
           label="Tenant"
           hint="Tells apart accounts at one address."
-          value={draft.tenant}
-          onChange={(tenant) => change({ tenant })}
+          {...field("tenant")}
         />
       </div>
       <SelectField
         label="When a question names no run"
         options={ON_AMBIGUOUS}
-        value={draft.onAmbiguous}
-        onChange={(onAmbiguous) => change({ onAmbiguous })}
+        {...field("onAmbiguous")}
       />
     </>
   );

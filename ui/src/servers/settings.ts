@@ -10,7 +10,7 @@ import type {
   Transport,
 } from "../backend";
 import { filledIn, type LimitsDraft, startLimits, toLimits } from "../options/options";
-import { type OAuthDraft, startOAuth, toOAuth } from "./OAuthFields";
+import { type OAuthDraft, startOAuth, toOAuth } from "./oauth";
 
 /** It holds the fields of every kind, so that switching between kinds loses nothing. */
 export type SettingsDraft = LimitsDraft & {

@@ -3,7 +3,7 @@
 import { type FormEvent, useState } from "react";
 import type { Retention } from "../backend";
 import { ErrorNote } from "../components/ErrorNote";
-import { TextField } from "../components/fields";
+import { fieldsOf, TextField } from "../components/fields";
 import { useAction } from "../lib/useAction";
 import { setPreference, useLibrary } from "../state/library";
 import { describeRetention, parseLimit } from "./retention";
@@ -16,6 +16,7 @@ export function RetentionForm() {
     days: String(retention.days ?? ""),
     runs: String(retention.runs ?? ""),
   }));
+  const field = fieldsOf(draft, (part) => setDraft({ ...draft, ...part }));
   const { busy, error, perform } = useAction();
 
   function apply(event: FormEvent) {
@@ -36,18 +37,8 @@ export function RetentionForm() {
         </p>
       </div>
       <div className="pair">
-        <TextField
-          label="Days to keep"
-          placeholder="No limit"
-          value={draft.days}
-          onChange={(days) => setDraft({ ...draft, days })}
-        />
-        <TextField
-          label="Runs to keep"
-          placeholder="No limit"
-          value={draft.runs}
-          onChange={(runs) => setDraft({ ...draft, runs })}
-        />
+        <TextField label="Days to keep" placeholder="No limit" {...field("days")} />
+        <TextField label="Runs to keep" placeholder="No limit" {...field("runs")} />
       </div>
       <ErrorNote error={error} />
       <div className="row">

@@ -2,28 +2,25 @@
 
 import { ArrowLeft, ArrowRight } from "lucide-react";
 import { memo, useCallback, useState } from "react";
-import { execute, type Frame, type RecordedFrame, type RunId } from "../backend";
+import { execute, type Frame, type RecordedFrame, type RunId, type Seq } from "../backend";
 import { Empty } from "../components/Empty";
 import { ErrorNote } from "../components/ErrorNote";
 import { Latest } from "../components/Latest";
 import { JsonView } from "../json/JsonView";
 import { clip, counted } from "../lib/text";
 import { formatClock, formatFinalSpan } from "../lib/time";
-import { useQuery } from "../lib/useQuery";
+import { useTail } from "../lib/useTail";
 import "./wire.css";
 
 const MOST_KEPT = 2000;
 
 /** Newer frames are asked for whenever `version` changes. */
 export function WireView({ run, version }: { run: RunId; version: string }) {
-  const load = useCallback(
-    async (frames: RecordedFrame[] = []) => {
-      const newer = await execute({ type: "runFrames", run, after: frames.at(-1)?.seq ?? null });
-      return newer.length > 0 ? frames.concat(newer).slice(-MOST_KEPT) : frames;
-    },
+  const read = useCallback(
+    (after: Seq | null) => execute({ type: "runFrames", run, after }),
     [run],
   );
-  const { data: frames, error } = useQuery(load, version);
+  const { data: frames, error } = useTail(read, version, MOST_KEPT);
   if (!frames) return <ErrorNote error={error} />;
   if (frames.length === 0) {
     return <Empty title="No frames">What is sent and received for this run appears here.</Empty>;
