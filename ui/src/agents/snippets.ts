@@ -1,7 +1,7 @@
 // What to paste into each agent so that it reaches a server through `taskwatch proxy`.
 
-import { join } from "shlex";
 import type { ProxyLaunch } from "../backend";
+import { shellWord } from "../lib/shell";
 
 export const CLIENTS = [
   ["claude", "Claude Code"],
@@ -70,7 +70,9 @@ function claudeCommand(name: string, { command, args, env }: Entry): string {
   // --env takes every word up to the next option, so it must not stand before the name.
   const variable = env ? ["--env", `TASKWATCH_HOME=${env.TASKWATCH_HOME}`] : [];
   const options = [...variable, "--transport", "stdio"];
-  return join(["claude", "mcp", "add", ...options, name, "--", command, ...args]);
+  return ["claude", "mcp", "add", ...options, name, "--", command, ...args]
+    .map(shellWord)
+    .join(" ");
 }
 
 function codexTable(name: string, { command, args, env }: Entry): string {

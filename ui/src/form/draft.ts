@@ -82,6 +82,9 @@ export function childPointer(pointer: string, name: string | number): string {
   return `${pointer}/${String(name).replaceAll("~", "~0").replaceAll("/", "~1")}`;
 }
 
+/** For what no schema describes, or does no longer: a tool may change while its form is open. */
+const ANYTHING: Field = { kind: "json", nullable: false };
+
 /** The JSON to send, and the fields whose typed JSON could not be read. */
 export function finish(properties: Property[], draft: GroupDraft) {
   const unreadable: FieldProblem[] = [];
@@ -93,20 +96,21 @@ export function finish(properties: Property[], draft: GroupDraft) {
         name,
         value(field, required, member(draft, name), childPointer(pointer, name)),
       ]),
-      ...Object.entries(draft).filter(([name]) => !named.has(name)),
+      ...Object.entries(draft)
+        .filter(([name]) => !named.has(name))
+        .map(([name, extra]) => [name, value(ANYTHING, false, extra, childPointer(pointer, name))]),
     ];
     return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
   }
 
   function value(field: Field, required: boolean, draft: Draft, pointer: string): Draft {
     if (draft instanceof TypedJson) return read(draft.text, pointer);
-    if (field.kind === "group" && (isGroup(draft) || (draft === undefined && required))) {
-      return group(field.properties, draft ?? {}, pointer);
+    if (isGroup(draft) || (field.kind === "group" && draft === undefined && required)) {
+      return group(field.kind === "group" ? field.properties : [], draft ?? {}, pointer);
     }
-    if (field.kind === "list" && Array.isArray(draft)) {
-      return draft.map(
-        (item, index) => value(field.item, true, item, childPointer(pointer, index)) ?? null,
-      );
+    if (Array.isArray(draft)) {
+      const item = field.kind === "list" ? field.item : ANYTHING;
+      return draft.map((it, index) => value(item, true, it, childPointer(pointer, index)) ?? null);
     }
     return draft === undefined && required ? blank(field) : draft;
   }

@@ -9,8 +9,9 @@ export function counted(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** Never in the middle of a character, such as an emoji, that takes two code units. */
 export function clip(text: string, limit: number): string {
-  return text.length > limit ? `${text.slice(0, limit)}…` : text;
+  return text.length > limit ? `${text.slice(0, limit).replace(/[\ud800-\udbff]$/, "")}…` : text;
 }
 
 /** With no folder in it, not hidden, and short. The end is kept, for its extension. */
