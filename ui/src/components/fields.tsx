@@ -10,6 +10,14 @@ export const verbatim = {
   autoComplete: "off",
 } as const;
 
+/** Room for the text, by a rough count of the lines that it wraps to. */
+export function rowsFor(text: string, least: number): number {
+  const lines = text
+    .split("\n", 12)
+    .reduce((sum, line) => sum + Math.ceil((line.length + 1) / 70), 0);
+  return Math.min(12, Math.max(least, lines));
+}
+
 type Labelled<Value> = {
   label: ReactNode;
   hint?: ReactNode;

@@ -1,6 +1,6 @@
 // The control for one value of a schema form.
 
-import { Tick, verbatim } from "../components/fields";
+import { rowsFor, Tick, verbatim } from "../components/fields";
 import { type Draft, draftText, same, TypedJson, typedNumber } from "./draft";
 import type { Field, Option } from "./schema";
 
@@ -116,12 +116,4 @@ function Choices({ field, options, required, draft, onChange }: Props & { option
       ))}
     </div>
   );
-}
-
-/** Room for the text, by a rough count of the lines that it wraps to. */
-export function rowsFor(text: string, least: number): number {
-  const lines = text
-    .split("\n", 12)
-    .reduce((sum, line) => sum + Math.ceil((line.length + 1) / 70), 0);
-  return Math.min(12, Math.max(least, lines));
 }

@@ -2,9 +2,8 @@
 
 import { useCallback, useMemo, useState } from "react";
 import { execute } from "../backend";
-import { verbatim } from "../components/fields";
+import { rowsFor, verbatim } from "../components/fields";
 import { Segmented } from "../components/Segmented";
-import { rowsFor } from "../form/Control";
 import { finish, type GroupDraft, startGroup } from "../form/draft";
 import { Problems } from "../form/FieldFrame";
 import { SchemaForm } from "../form/SchemaForm";

@@ -1,8 +1,12 @@
 import fc from "fast-check";
+import { createElement } from "react";
+import { renderToStaticMarkup } from "react-dom/server";
 import { expect, test } from "vitest";
 import { isJson } from "../json/outline";
-import { awkwardText, forAll, jsonValue } from "../testing/properties";
+import { awkwardText, forAll, jsonValue, textOf } from "../testing/properties";
+import { Address } from "./Address";
 import { readBlocks } from "./blocks";
+import { loadParser, Markdown } from "./Markdown";
 
 test("every item of a result becomes one block, however malformed", () => {
   const loose = fc.oneof(awkwardText, jsonValue);
@@ -45,5 +49,38 @@ test("a blob that claims to be text keeps every byte", () => {
     const kept =
       block?.type === "text" ? base64(encode(block.text)) : block?.type === "binary" && block.data;
     expect(kept).toBe(blob);
+  });
+});
+
+test("Markdown keeps its words in order, and draws nothing that loads or leads anywhere", async () => {
+  await loadParser();
+  const signs = textOf(
+    ...["\n", "\n\n", "# ", "> ", "- ", "1. ", "    ", "*", "**", "~~", "`", "\n\n---\n\n"],
+    ...["\n\n|a|\n|:-|\n|b|\n\n", "<img src=x>", "<script>", "<https://a.example>"],
+    ...["[a](javascript:b)", "![a](https://a.example/b.png)", "[a](https://a.example)"],
+  );
+  const TAG =
+    /^<\/?(div|p|h[2-6]|blockquote|[ou]l|li|em|strong|s|code|pre|[bh]r|table|t(head|body|[rhd])|span|bdi|button)( (class|type|title|start|tabindex|data-align)="[^"]*")*\/?>$/;
+  forAll(fc.array(signs, { maxLength: 6 }), (signs) => {
+    const text = signs.map((it, index) => `${it}word${index} `).join("");
+    const html = renderToStaticMarkup(createElement(Markdown, { text }));
+    expect(html).toMatch(/^<div class="markdown">/);
+    expect(html.match(/word\d/g)).toEqual(text.match(/word\d/g));
+    for (const [tag] of html.matchAll(/<[^>]*>/g)) expect(tag).toMatch(TAG);
+  });
+});
+
+test("an address can be opened just if it is on the web and has no login", () => {
+  const parts = fc.tuple(
+    fc.constantFrom("http://", "HTTPS://", "file://", "javascript://", "ftp://", "//", ""),
+    fc.constantFrom("", "bank.example@", ":key@"),
+    fc.constantFrom("a.example", "bänk.example", "[::1]:8443"),
+    awkwardText,
+  );
+  forAll(parts, ([scheme, login, host, path]) => {
+    const address = `${scheme}${login}${host}/${path}`;
+    const html = renderToStaticMarkup(createElement(Address, { address }));
+    const opens = /^http/i.test(scheme) && login === "";
+    expect(html).toMatch(opens ? /^<button [ -~]+$/ : /^<bdi>/);
   });
 });

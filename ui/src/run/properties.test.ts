@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { awkwardText, forAll, jsonValue, visibleText } from "../testing/properties";
 import { shellWords } from "../testing/shell";
 import { commandLine } from "./commandLine";
+import { answerLine } from "./inputLines";
 
 const noOptions = { headers: [], limits: { timeout: null, deadline: null }, context: null };
 const plainCall = { task: "prefer", taskTtl: null, outputSchema: null, meta: null } as const;
@@ -65,5 +66,15 @@ test("a name is refused just where a terminal would act on it or hide it", () =>
     const write = () => commandLine({ server: "ci", call, options: noOptions, home: null }).line;
     if (UNSEEN.test(tool)) expect(write).toThrow("control character");
     else expect(shellWords(write()).at(-1)).toBe(tool);
+  });
+});
+
+test("a shared folder is shown as the path that its URI was made from", () => {
+  const steps = fc.array(fc.oneof(awkwardText, fc.constant("%41")), { minLength: 1 });
+  forAll(fc.tuple(fc.constantFrom("/home", "C:"), steps), ([start, steps]) => {
+    const uri = [`file:///${start.replace("/", "")}`, ...steps.map(encodeURIComponent)].join("/");
+    const response = { verdict: "accepted", result: JSON.stringify({ roots: [{ uri }] }) } as const;
+    const answered = { type: "answered", input: "roots", by: "person", response } as const;
+    expect(answerLine(answered, { kind: "roots" }).code).toBe([start, ...steps].join("/"));
   });
 });

@@ -2,17 +2,17 @@
 
 import { useId, useMemo } from "react";
 import type { InputView, Question } from "../backend";
+import { rowsFor } from "../components/fields";
 import { LongText } from "../components/LongText";
-import { rowsFor } from "../form/Control";
+import { Pager } from "../components/Pager";
 import { AnswerSheet, type Choice, DECLINE } from "../inputs/AnswerSheet";
 import { useDraft } from "../inputs/drafts";
 import { Message } from "../inputs/Message";
-import { Pager } from "../inputs/Pager";
-import { at, listAt, textAt, tryParseJson, writeJson } from "../lib/json";
 import { clip } from "../lib/text";
 import { DraftBar } from "./DraftBar";
 import { useDrafting } from "./drafting";
 import { noReplies, shownReply, withDraft, withText } from "./replies";
+import { describeWishes } from "./wishes";
 import "./sampling.css";
 
 type Props = Extract<Question, { kind: "sampling" }> & { input: InputView };
@@ -76,17 +76,4 @@ export function SamplingQuestion({ input, system, turns }: Props) {
       <DraftBar drafting={drafting} onDraft={(draft) => setReplies(withDraft(replies, draft))} />
     </AnswerSheet>
   );
-}
-
-/** Such as `at most 200 tokens, from a model like claude`. */
-function describeWishes(request: string): string {
-  const params = tryParseJson(request);
-  const limit = at(params, "maxTokens");
-  const hints = listAt(at(params, "modelPreferences"), "hints") ?? [];
-  const names = hints.flatMap((hint) => textAt(hint, "name") ?? []).join(" or ");
-  const wishes = [
-    limit && `at most ${clip(writeJson(limit), 20)} tokens`,
-    names && `a model like ${clip(names, 200)}`,
-  ];
-  return wishes.filter(Boolean).join(", and ");
 }

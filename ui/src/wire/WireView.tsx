@@ -2,7 +2,7 @@
 
 import { ArrowLeft, ArrowRight } from "lucide-react";
 import { memo, useCallback, useState } from "react";
-import { execute, type Frame, type RecordedFrame, type RunId, type Seq } from "../backend";
+import { execute, type RecordedFrame, type RunId, type Seq } from "../backend";
 import { Empty } from "../components/Empty";
 import { ErrorNote } from "../components/ErrorNote";
 import { Latest } from "../components/Latest";
@@ -10,6 +10,7 @@ import { JsonView } from "../json/JsonView";
 import { clip, counted } from "../lib/text";
 import { formatClock, formatFinalSpan } from "../lib/time";
 import { useTail } from "../lib/useTail";
+import { preview } from "./preview";
 import "./wire.css";
 
 const MOST_KEPT = 2000;
@@ -55,7 +56,7 @@ const FrameRow = memo(function FrameRow({ recorded }: { recorded: RecordedFrame 
           <span className={`figure ${kind === "error" ? "bad" : "dim"}`}>{kind}</span>
         )}
         <code className="cut grow dim" aria-hidden>
-          {preview(recorded.frame)}
+          {preview(body)}
         </code>
         {shortened && <span className="figure ask">shortened</span>}
         {latency !== null && <span className="figure hint">{formatLatency(latency)}</span>}
@@ -69,11 +70,6 @@ const FrameRow = memo(function FrameRow({ recorded }: { recorded: RecordedFrame 
     </li>
   );
 });
-
-/** The body from where it starts to differ from every other. */
-function preview({ body }: Frame): string {
-  return body.match(/"(?:params|result|error)":\{(.{0,120})/)?.[1] ?? "";
-}
 
 function formatLatency(millis: number): string {
   return millis < 1000 ? `${millis} ms` : formatFinalSpan(millis);

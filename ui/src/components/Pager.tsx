@@ -1,7 +1,7 @@
 // Steps through a few things that are shown one at a time. With only one, it shows nothing.
 
 import { ChevronLeft, ChevronRight } from "lucide-react";
-import { IconButton } from "../components/IconButton";
+import { IconButton } from "./IconButton";
 
 type Props = { noun: string; index: number; count: number; onTurn: (index: number) => void };
 
