@@ -1,12 +1,12 @@
-//! Agents' runs in the list: whose they are, and the filters that come with them.
+//! Agents' runs in the list and on their pages: whose they are, and what the agent did.
 
 use std::fs;
 
 use serde_json::json;
+use taskwatch_testkit::{FastMcpOptions, HttpServer};
 
+use crate::elsewhere::{TRACE, traced};
 use crate::support::{Agent, AgentOptions, Cli, Desktop, Era};
-
-const TRACE: &str = "4bf92f3577b34da6a3ce929d0e0e4736";
 
 fn agent_in(cli: &Cli, name: &'static str, folder: &str) -> Agent {
     let folder = cli.home().join(folder);
@@ -21,8 +21,7 @@ async fn the_list_names_agents_and_filters_by_client_folder_and_trace() {
     let desktop = Desktop::start().await;
     let app = desktop.launch().await;
     let cli = Cli::beside(&desktop);
-    app.try_sample().await;
-    app.click("Close").await;
+    app.add_sample().await;
     app.click("All runs").await;
     let rows = |rows: u32| json!({ "rows": rows, "seconds": 0 });
     app.start_elsewhere("sample", &[("own", "backfill", rows(1))]).await;
@@ -31,9 +30,8 @@ async fn the_list_names_agents_and_filters_by_client_folder_and_trace() {
 
     let coder = agent_in(&cli, "<b>coder</b>", "shop");
     coder.call("backfill", rows(2)).result();
-    let meta = json!({ "traceparent": format!("00-{TRACE}-00f067aa0ba902b7-01") });
-    let traced = json!({ "name": "backfill", "arguments": rows(3), "_meta": meta });
-    coder.request("tools/call", traced).result();
+    let call = json!({ "name": "backfill", "arguments": rows(3), "_meta": traced() });
+    coder.request("tools/call", call).result();
     agent_in(&cli, "<b>coder</b>", "blog").call("backfill", rows(4)).result();
     agent_in(&cli, "helper", "shop").call("backfill", rows(5)).result();
     app.wait_in(".run-row", "via <b>coder</b> in blog").await;
@@ -61,8 +59,7 @@ async fn a_row_says_that_its_agent_stopped_waiting_until_it_calls_again() {
     let desktop = Desktop::start().await;
     let app = desktop.launch().await;
     let cli = Cli::beside(&desktop);
-    app.try_sample().await;
-    app.click("Close").await;
+    app.add_sample().await;
     let agent = agent_in(&cli, "coder", "shop");
     let release = json!({ "version": "2.4.0" });
     let call = agent.call("prepare-release", release.clone());
@@ -74,4 +71,76 @@ async fn a_row_says_that_its_agent_stopped_waiting_until_it_calls_again() {
     agent.call("prepare-release", release);
     app.wait_for_count(".run-agent .ask", 0).await;
     assert_eq!(app.count(".run-row").await, 1);
+}
+
+#[tokio::test]
+async fn a_task_that_its_agent_gave_up_is_joined_and_then_cancelled_in_one_click() {
+    let server = HttpServer::fastmcp(FastMcpOptions::default()).await;
+    let desktop = Desktop::start().await;
+    let app = desktop.launch().await;
+    app.add_url_server("ci", &server.url()).await;
+    app.call("echo", &[("text", "mine")]).await;
+    app.arrive_as_agent("coder").await;
+    let arguments = json!({ "path": desktop.home().join("never") });
+    app.call_as_agent("first", "wait_for_file", &arguments).await;
+    app.open_run("wait_for_file").await;
+    app.wait_in(".facts", "Agent coder").await;
+    app.wait_in(".facts", "shop Trace 4bf92f35…").await;
+    app.wait_in(".timeline", "The server made it a task").await;
+
+    app.execute(json!({ "type": "agentCancel", "run": "first" })).await;
+    app.wait_in(".detail .callout", "The agent stopped waiting").await;
+    app.call_as_agent("second", "wait_for_file", &arguments).await;
+    app.wait_in(".timeline", "The agent called again").await;
+    app.wait_for_count(".detail .callout", 0).await;
+
+    app.execute(json!({ "type": "agentLeft", "session": "proxy" })).await;
+    app.click("Cancel it").await;
+    app.wait_for_state("Cancelled").await;
+    assert_eq!(app.text_of(".timeline").await.matches("The agent stopped waiting").count(), 2);
+
+    assert_eq!(app.count(".run-row").await, 2);
+    app.click("4bf92f35…").await;
+    app.wait_for_count(".run-row", 1).await;
+    app.wait_in(".run-row", "wait_for_file").await;
+}
+
+#[tokio::test]
+async fn the_timeline_says_who_let_a_call_through_and_why_another_was_refused() {
+    let desktop = Desktop::start().await;
+    let app = desktop.launch().await;
+    app.add_everything().await;
+    app.hold_calls().await;
+    app.arrive_as_agent("coder").await;
+
+    app.call_as_agent("refused", "get-sum", &json!({ "a": 1, "b": 2 })).await;
+    app.click("Later").await;
+    app.open_run("get-sum").await;
+    app.wait_in(".timeline", "Held for your approval a: 1, b: 2").await;
+    let input = app.oldest_input().await["id"].take();
+    let answer = json!({ "type": "refuse", "reason": "Not <b>today</b>" });
+    app.execute(json!({ "type": "answer", "input": input, "answer": answer })).await;
+    app.click("Timeline").await;
+    app.wait_in(".timeline", "You declined the call Not <b>today</b>").await;
+
+    let hello = json!({ "message": "hello" });
+    app.call_as_agent("approved", "echo", &hello).await;
+    app.click("Later").await;
+    app.open_run("echo").await;
+    app.click("Timeline").await;
+    let input = app.oldest_input().await["id"].take();
+    let (answer, span) = (json!({ "type": "accept" }), "until_removed");
+    app.execute(
+        json!({ "type": "answerAndRemember", "input": input, "answer": answer, "span": span }),
+    )
+    .await;
+    app.wait_in(".timeline", "You approved the call").await;
+    app.wait_for_state("Completed").await;
+
+    app.call_as_agent("ruled", "echo", &hello).await;
+    app.wait_for_count(".run-row", 3).await;
+    app.open_run("echo").await;
+    app.wait_for_count("[role=tab][aria-selected=true][id$=Result]", 1).await;
+    app.click("Timeline").await;
+    app.wait_in(".timeline", "A rule approved the call").await;
 }

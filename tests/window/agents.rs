@@ -74,24 +74,16 @@ async fn a_held_call_shows_its_arguments_exactly_and_as_text() {
     const MARKUP: &str = "<img src=x><marquee>loud</marquee>";
     let desktop = Desktop::start().await;
     let app = desktop.launch().await;
-    app.try_sample().await;
-    app.click("Close").await;
+    app.add_sample().await;
     app.click("sample").await;
     hold_every_call(&app).await;
-    let server = app.execute(json!({ "type": "listServers" })).await[0]["id"].take();
-    let agent = json!({ "client": MARKUP, "folder": desktop.home(), "roots": [] });
     let long = "x".repeat(5000);
     let arguments =
         json!({ "id": u64::MAX, "__proto__": MARKUP, "file": "\u{202e}gpj.exe", "long": long });
 
     // As a proxy would, since a client in JavaScript cannot send such a number.
-    let session = "direct";
-    app.execute(
-        json!({ "type": "agentArrived", "session": session, "server": server, "agent": agent }),
-    )
-    .await;
-    let call = json!({ "id": "held", "session": session, "tool": "backfill", "arguments": arguments.to_string() });
-    app.execute(json!({ "type": "agentCall", "call": call })).await;
+    app.arrive_as_agent(MARKUP).await;
+    app.call_as_agent("held", "backfill", &arguments).await;
 
     app.wait_for_question(&format!("Agent {MARKUP}")).await;
     app.wait_for_question(&format!(
@@ -147,8 +139,6 @@ async fn every_snippet_starts_the_proxy_for_a_server_with_an_awkward_name() {
     app.fill("Name", r#"-it's "$odd" \ `one`;"#).await;
     app.click("Sample").await;
     app.click("Save").await;
-    // The page's head grows on connecting, which would move a button from under a click.
-    app.wait_for_state("Connected").await;
     app.click("Agents").await;
     let snippet = async |agent, place| {
         app.click(agent).await;

@@ -78,8 +78,7 @@ async fn a_dark_theme_reaches_native_dialogs_and_is_there_from_the_first_frame()
     let env = vec![("GTK_THEME".to_owned(), String::new())];
     let desktop = Desktop::start_with(DesktopOptions { env, ..Default::default() }).await;
     let app = desktop.launch().await;
-    app.try_sample().await;
-    app.click("Close").await;
+    app.add_sample().await;
     wait_until_dark_is(false, &desktop, || desktop.window()).await;
 
     choose_theme(&app, "Dark").await;
@@ -112,8 +111,7 @@ async fn a_dark_desktop_is_followed_from_the_first_frame_unless_light_is_chosen(
 async fn the_size_and_the_panes_outlive_a_kill() {
     let desktop = Desktop::start().await;
     let app = desktop.launch().await;
-    app.try_sample().await;
-    app.click("Close").await;
+    app.add_sample().await;
 
     app.tab_to("Width of the left pane").await;
     app.keys(&["Home", "Right", "Right", "Right", "Left"]).await;

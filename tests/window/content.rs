@@ -4,7 +4,6 @@ use fantoccini::key::Key;
 use serde_json::{Value, json};
 use taskwatch_testkit::program;
 
-use crate::one_run::{arrive, call_as_agent, hold_calls};
 use crate::support::{App, Desktop};
 
 /// In `markup_server.mjs` each string is its field's name, this, and 3,000 letters in a row.
@@ -133,9 +132,9 @@ async fn an_agent_and_its_held_call_stay_text() {
     let desktop = Desktop::start().await;
     let app = open_markup_server(&desktop).await;
     let odd = |field: &str| format!("{field} {MARKUP} {}", "W".repeat(3000));
-    hold_calls(&app).await;
-    arrive(&app, &desktop, &odd("Client")).await;
-    call_as_agent(&app, "held", &odd("Name"), &json!({ odd("Key"): odd("Value") })).await;
+    app.hold_calls().await;
+    app.arrive_as_agent(&odd("Client")).await;
+    app.call_as_agent("held", &odd("Name"), &json!({ odd("Key"): odd("Value") })).await;
 
     shows(&app, "dialog", &["Name"]).await;
     app.wait_in("dialog", "Value <img").await;

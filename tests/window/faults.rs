@@ -49,8 +49,7 @@ async fn a_pane_that_cannot_be_drawn_leaves_the_others_working_and_is_tried_agai
 async fn a_dialog_that_cannot_be_drawn_can_be_closed_and_holds_up_no_question() {
     let desktop = Desktop::start().await;
     let app = desktop.launch().await;
-    app.try_sample().await;
-    app.click("Close").await;
+    app.add_sample().await;
     // The id of a new run.
     sabotage(&app, "crypto.randomUUID").await;
 

@@ -1,8 +1,8 @@
 //! Schemas that broke other clients' forms. Each test reads what the server says that it got.
 
 use serde_json::{Value, json};
-use taskwatch_testkit::servers_dir;
 
+use crate::steps::python_server;
 use crate::support::{App, Desktop};
 
 #[tokio::test]
@@ -205,12 +205,9 @@ async fn a_rule_whose_answer_no_longer_fits_leaves_the_question_to_the_person() 
     assert_eq!(received(&app).await, json!({ "level": 3 }));
 }
 
-/// With `form_server.py`, on stdio.
 async fn with_form_server(desktop: &Desktop) -> App<'_> {
-    let python = servers_dir().join(".venv/bin/python").display().to_string();
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/window/form_server.py");
     let app = desktop.launch().await;
-    app.add_command_server("forms", (python, vec![script.to_owned()])).await;
+    app.add_command_server("forms", python_server("form_server.py")).await;
     app
 }
 

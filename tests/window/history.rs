@@ -1,7 +1,7 @@
 //! Finding runs again, and getting rid of them.
 
 use fantoccini::key::Key;
-use serde_json::{Value, json};
+use serde_json::json;
 use taskwatch_testkit::eventually;
 
 use crate::support::{App, Desktop};
@@ -9,8 +9,7 @@ use crate::support::{App, Desktop};
 /// Two servers, with one run that stays live and then four that have ended.
 async fn with_history(desktop: &Desktop) -> App<'_> {
     let app = desktop.launch().await;
-    app.try_sample().await;
-    app.click("Close").await;
+    app.add_sample().await;
     app.add_everything().await;
     let live = ("live", "backfill", json!({ "rows": 4242, "seconds": 3600 }));
     let failing = ("failed", "flaky-migration", json!({ "table": "orders" }));
@@ -28,11 +27,6 @@ async fn with_history(desktop: &Desktop) -> App<'_> {
     app.click("All runs").await;
     app.wait_for_rows(&["live", "plum", "pear", "sum", "failed"]).await;
     app
-}
-
-async fn stored(app: &App<'_>) -> Vec<Value> {
-    let runs = app.execute(json!({ "type": "listRuns", "filter": { "states": [] } })).await;
-    runs.as_array().unwrap().iter().map(|run| run["id"].clone()).collect()
 }
 
 #[tokio::test]
@@ -77,7 +71,7 @@ async fn one_run_and_then_all_that_are_shown_are_deleted_after_a_question() {
     app.press(Key::Delete).await;
     app.wait_in("dialog", "Delete this run? get-sum").await;
     app.click("Keep").await;
-    assert_eq!(stored(&app).await.len(), 5);
+    assert_eq!(app.stored_runs("id").await.len(), 5);
     app.click("More actions").await;
     app.click("Delete…").await;
     app.click("Delete").await;
@@ -92,14 +86,14 @@ async fn one_run_and_then_all_that_are_shown_are_deleted_after_a_question() {
     app.click("Delete").await;
     app.wait_for_text("No runs match").await;
     app.wait_for_text("No run selected").await;
-    assert_eq!(stored(&app).await, ["failed", "live"]);
+    assert_eq!(app.stored_runs("id").await, ["failed", "live"]);
 
     app.click("Clear search").await;
     app.click("Delete these runs").await;
     app.wait_in("dialog", "Delete 1 run? The whole history is deleted.").await;
     app.click("Delete").await;
     app.wait_for_rows(&["live"]).await;
-    assert_eq!(stored(&app).await, ["live"]);
+    assert_eq!(app.stored_runs("id").await, ["live"]);
 }
 
 #[tokio::test]
@@ -110,7 +104,7 @@ async fn a_retention_limit_deletes_at_once_but_never_a_live_run() {
     app.fill("Runs to keep", "1,000").await;
     app.click("Apply limit").await;
     app.wait_for_text("Runs to keep: write a whole number").await;
-    assert_eq!(stored(&app).await.len(), 5);
+    assert_eq!(app.stored_runs("id").await.len(), 5);
 
     app.fill("Runs to keep", "2").await;
     app.fill("Days to keep", "30").await;
@@ -123,8 +117,7 @@ async fn a_retention_limit_deletes_at_once_but_never_a_live_run() {
     app.wait_for_result("ripe pear").await;
     app.start_elsewhere("everything", &[("fig", "echo", json!({ "message": "fig" }))]).await;
     app.wait_in("#run-fig", "Completed").await;
-    let preference = json!({ "type": "retention", "value": { "runs": 2 } });
-    app.execute(json!({ "type": "setPreference", "preference": preference })).await;
+    app.set_preference("retention", json!({ "runs": 2 })).await;
     app.wait_for_text("No run selected").await;
     app.wait_for_rows(&["live", "fig", "plum"]).await;
 }

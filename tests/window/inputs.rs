@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use taskwatch_testkit::Port;
 
 use crate::browser::Browser;
-use crate::support::{App, Desktop, DesktopOptions};
+use crate::support::{Desktop, DesktopOptions};
 
 #[tokio::test]
 async fn a_form_with_every_type_of_field_is_checked_and_sent_as_typed_values() {
@@ -246,20 +246,19 @@ async fn a_question_waits_for_another_dialog_to_close() {
 async fn a_question_that_is_withdrawn_or_answered_elsewhere_closes_with_the_reason() {
     let desktop = Desktop::start().await;
     let app = desktop.launch().await;
-    let open_input = async || app.execute(json!({ "type": "listInputs" })).await[0].take();
     app.try_sample().await;
     app.click("draft-notes").await;
     app.start_run().await;
     app.wait_for_question("Write release notes").await;
 
-    app.execute(json!({ "type": "cancelRun", "run": open_input().await["run"] })).await;
+    app.execute(json!({ "type": "cancelRun", "run": app.oldest_input().await["run"] })).await;
 
     app.wait_for_count("dialog", 0).await;
     app.wait_in(".notices", "The question was withdrawn. The run").await;
 
     app.call("open-dashboard", &[]).await;
     app.wait_for_question("Open the releases dashboard").await;
-    let input = open_input().await["id"].take();
+    let input = app.oldest_input().await["id"].take();
 
     app.execute(json!({ "type": "answer", "input": input, "answer": { "type": "decline" } })).await;
 
@@ -314,15 +313,4 @@ async fn a_question_waits_while_the_person_types() {
 
     app.eval("clearInterval(window.typing)", Value::Null).await;
     app.wait_for_question("Go on?").await;
-}
-
-impl App<'_> {
-    pub async fn add_everything_that_may_ask_for_any_run(&self) {
-        self.add_everything().await;
-        self.click("Edit").await;
-        self.click("Advanced").await;
-        let ask = "Ask me, naming the runs it could belong to";
-        self.choose("When a question names no run", ask).await;
-        self.click("Save").await;
-    }
 }

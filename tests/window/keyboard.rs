@@ -1,7 +1,6 @@
 //! The window by keyboard alone. The keys are real ones, pressed through the X server.
 
 use serde_json::{Value, json};
-use taskwatch_testkit::eventually;
 
 use crate::support::{App, Desktop};
 
@@ -136,8 +135,7 @@ async fn shortcuts_are_listed_and_work_but_not_in_a_field_or_over_a_form() {
 async fn no_shortcut_and_no_enter_meant_for_the_palette_answers_a_question() {
     let desktop = Desktop::start().await;
     let app = desktop.launch().await;
-    app.try_sample().await;
-    app.click("Close").await;
+    app.add_sample().await;
     app.find_command("all runs", "All runs").await;
     app.start_elsewhere("sample", &[("release", "prepare-release", json!({ "version": "2.4.0" }))])
         .await;
@@ -156,9 +154,8 @@ async fn no_shortcut_and_no_enter_meant_for_the_palette_answers_a_question() {
     app.tab_to("Approve").await;
 
     assert_eq!(app.count("dialog").await, 1);
-    let inputs = app.execute(json!({ "type": "listInputs" })).await;
-    assert_eq!(inputs[0]["question"]["message"], QUESTION);
+    assert_eq!(app.oldest_input().await["question"]["message"], QUESTION);
     app.keys(&["Escape"]).await;
-    eventually("the question to be put off", async || app.count("dialog").await == 0).await;
+    app.wait_for_count("dialog", 0).await;
     app.wait_for_state("Needs you").await;
 }

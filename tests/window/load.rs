@@ -28,8 +28,7 @@ fn busy_run() -> (&'static str, &'static str, Value) {
 async fn among_two_thousand_live_runs_progress_touches_only_the_rows_in_sight() {
     let desktop = Desktop::start().await;
     let app = desktop.launch().await;
-    app.try_sample().await;
-    app.click("Close").await;
+    app.add_sample().await;
     app.click("Active").await;
     let quiet = json!({ "rows": 1, "seconds": 3600 });
     app.start_elsewhere("sample", &[("first", "backfill", quiet)]).await;
@@ -65,8 +64,7 @@ async fn among_two_thousand_live_runs_progress_touches_only_the_rows_in_sight() 
 async fn nothing_moves_while_the_window_is_minimized_or_idle() {
     let desktop = Desktop::start().await;
     let app = desktop.launch().await;
-    app.try_sample().await;
-    app.click("Close").await;
+    app.add_sample().await;
     app.click("All runs").await;
     app.start_elsewhere("sample", &[busy_run()]).await;
     app.wait_in("#run-busy", "of 18000 rows").await;

@@ -4,14 +4,22 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+// What the scenarios share.
+mod browser;
+mod disk;
+mod elsewhere;
+mod film;
+mod reading;
+mod screen;
+mod steps;
+
+// The scenarios.
 mod accessibility;
 mod agent_runs;
 mod agents;
 mod appearance;
-mod browser;
 mod content;
 mod faults;
-mod film;
 mod forms;
 mod history;
 mod import;
@@ -27,8 +35,6 @@ mod rules;
 mod runs;
 mod sampling;
 mod saved_calls;
-mod screen;
 mod servers;
 mod sign_in;
 mod start;
-mod steps;

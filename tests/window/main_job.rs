@@ -92,10 +92,7 @@ async fn a_bar_moves_while_another_run_asks_and_completes() {
     let app = desktop.launch().await;
     app.add_everything().await;
     app.call("trigger-long-running-operation", &[("duration", "240"), ("steps", "240")]).await;
-    app.new_run("simulate-research-query").await;
-    app.fill("topic", "python").await;
-    app.click("ambiguous").await;
-    app.start_run().await;
+    app.start_ambiguous_research("python").await;
 
     app.wait_for_question("could have multiple interpretations").await;
     app.wait_for_question("simulate-research-query · topic python, ambiguous true").await;

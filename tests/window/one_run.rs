@@ -6,9 +6,9 @@ use std::{env, fs};
 
 use fantoccini::key::Key;
 use serde_json::{Value, json};
-use taskwatch_testkit::{FastMcpOptions, HttpServer, Port, Process, servers_dir};
+use taskwatch_testkit::{FastMcpOptions, HttpServer, Port, Process};
 
-use crate::results::{pasted, saved};
+use crate::steps::python_server;
 use crate::support::{App, BINARY, Desktop, DesktopOptions};
 
 const SECRET: &str = "hunter2-hunter2";
@@ -36,11 +36,7 @@ async fn a_time_to_live_that_is_about_to_pass_gives_a_warning() {
     let desktop = Desktop::start().await;
     let app = desktop.launch().await;
     app.add_everything().await;
-    // The server keeps this task for five minutes.
-    app.new_run("simulate-research-query").await;
-    app.fill("topic", "tides").await;
-    app.click("ambiguous").await;
-    app.start_run().await;
+    app.start_ambiguous_research("tides").await;
     app.click("Later").await;
     assert!(!app.text().await.contains("may forget"));
 
@@ -68,7 +64,7 @@ async fn logs_are_filtered_by_level_and_by_words() {
     app.fill("Filter the log", "AS WARN").await;
     app.wait_for_count(".log li", 1).await;
     app.click("Copy").await;
-    let copied = pasted(&desktop, &app, "Said").await;
+    let copied = app.pasted("Said").await;
     assert!(copied.contains("Z warning ") && copied.contains("Said as warning"), "{copied}");
     app.click("Errors").await;
     app.wait_for_text("No line matches").await;
@@ -123,7 +119,7 @@ async fn a_secret_is_in_neither_the_wire_nor_the_export() {
     assert!(!app.text_of(".wire").await.contains(SECRET));
 
     app.click("More actions").await;
-    let export = String::from_utf8(saved(&desktop, &app, "Export as JSON…").await).unwrap();
+    let export = String::from_utf8(app.saved("Export as JSON…").await).unwrap();
     serde_json::from_str::<Value>(&export).expect("the export is JSON");
     assert!(export.contains("The key is") && export.contains("tools/call"), "{export}");
     assert!(!export.contains(SECRET), "{export}");
@@ -133,11 +129,9 @@ async fn a_secret_is_in_neither_the_wire_nor_the_export() {
 async fn the_copied_command_line_makes_the_same_call_in_a_real_shell() {
     const TOOL: &str = "--it's $(touch made) `x`";
     let port = Port::reserve();
-    let mut server = Process::spawn(
-        Command::new(servers_dir().join(".venv/bin/python"))
-            .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/window/odd_server.py"))
-            .arg(port.number().to_string()),
-    );
+    let (python, script) = python_server("odd_server.py");
+    let mut server =
+        Process::spawn(Command::new(python).args(script).arg(port.number().to_string()));
     server.wait_until_listening(&port).await;
     let key = ("HEADER_X_API_KEY".to_owned(), "other".to_owned());
     let desktop =
@@ -164,7 +158,7 @@ async fn the_copied_command_line_makes_the_same_call_in_a_real_shell() {
         app.click("More actions").await;
         app.click("Copy as command line").await;
         app.wait_for_text("set HEADER_X_API_KEY").await;
-        let line = pasted(&desktop, &app, form).await;
+        let line = app.pasted(form).await;
         assert!(!line.contains(SECRET) && !line.contains("secret:"), "{line}");
         assert!(!line.contains(char::is_control), "{line:?}");
 
@@ -178,10 +172,10 @@ async fn the_copied_command_line_makes_the_same_call_in_a_real_shell() {
         assert!(printed.ends_with("18446744073709551615 it's $HOME key of 5\n"), "{printed}");
         assert!(!desktop.home().join("made").exists());
 
-        let runs = app.execute(json!({ "type": "listRuns", "filter": { "states": [] } })).await;
-        assert_ne!(runs[0]["id"], first);
+        let runs = app.stored_runs("id").await;
+        assert_ne!(runs[0], first);
         let first = app.execute(json!({ "type": "getRun", "run": first })).await;
-        let second = app.execute(json!({ "type": "getRun", "run": runs[0]["id"] })).await;
+        let second = app.execute(json!({ "type": "getRun", "run": runs[0] })).await;
         assert_eq!(second["call"], first["call"]);
         assert_eq!(second["options"]["limits"], first["options"]["limits"]);
         assert_eq!(second["options"]["context"], "-7");
@@ -224,78 +218,6 @@ async fn the_menu_works_by_keyboard_and_an_ended_run_keeps_still() {
     app.wait_in("dialog", "Delete").await;
 }
 
-#[tokio::test]
-async fn a_task_that_its_agent_gave_up_is_joined_and_then_cancelled_in_one_click() {
-    let server = HttpServer::fastmcp(FastMcpOptions::default()).await;
-    let desktop = Desktop::start().await;
-    let app = desktop.launch().await;
-    app.add_url_server("ci", &server.url()).await;
-    app.call("echo", &[("text", "mine")]).await;
-    arrive(&app, &desktop, "coder").await;
-    let arguments = json!({ "path": desktop.home().join("never") });
-    call_as_agent(&app, "first", "wait_for_file", &arguments).await;
-    app.open_run("wait_for_file").await;
-    app.wait_in(".facts", "Agent coder").await;
-    app.wait_in(".facts", "shop Trace 4bf92f35…").await;
-    app.wait_in(".timeline", "The server made it a task").await;
-
-    app.execute(json!({ "type": "agentCancel", "run": "first" })).await;
-    app.wait_in(".detail .callout", "The agent stopped waiting").await;
-    call_as_agent(&app, "second", "wait_for_file", &arguments).await;
-    app.wait_in(".timeline", "The agent called again").await;
-    app.wait_for_count(".detail .callout", 0).await;
-
-    app.execute(json!({ "type": "agentLeft", "session": "proxy" })).await;
-    app.click("Cancel it").await;
-    app.wait_for_state("Cancelled").await;
-    assert_eq!(app.text_of(".timeline").await.matches("The agent stopped waiting").count(), 2);
-
-    assert_eq!(app.count(".run-row").await, 2);
-    app.click("4bf92f35…").await;
-    app.wait_for_count(".run-row", 1).await;
-    app.wait_in(".run-row", "wait_for_file").await;
-}
-
-#[tokio::test]
-async fn the_timeline_says_who_let_a_call_through_and_why_another_was_refused() {
-    let desktop = Desktop::start().await;
-    let app = desktop.launch().await;
-    app.add_everything().await;
-    hold_calls(&app).await;
-    arrive(&app, &desktop, "coder").await;
-
-    call_as_agent(&app, "refused", "get-sum", &json!({ "a": 1, "b": 2 })).await;
-    app.click("Later").await;
-    app.open_run("get-sum").await;
-    app.wait_in(".timeline", "Held for your approval a: 1, b: 2").await;
-    let input = app.execute(json!({ "type": "listInputs" })).await[0]["id"].take();
-    let answer = json!({ "type": "refuse", "reason": "Not <b>today</b>" });
-    app.execute(json!({ "type": "answer", "input": input, "answer": answer })).await;
-    app.click("Timeline").await;
-    app.wait_in(".timeline", "You declined the call Not <b>today</b>").await;
-
-    let hello = json!({ "message": "hello" });
-    call_as_agent(&app, "approved", "echo", &hello).await;
-    app.click("Later").await;
-    app.open_run("echo").await;
-    app.click("Timeline").await;
-    let input = app.execute(json!({ "type": "listInputs" })).await[0]["id"].take();
-    let (answer, span) = (json!({ "type": "accept" }), "until_removed");
-    app.execute(
-        json!({ "type": "answerAndRemember", "input": input, "answer": answer, "span": span }),
-    )
-    .await;
-    app.wait_in(".timeline", "You approved the call").await;
-    app.wait_for_state("Completed").await;
-
-    call_as_agent(&app, "ruled", "echo", &hello).await;
-    app.wait_for_count(".run-row", 3).await;
-    app.open_run("echo").await;
-    app.wait_for_count("[role=tab][aria-selected=true][id$=Result]", 1).await;
-    app.click("Timeline").await;
-    app.wait_in(".timeline", "A rule approved the call").await;
-}
-
 /// Sets the page's clock ahead, in place of waiting.
 async fn move_clock(app: &App<'_>, seconds: u32) {
     let script = "const { now } = Date; Date.now = () => now() + 1000 * arguments[0]";
@@ -308,57 +230,21 @@ async fn open_frame(app: &App<'_>, which: &str) {
     app.client.find(fantoccini::Locator::Css(&row)).await.unwrap().click().await.unwrap();
 }
 
-async fn only_server(app: &App<'_>) -> Value {
-    app.execute(json!({ "type": "listServers" })).await[0].take()
-}
-
 /// Starts and opens a run whose text would be hard to type, and gives its id.
 async fn start(app: &App<'_>, tool: &str, arguments: &Value, options: Value) -> Value {
     let arguments = arguments.to_string();
     let id = json!(format!("run-{}", arguments.len()));
     let run = json!({
         "id": id,
-        "server": only_server(app).await["id"],
+        "server": app.only_server().await["id"],
         "tool": tool,
         "arguments": arguments,
         "options": options,
         "task": "allow",
     });
-    let before = app.execute(json!({ "type": "listRuns", "filter": { "states": [] } })).await;
+    let before = app.stored_runs("id").await;
     app.execute(json!({ "type": "startRun", "run": run })).await;
-    app.wait_for_count(".run-row", before.as_array().unwrap().len() + 1).await;
+    app.wait_for_count(".run-row", before.len() + 1).await;
     app.open_run(tool).await;
     id
-}
-
-/// Has the only server ask before an agent's calls.
-pub async fn hold_calls(app: &App<'_>) {
-    let mut server = only_server(app).await;
-    server["settings"]["agents"]["calls"] = json!("ask");
-    let save = json!({ "type": "saveServer", "id": server["id"], "settings": server["settings"] });
-    app.execute(save).await;
-}
-
-/// Tells the engine what a proxy would.
-pub async fn arrive(app: &App<'_>, desktop: &Desktop, client: &str) {
-    let folder = desktop.home().join("shop");
-    fs::create_dir(&folder).unwrap();
-    let agent = json!({ "client": client, "folder": folder, "roots": [] });
-    let server = only_server(app).await["id"].take();
-    app.execute(
-        json!({ "type": "agentArrived", "session": "proxy", "server": server, "agent": agent }),
-    )
-    .await;
-}
-
-pub async fn call_as_agent(app: &App<'_>, id: &str, tool: &str, arguments: &Value) {
-    let meta = json!({ "traceparent": "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01" });
-    let call = json!({
-        "id": id,
-        "session": "proxy",
-        "tool": tool,
-        "arguments": arguments.to_string(),
-        "meta": meta.to_string(),
-    });
-    app.execute(json!({ "type": "agentCall", "call": call })).await;
 }

@@ -3,8 +3,7 @@
 use std::env;
 use std::path::Path;
 
-use serde_json::Value;
-use taskwatch_testkit::eventually;
+use serde_json::json;
 
 use crate::support::{App, Desktop, DesktopOptions, Theme};
 
@@ -27,8 +26,7 @@ async fn the_dark_window_and_its_approval_fit_at_the_smallest_size() {
     keep(&app, "approval.png").await;
 
     desktop.on_window("windowsize", &["300", "200"]);
-    let size = "return `${innerWidth}x${innerHeight}`";
-    eventually("the smallest size", async || app.eval(size, Value::Null).await == "900x600").await;
+    app.wait_for_value("return [innerWidth, innerHeight]", json!([900, 600])).await;
 
     assert_fits(&app).await;
     app.click("Later").await;
@@ -80,7 +78,7 @@ async fn assert_fits(app: &App<'_>) {
 async fn keep(app: &App<'_>, name: &str) {
     if let Some(folder) = env::var_os("TASKWATCH_SCREENSHOTS") {
         let well_along = "return [...document.querySelectorAll('[role=progressbar]')].some((bar) => bar.ariaValueNow > 60)";
-        eventually("a bar to fill", async || app.eval(well_along, Value::Null).await == true).await;
+        app.wait_for_value(well_along, json!(true)).await;
         app.screenshot(Path::new(&folder).join(name)).await;
     }
 }

@@ -1,13 +1,10 @@
 //! A result as people want to read it, and the ways to take it elsewhere.
 
-use std::fs;
-
 use fantoccini::key::Key;
 use serde_json::{Value, json};
-use taskwatch_testkit::eventually;
 
 use crate::browser::Browser;
-use crate::support::{App, Desktop, DesktopOptions};
+use crate::support::{Desktop, DesktopOptions};
 
 #[tokio::test]
 async fn markdown_is_drawn_without_its_html_and_images_and_a_link_opens_on_a_click() {
@@ -34,13 +31,13 @@ async fn markdown_is_drawn_without_its_html_and_images_and_a_link_opens_on_a_cli
     app.click("Plain text").await;
     app.wait_for_result("# Release 2.4 It is **ready**").await;
     app.click("Copy").await;
-    let copied = pasted(&desktop, &app, "Release").await;
+    let copied = app.pasted("Release").await;
     assert!(copied.starts_with("# Release 2.4\n\nIt is **ready**"), "{copied}");
-    assert_eq!(saved(&desktop, &app, "Save…").await, copied.as_bytes());
+    assert_eq!(app.saved("Save…").await, copied.as_bytes());
 
     app.click("Raw JSON").await;
     app.wait_for_result(r#""type": "text""#).await;
-    let raw: Value = serde_json::from_slice(&saved(&desktop, &app, "Save…").await).unwrap();
+    let raw: Value = serde_json::from_slice(&app.saved("Save…").await).unwrap();
     assert_eq!(raw["content"][0]["text"], copied);
 }
 
@@ -65,7 +62,7 @@ async fn json_is_folded_walked_and_copied_by_keyboard() {
     app.wait_in(".json-chosen", ".entries[1].id").await;
     app.press(Key::Tab).await;
     app.press(Key::Enter).await;
-    assert_eq!(pasted(&desktop, &app, "922").await, "9223372036854775809");
+    assert_eq!(app.pasted("922").await, "9223372036854775809");
 }
 
 #[tokio::test]
@@ -104,7 +101,7 @@ async fn ten_megabytes_of_text_are_shown_a_part_at_a_time_and_saved_whole() {
     app.wait_in(".result-block", "20,000 of 10,000,000 characters").await;
     app.click("Show more").await;
     app.wait_in(".result-block", "120,000 of 10,000,000 characters").await;
-    assert_eq!(saved(&desktop, &app, "Save…").await.len(), 10_000_000);
+    assert_eq!(app.saved("Save…").await.len(), 10_000_000);
 
     app.click("Raw JSON").await;
     app.wait_for_result(r#""text": "First line\nxxx"#).await;
@@ -118,8 +115,12 @@ async fn images_resources_links_and_structured_content_of_server_everything() {
     app.add_everything().await;
 
     app.call("get-tiny-image", &[]).await;
-    wait_until(&app, "document.querySelector('.result-block img')?.naturalWidth > 0").await;
-    assert!(saved(&desktop, &app, "Save Image").await.starts_with(b"\x89PNG"));
+    app.wait_for_value(
+        "return document.querySelector('.result-block img')?.naturalWidth > 0",
+        json!(true),
+    )
+    .await;
+    assert!(app.saved("Save Image").await.starts_with(b"\x89PNG"));
 
     app.call("get-resource-reference", &[]).await;
     app.wait_in(".result-heading", "demo://resource/dynamic/text/1").await;
@@ -148,13 +149,13 @@ async fn a_sound_is_played_on_a_click_and_a_binary_resource_is_saved() {
     app.call("chime", &[]).await;
     app.wait_for_result("audio/wav, 4.0 kB").await;
     app.click("Play").await;
-    wait_until(&app, "document.querySelector('audio')?.ended").await;
+    app.wait_for_value("return document.querySelector('audio')?.ended", json!(true)).await;
 
     app.call("archive", &[]).await;
     app.wait_for_result("application/octet-stream, 256 bytes").await;
-    let bytes = saved(&desktop, &app, "Save odd://files/bytes.bin").await;
+    let bytes = app.saved("Save odd://files/bytes.bin").await;
     assert_eq!(bytes, Vec::from_iter(0..=255));
-    assert_eq!(saved(&desktop, &app, "Save…").await, bytes);
+    assert_eq!(app.saved("Save…").await, bytes);
 }
 
 #[tokio::test]
@@ -169,42 +170,5 @@ async fn without_decoders_a_sound_says_so_and_is_saved() {
 
     app.click("Play").await;
     app.wait_for_result("This sound cannot be played here.").await;
-    assert!(saved(&desktop, &app, "Save the file…").await.starts_with(b"RIFF"));
-}
-
-/// Clicks a button that saves, names a new file in the system's dialog, and gives its content.
-pub async fn saved(desktop: &Desktop, app: &App<'_>, button: &str) -> Vec<u8> {
-    let folder = tempfile::tempdir_in(desktop.home()).unwrap();
-    let file = folder.path().join("saved");
-    app.click(button).await;
-    desktop.save_as(&file).await;
-    app.wait_for_text(&format!("Saved to {}", file.display())).await;
-    fs::read(file).unwrap()
-}
-
-/// What Ctrl+V pastes, once that has `part` in it.
-pub async fn pasted(desktop: &Desktop, app: &App<'_>, part: &str) -> String {
-    let add_field = "window.pasted = document.createElement('textarea');
-        pasted.style.position = 'fixed';
-        pasted.style.top = 0;
-        pasted.onpaste = (event) => {
-            event.preventDefault();
-            pasted.title = event.clipboardData.getData('text/plain');
-        };
-        document.body.append(pasted);
-        pasted.focus()";
-    app.eval(add_field, Value::Null).await;
-    let text = eventually(&format!("{part:?} on the clipboard"), async || {
-        assert!(desktop.command("xdotool").args(["key", "ctrl+v"]).status().unwrap().success());
-        let text = app.eval("return pasted.title", Value::Null).await;
-        text.as_str().filter(|text| text.contains(part)).map(str::to_owned)
-    })
-    .await;
-    app.eval("pasted.remove()", Value::Null).await;
-    text
-}
-
-async fn wait_until(app: &App<'_>, condition: &str) {
-    let script = format!("return {condition}");
-    eventually(condition, async || app.eval(&script, Value::Null).await == json!(true)).await;
+    assert!(app.saved("Save the file…").await.starts_with(b"RIFF"));
 }

@@ -154,5 +154,5 @@ async fn a_rule_lapses_when_its_server_becomes_another() {
 }
 
 async fn rules(app: &App<'_>) -> Value {
-    app.execute(json!({ "type": "getLibrary" })).await["rules"].take()
+    app.library("rules").await
 }

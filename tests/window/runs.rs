@@ -101,10 +101,7 @@ async fn a_task_in_a_child_process_is_handed_off_with_a_warning_and_attached_fro
     let reference = desktop.home().join("handed.json");
     let app = desktop.launch().await;
     app.add_everything().await;
-    app.new_run("simulate-research-query").await;
-    app.fill("topic", "tides").await;
-    app.click("ambiguous").await;
-    app.start_run().await;
+    app.start_ambiguous_research("tides").await;
     app.click("Later").await;
     app.click("Hand off").await;
     desktop.save_as(&reference).await;
@@ -121,4 +118,20 @@ async fn a_task_in_a_child_process_is_handed_off_with_a_warning_and_attached_fro
 
     app.wait_in(".timeline", &format!("Following the task {task}")).await;
     assert_eq!(app.count(".run-row").await, 1);
+}
+
+#[tokio::test]
+async fn a_header_stays_in_sight_when_a_process_is_chosen_so_that_it_can_be_removed() {
+    let desktop = Desktop::start().await;
+    let app = desktop.launch().await;
+    app.add_sample().await;
+    app.click("Resume from file").await;
+    app.click("Advanced").await;
+    app.click("Add header").await;
+    app.fill("Header 1 name", "X-Team").await;
+
+    app.choose("Server", "sample").await;
+
+    app.click("Remove header 1").await;
+    app.wait_until_gone("Add header").await;
 }

@@ -3,11 +3,11 @@
 mod endpoint;
 
 use fantoccini::key::Key;
-use serde_json::{Value, json};
+use serde_json::json;
 use taskwatch_testkit::Keyring;
 
 use self::endpoint::Endpoint;
-use crate::servers::holds;
+use crate::disk::holds;
 use crate::support::{App, Desktop, DesktopOptions};
 
 const KEY: &str = "quince-90d2b7e1";
@@ -107,7 +107,7 @@ async fn the_model_call_ends_on_stop_and_when_the_question_is_withdrawn() {
 
     app.click("Draft").await;
     let asked = endpoint.next().await;
-    let run: Value = app.execute(json!({ "type": "listInputs" })).await[0]["run"].take();
+    let run = app.oldest_input().await["run"].take();
     app.execute(json!({ "type": "cancelRun", "run": run })).await;
 
     asked.wait_until_given_up().await;

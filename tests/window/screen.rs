@@ -1,6 +1,9 @@
-//! The window as the desktop has it: its size, and real keys and a real pointer.
+//! The window as the desktop has it: its size, real keys and pointer, clipboard and dialogs.
+
+use std::fs;
 
 use serde_json::{Value, json};
+use taskwatch_testkit::eventually;
 
 use crate::support::App;
 
@@ -45,6 +48,38 @@ impl App<'_> {
             self.keys(&["Tab"]).await;
         }
         panic!("Tab does not reach {name:?}, only {}", json!(passed));
+    }
+
+    /// Clicks a button that saves, names a new file in the system's dialog, and gives its content.
+    pub async fn saved(&self, button: &str) -> Vec<u8> {
+        let folder = tempfile::tempdir_in(self.desktop.home()).unwrap();
+        let file = folder.path().join("saved");
+        self.click(button).await;
+        self.desktop.save_as(&file).await;
+        self.wait_for_text(&format!("Saved to {}", file.display())).await;
+        fs::read(file).unwrap()
+    }
+
+    /// What Ctrl+V pastes, once that has `part` in it.
+    pub async fn pasted(&self, part: &str) -> String {
+        let add_field = "window.pasted = document.createElement('textarea');
+            pasted.style.position = 'fixed';
+            pasted.style.top = 0;
+            pasted.onpaste = (event) => {
+                event.preventDefault();
+                pasted.title = event.clipboardData.getData('text/plain');
+            };
+            document.body.append(pasted);
+            pasted.focus()";
+        self.eval(add_field, Value::Null).await;
+        let text = eventually(&format!("{part:?} on the clipboard"), async || {
+            self.desktop.input(&["key", "ctrl+v"]);
+            let text = self.eval("return pasted.title", Value::Null).await;
+            text.as_str().filter(|text| text.contains(part)).map(str::to_owned)
+        })
+        .await;
+        self.eval("pasted.remove()", Value::Null).await;
+        text
     }
 
     /// What scrolls sideways, and each button of a header or footer that is out of sight.

@@ -15,6 +15,9 @@ async fn a_server_that_asks_is_signed_in_to_through_the_browser_and_out_of() {
     let app = desktop.launch().await;
     app.begin_url_server("web", &server.url()).await;
     app.click("OAuth client").await;
+    app.fill("Client secret", "in nobody's sight").await;
+    app.find("input[type=password]", "Client secret").await;
+    app.fill("Client secret", "").await;
     app.fill("Callback port", "many").await;
     app.click("Save").await;
     app.wait_for_text("Callback port: enter a whole number").await;

@@ -3,9 +3,7 @@
 use serde_json::{Value, json};
 use taskwatch_testkit::{Port, Process, eventually};
 
-use crate::support::Desktop;
-
-const BINARY: &str = env!("CARGO_BIN_EXE_taskwatch");
+use crate::support::{BINARY, Desktop};
 
 #[tokio::test]
 async fn a_data_folder_that_cannot_be_made_is_named_in_a_dialog_and_on_stderr() {
