@@ -49,7 +49,9 @@ async fn a_64_bit_integer_keeps_its_digits_from_form_to_result_and_run_again() {
 async fn what_a_server_says_of_itself_and_its_tools_stays_text() {
     let desktop = Desktop::start().await;
     let app = open_markup_server(&desktop).await;
-    shows(&app, ".detail", &["Software", "Name", "Description"]).await;
+    shows(&app, ".detail", &["Name", "Description"]).await;
+    app.click("About").await;
+    shows(&app, ".detail", &["Software"]).await;
     app.click("Log").await;
     shows(&app, ".log", &["Stderr", "Banner"]).await;
 

@@ -1,11 +1,12 @@
 //! Adding, changing and removing servers, and what becomes of their secrets.
 
 use std::fs;
-use std::path::Path;
 
+use serde_json::Value;
 use taskwatch_testkit::{FastMcpOptions, HttpServer, Keyring, filesystem_stdio};
 
-use crate::support::{App, Desktop, DesktopOptions};
+use crate::disk::holds;
+use crate::support::{App, BINARY, Desktop, DesktopOptions};
 
 const SECRET: &str = "tangerine-4f1c9a77";
 
@@ -38,6 +39,31 @@ async fn a_server_is_added_edited_and_removed_and_its_history_stays() {
     app.open_run("echo").await;
     app.wait_for_result("Echo: hello").await;
     app.wait_in(".facts", "(removed)").await;
+}
+
+#[tokio::test]
+async fn no_control_of_a_servers_page_moves_when_it_connects() {
+    let desktop = Desktop::start().await;
+    let go = desktop.home().join("go");
+    let app = desktop.launch().await;
+    app.click("Add server").await;
+    app.resize(900, 600).await;
+    app.fill("Name", "slow").await;
+    let script = format!("until [ -e {} ]; do sleep 0.1; done; exec $0 demo-server", go.display());
+    app.fill("Command", &format!("sh -c '{script}' '{BINARY}'")).await;
+    app.click("Save").await;
+    app.wait_for_state("Connecting").await;
+    let places = "return [...document.querySelectorAll('.detail > header button, [role=tab]')]
+        .map((it) => [it.firstChild.data, it.offsetLeft, it.getBoundingClientRect().top])";
+    let before = app.eval(places, Value::Null).await;
+
+    fs::write(go, "").unwrap();
+
+    app.wait_for_state("Connected").await;
+    app.wait_in(".tool-list", "prepare-release").await;
+    assert_eq!(app.eval(places, Value::Null).await, before);
+    app.click("About").await;
+    app.wait_in("[role=tabpanel]", "Protocol 2026-07-28").await;
 }
 
 #[tokio::test]
@@ -144,12 +170,4 @@ async fn begin_server_with_secret(app: &App<'_>, server: &HttpServer) {
     app.fill("Header 1 name", "X-Team").await;
     app.fill("Header 1 value", SECRET).await;
     app.click("Secret").await;
-}
-
-/// Whether any file under `path` holds `text`.
-pub fn holds(path: &Path, text: &str) -> bool {
-    match fs::read_dir(path) {
-        Ok(entries) => entries.flatten().any(|entry| holds(&entry.path(), text)),
-        Err(_) => fs::read(path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(text)),
-    }
 }

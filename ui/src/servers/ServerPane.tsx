@@ -2,8 +2,9 @@
 
 import { useCallback, useState } from "react";
 import { AgentsPart } from "../agents/AgentsPart";
-import { execute, type Seq, type ServerView } from "../backend";
+import { execute, type Seq, type ServerStatus, type ServerView } from "../backend";
 import { Callout } from "../components/Callout";
+import { Empty } from "../components/Empty";
 import { ErrorNote } from "../components/ErrorNote";
 import { Facts } from "../components/Facts";
 import { LongText } from "../components/LongText";
@@ -21,7 +22,7 @@ import { ToolList } from "./ToolList";
 import { useTools } from "./useTools";
 import "./servers.css";
 
-const TABS = ["Tools", "Roots", "Agents", "Log"] as const;
+const TABS = ["Tools", "Roots", "Agents", "About", "Log"] as const;
 
 export function ServerPane({ server }: { server: ServerView }) {
   const { id, settings, status, missingRoots } = server;
@@ -33,20 +34,14 @@ export function ServerPane({ server }: { server: ServerView }) {
   );
   const action = useAction();
   const setRoots = (folders: string[]) => execute({ type: "setRoots", server: id, folders });
-  const connected = status.type === "connected" ? status : undefined;
   const failure = tools.error ?? (status.type === "failed" ? toFailure(status.message) : null);
 
   return (
     <>
       <ServerHeader server={server} action={action} />
+      {/* What connecting reveals is under About: here it would move the tabs from under a click. */}
       <Facts
-        facts={{
-          Address: <code>{addressOf(settings.transport)}</code>,
-          Software: connected?.software,
-          Protocol: connected?.protocol,
-          Capabilities: connected?.capabilities.join(", "),
-          Tenant: settings.tenant,
-        }}
+        facts={{ Address: <code>{addressOf(settings.transport)}</code>, Tenant: settings.tenant }}
       />
       <SignInOffer id={id} />
       <ErrorNote
@@ -89,7 +84,7 @@ export function ServerPane({ server }: { server: ServerView }) {
       <Tabs
         label="About this server"
         names={TABS}
-        counts={{ Tools: tools.data?.length, Roots: settings.roots.length, Log: log.data?.length }}
+        counts={{ Roots: settings.roots.length, Log: log.data?.length }}
         current={tab}
         onChange={setTab}
       >
@@ -101,6 +96,7 @@ export function ServerPane({ server }: { server: ServerView }) {
           </>
         )}
         {tab === "Agents" && <AgentsPart server={server} tools={tools.data ?? []} />}
+        {tab === "About" && <About status={status} />}
         {tab === "Log" && <LogView log={log} />}
       </Tabs>
     </>
@@ -114,8 +110,10 @@ function ServerHeader({ server, action }: { server: ServerView; action: Action }
     <header>
       <div className="row">
         <h1 className="cut">{server.settings.name}</h1>
-        <span className={`pill ${tone}`} role="status">
-          {word}
+        <span className="row server-status">
+          <span className={`pill ${tone}`} role="status">
+            {word}
+          </span>
         </span>
       </div>
       <div className="row">
@@ -139,6 +137,18 @@ function ServerHeader({ server, action }: { server: ServerView; action: Action }
         </button>
       </div>
     </header>
+  );
+}
+
+function About({ status }: { status: ServerStatus }) {
+  if (status.type !== "connected") {
+    return <Empty title="Not known yet">The server describes itself once it is connected.</Empty>;
+  }
+  const { software, protocol, capabilities } = status;
+  return (
+    <Facts
+      facts={{ Software: software, Protocol: protocol, Capabilities: capabilities.join(", ") }}
+    />
   );
 }
 
