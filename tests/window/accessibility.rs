@@ -35,8 +35,7 @@ impl<'desktop> Tour<'desktop> {
     async fn check(&mut self, view: &str, text: &str) {
         self.app.wait_for_text(text).await;
         for (theme, ground) in [("light", "rgb(255, 255, 255)"), ("dark", "rgb(20, 23, 29)")] {
-            let preference = json!({ "type": "theme", "value": theme });
-            self.app.execute(json!({ "type": "setPreference", "preference": preference })).await;
+            self.app.set_preference("theme", json!(theme)).await;
             let drawn = "return getComputedStyle(document.body).backgroundColor";
             self.app.wait_for_value(drawn, json!(ground)).await;
             let found = [self.violations().await, self.app.misfits().await].concat();
@@ -115,6 +114,10 @@ async fn the_first_launch_and_the_windows_own_dialogs() {
     tour.check("notice-in-dialog", "Saved calls").await;
     tour.app.start_run().await;
     tour.check("tool-error", "Tool error").await;
+    tour.app.tab_to("Rename prepare-release").await;
+    tour.check("saved-call", "Saved calls").await;
+    tour.check_after("Rename prepare-release", "rename-saved-call", "Saved calls").await;
+    tour.escape().await;
     tour.check_dialog("Remove prepare-release", "remove-saved-call", "Remove this").await;
     tour.check_dialog("Commands", "palette", "Recent runs").await;
     tour.check_dialog("Resume from file", "resume", "Reference file").await;
@@ -130,7 +133,7 @@ async fn a_server_and_its_runs() {
     let mut tour = Tour::start(&desktop).await;
     tour.app.add_everything().await;
     tour.check("server", "get-sum").await;
-    for tab in ["Roots", "Agents", "Log"] {
+    for tab in ["Roots", "Agents", "About", "Log"] {
         tour.check_after(tab, &format!("server-{}", tab.to_lowercase()), tab).await;
     }
     tour.check_dialog("Edit", "edit-server", "Command").await;

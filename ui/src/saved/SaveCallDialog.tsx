@@ -11,6 +11,7 @@ import { useLibrary } from "../state/library";
 import { closeDialog } from "../state/navigation";
 import { acknowledge } from "../state/notices";
 import { CallSummary } from "./CallSummary";
+import { findNamed, freeName } from "./names";
 
 export type CallToSave = Omit<NewRun, "id">;
 
@@ -19,12 +20,15 @@ const TITLE = "Save this call";
 export function SaveCallDialog({ call, onClose }: { call: CallToSave; onClose: () => void }) {
   const { savedCalls } = useLibrary();
   const [id] = useState(() => crypto.randomUUID());
-  const [name, setName] = useState(() => freeName(clip(call.tool, 60), savedCalls));
-  const replaced = savedCalls.find((it) => it.name === name.trim() && it.id !== id);
+  const [name, setName] = useState(() => freeName(savedCalls, clip(call.tool, 60)));
+  const replaced = findNamed(
+    savedCalls.filter((it) => it.id !== id),
+    name,
+  );
 
   async function save() {
     const run = { ...call, id: replaced?.id ?? id };
-    const saved = await execute({ type: "saveCall", name: name.trim(), run });
+    const saved = await execute({ type: "saveCall", name, run });
     acknowledge(`Saved ${saved.name} in the left pane.`);
     onClose();
   }
@@ -70,11 +74,4 @@ function callOf({ summary, call, options }: RunDetail): CallToSave {
   const { tool, arguments: args, task, taskTtl } = call;
   const from = { server: summary.serverId, again: summary.id };
   return { ...from, tool, arguments: args, options, task, taskTtl };
-}
-
-function freeName(wanted: string, taken: { name: string }[]): string {
-  for (let number = 1; ; number++) {
-    const name = number === 1 ? wanted : `${wanted} ${number}`;
-    if (taken.every((it) => it.name !== name)) return name;
-  }
 }

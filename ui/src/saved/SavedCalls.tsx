@@ -1,13 +1,17 @@
 // The saved calls in the left pane, each started with one click.
 
-import { Play, X } from "lucide-react";
+import { Pencil, Play, X } from "lucide-react";
+import { useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import type { SavedCall } from "../backend";
 import { IconButton } from "../components/IconButton";
 import { clip } from "../lib/text";
 import { useServer } from "../state/engine";
 import { useLibrary } from "../state/library";
 import { openDialog } from "../state/navigation";
+import { RenameField } from "./RenameField";
 import { startSavedCall } from "./start";
+import "./saved.css";
 
 export function SavedCalls() {
   const { savedCalls } = useLibrary();
@@ -25,8 +29,19 @@ export function SavedCalls() {
 function Item({ saved }: { saved: SavedCall }) {
   const server = useServer(saved.server)?.settings.name ?? "a removed server";
   const { tool, arguments: args } = saved.call;
+  const [renaming, setRenaming] = useState(false);
+  const row = useRef<HTMLDivElement>(null);
+
+  function stopRenaming({ byKey }: { byKey: boolean }) {
+    if (!byKey) return setRenaming(false);
+    flushSync(() => setRenaming(false));
+    // Not to the button that starts the call, which a second Enter would press.
+    row.current?.querySelector<HTMLElement>(".icon")?.focus();
+  }
+
+  if (renaming) return <RenameField saved={saved} onDone={stopRenaming} />;
   return (
-    <div className="saved-call">
+    <div ref={row} className="saved-call">
       <button
         type="button"
         className="row grow"
@@ -38,6 +53,7 @@ function Item({ saved }: { saved: SavedCall }) {
         <Play className="dim" />
         <span className="cut">{saved.name}</span>
       </button>
+      <IconButton icon={Pencil} label={`Rename ${saved.name}`} onClick={() => setRenaming(true)} />
       <IconButton
         icon={X}
         label={`Remove ${saved.name}`}
