@@ -57,6 +57,10 @@ test("what is unknown or malformed shows as JSON", () => {
   );
 });
 
+test("content that is no list shows as JSON, with its digits", () => {
+  expect(readBlocks('{"content":9007199254740993}')).toMatchObject([{ text: "9007199254740993" }]);
+});
+
 test.each([
   ["../../.ssh/config", "ssh-config"],
   ["a\u202egnp.exe", "a-gnp.exe"],

@@ -1,6 +1,6 @@
 // Turns a tool's result, or a resource, into blocks to show. Nothing that it names is fetched.
 
-import { childrenOf, isJson, jsonAt, memberRow, outlineJson } from "../json/outline";
+import { childrenOf, isJson, jsonAt, memberRow, type Outline, outlineJson } from "../json/outline";
 
 /** What a block with a heading of its own is called, and the name that it is saved under. */
 export type Source = { title: string; mime?: string; file: string };
@@ -33,21 +33,36 @@ const EXTENSIONS = new Map([
 
 /** `json` is a tool's result, or that of `resources/read`. */
 export function readBlocks(json: string): Block[] {
-  const outline = outlineJson(json);
-  const listed = (name: string) => {
-    const row = memberRow(outline, name);
-    return row === undefined ? [] : childrenOf(outline, row).map((item) => jsonAt(outline, item));
-  };
-  const blocks = [
-    ...listed("content").map((item) => readContent(JSON.parse(item)) ?? unknownBlock(item)),
-    ...listed("contents").map((item) => readResource(JSON.parse(item)) ?? unknownBlock(item)),
-  ];
-  const structuredRow = memberRow(outline, "structuredContent");
-  const structured = structuredRow === undefined ? "null" : jsonAt(outline, structuredRow);
-  if (structured !== "null" && !isRepeat(structured, blocks)) {
-    blocks.push(jsonBlock(structured, "Structured content", "structured.json"));
+  const result: unknown = JSON.parse(json);
+  const written = asWritten(json);
+  function listed(name: string, read: (item: unknown) => Block | undefined): Block[] {
+    const items = memberOf(result, name) ?? [];
+    if (!Array.isArray(items)) return [unknownBlock(written.member(name))];
+    const blocks = items.map(read);
+    if (blocks.every((block) => block !== undefined)) return blocks;
+    return written.items(name).map((item, index) => blocks[index] ?? unknownBlock(item));
   }
-  return blocks;
+  const blocks = [...listed("content", readContent), ...listed("contents", readResource)];
+  if ((memberOf(result, "structuredContent") ?? null) === null) return blocks;
+  const structured = written.member("structuredContent");
+  if (isRepeat(structured, blocks)) return blocks;
+  return [...blocks, jsonBlock(structured, "Structured content", "structured.json")];
+}
+
+/** What is shown as JSON keeps its digits. That takes an outline, which most results never need. */
+function asWritten(json: string) {
+  let made: Outline | undefined;
+  function find(name: string) {
+    made ??= outlineJson(json);
+    return [made, memberRow(made, name) ?? 0] as const;
+  }
+  return {
+    member: (name: string) => jsonAt(...find(name)),
+    items(name: string) {
+      const [outline, row] = find(name);
+      return childrenOf(outline, row).map((item) => jsonAt(outline, item));
+    },
+  };
 }
 
 function readContent(item: unknown): Block | undefined {

@@ -8,8 +8,9 @@ use crate::model::limits::{MOST_VALUES, unreadable_json};
 
 /// The JSON-RPC frames in `bytes`: one, or a batch of them. `None` if it is anything else.
 pub fn frames(bytes: &[u8]) -> Option<Vec<Value>> {
-    // A value takes two bytes at least, so only a long frame needs counting.
-    let outline = (bytes.len() > MOST_VALUES * 2).then(|| Outline::of(bytes));
+    // Each value follows one of these, and they are counted much faster than values are.
+    let leaders = bytes.iter().filter(|byte| matches!(byte, b'{' | b'[' | b',')).count();
+    let outline = (leaders > MOST_VALUES).then(|| Outline::of(bytes));
     if let Some(outline) = outline.filter(|outline| outline.values > MOST_VALUES) {
         return Some(vec![
             outline.stand_in(&format!("it is over the limit of {MOST_VALUES} values"))?,
