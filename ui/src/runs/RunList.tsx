@@ -10,6 +10,8 @@ import type { Row } from "./rows";
 const RUN_HEIGHT = 54;
 const AGENT_RUN_HEIGHT = 72;
 const HEADING_HEIGHT = 34;
+/** Rows. The next page is there before a quick scroll reaches the end. */
+const READ_AHEAD = 50;
 
 type Props = { filter: RunFilter; rows: Row[]; onNearEnd: () => void };
 
@@ -21,12 +23,12 @@ export function RunList({ filter, rows, onNearEnd }: Props) {
     getScrollElement: () => scroller.current,
     estimateSize: (index) => heightOf(rows[index]),
     getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
-    overscan: 8,
+    overscan: 3,
     scrollPaddingStart: HEADING_HEIGHT,
   });
   const items = list.getVirtualItems();
 
-  const nearEnd = (items.at(-1)?.index ?? 0) >= rows.length - 20;
+  const nearEnd = (items.at(-1)?.index ?? 0) >= rows.length - READ_AHEAD;
   useEffect(() => {
     if (nearEnd) onNearEnd();
   }, [nearEnd, onNearEnd]);
