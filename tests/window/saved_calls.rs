@@ -105,7 +105,7 @@ async fn a_saved_call_is_renamed_and_stays_the_same_call() {
 }
 
 #[tokio::test]
-async fn a_call_with_a_secret_header_says_that_it_cannot_be_renamed_and_still_starts() {
+async fn a_call_with_a_secret_header_is_renamed_and_still_starts() {
     let server = HttpServer::fastmcp(FastMcpOptions::default()).await;
     let desktop = Desktop::start().await;
     let app = desktop.launch().await;
@@ -121,9 +121,9 @@ async fn a_call_with_a_secret_header_says_that_it_cannot_be_renamed_and_still_st
 
     rename(&app, "Locked", &format!("Other{}", Key::Enter)).await;
 
-    app.wait_in(".notices", "A call with a secret header cannot be renamed.").await;
+    app.wait_in(".saved-call", "Other").await;
     app.click("All runs").await;
-    app.click("Start Locked").await;
+    app.click("Start Other").await;
     app.wait_for_result("still here").await;
 }
 

@@ -151,6 +151,9 @@ async fn execute(hub: Arc<Hub>, command: Command) -> Result<Reply> {
             Reply::SetPreference(hub.set_preference(preference).await?)
         }
         Command::SaveCall { name, run } => Reply::SaveCall(hub.save_call(&name, run).await?),
+        Command::RenameSavedCall { call, name } => {
+            Reply::RenameSavedCall(hub.rename_saved_call(&call, &name).await?)
+        }
         Command::RemoveSavedCall { call } => {
             Reply::RemoveSavedCall(hub.remove_saved_calls(|saved| saved.id == call).await?)
         }

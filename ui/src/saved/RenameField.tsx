@@ -3,9 +3,7 @@
 import { type KeyboardEvent, useState } from "react";
 import { execute, type SavedCall } from "../backend";
 import { verbatim } from "../components/fields";
-import { useEngine } from "../state/engine";
 import { notifyFailure } from "../state/notices";
-import { findNamed } from "./names";
 
 type Props = { saved: SavedCall; onDone: (how: { byKey: boolean }) => void };
 
@@ -19,7 +17,7 @@ export function RenameField({ saved, onDone }: Props) {
     event.preventDefault();
     const done = () => onDone({ byKey: true });
     if (event.key === "Escape" || name === saved.name) done();
-    else rename(saved, name).then(done, notifyFailure);
+    else execute({ type: "renameSavedCall", call: saved.id, name }).then(done, notifyFailure);
   }
 
   return (
@@ -39,19 +37,4 @@ export function RenameField({ saved, onDone }: Props) {
 function begin(field: HTMLInputElement | null) {
   field?.focus();
   field?.select();
-}
-
-/** Saving under the same id replaces the call. */
-async function rename({ id, server, call, options }: SavedCall, name: string) {
-  const others = useEngine.getState().library.savedCalls.filter((it) => it.id !== id);
-  if (findNamed(others, name)) throw new Error("Another saved call has this name.");
-  // The engine takes a saved secret only from a run.
-  if (options.headers.some(({ value }) => value.includes("${secret:"))) {
-    throw new Error(
-      "A call with a secret header cannot be renamed. Save a run of it under the new name.",
-    );
-  }
-  const { tool, arguments: args, task, taskTtl } = call;
-  const run = { id, server, tool, arguments: args, options, task, taskTtl, again: null };
-  await execute({ type: "saveCall", name, run });
 }

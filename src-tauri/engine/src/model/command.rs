@@ -177,6 +177,10 @@ pub enum Command {
         name: String,
         run: NewRun,
     },
+    RenameSavedCall {
+        call: SavedCallId,
+        name: String,
+    },
     RemoveSavedCall {
         call: SavedCallId,
     },
@@ -292,6 +296,7 @@ pub enum Reply {
     GetLibrary(Library),
     SetPreference(()),
     SaveCall(SavedCall),
+    RenameSavedCall(()),
     RemoveSavedCall(()),
     StartSavedCall(RunSummary),
     RemoveRule(()),
