@@ -9,7 +9,7 @@ use rmcp::model::{
 use rmcp::service::{NotificationContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, Service};
 use serde_json::{Value, json};
-use taskwatch_engine::model::Json;
+use taskwatch_engine::model::{Json, RELAYED_METHODS};
 use tokio_util::sync::CancellationToken;
 
 use super::call::Calls;
@@ -21,16 +21,6 @@ use crate::cli::note;
 use crate::host::execute;
 
 const CALL: &str = "tools/call";
-const PASSED_ON: [&str; 8] = [
-    CALL,
-    "tools/list",
-    "resources/list",
-    "resources/templates/list",
-    "resources/read",
-    "prompts/list",
-    "prompts/get",
-    "completion/complete",
-];
 const NAMELESS: &str = "unnamed agent";
 
 /// Hands rmcp the requests that we pass on as custom ones, since its typed results drop fields.
@@ -56,7 +46,7 @@ impl Service<RoleServer> for Untyped {
             ClientRequest::DiscoverRequest(_) | ClientRequest::SubscriptionsListenRequest(_) => {
                 self.0.introduce(client_name(&context)).await?;
             }
-            typed if PASSED_ON.contains(&typed.method()) => {
+            typed if is_passed_on(typed.method()) => {
                 let params = json!(typed)["params"].take();
                 let custom = CustomRequest::new(typed.method(), Some(params));
                 request = ClientRequest::CustomRequest(custom);
@@ -129,7 +119,7 @@ impl ServerHandler for Proxy {
         CustomRequest { method, params, .. }: CustomRequest,
         context: RequestContext,
     ) -> Result<CustomResult, ErrorData> {
-        if !PASSED_ON.contains(&method.as_str()) {
+        if !is_passed_on(&method) {
             return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, "Method not found", None));
         }
         let mut params = params.filter(Value::is_object).unwrap_or_else(|| json!({}));
@@ -167,6 +157,10 @@ impl ServerHandler for Proxy {
     async fn on_roots_list_changed(&self, context: NotificationContext<RoleServer>) {
         self.roots.ask_legacy_again(&self.session, &context.peer).await;
     }
+}
+
+fn is_passed_on(method: &str) -> bool {
+    method == CALL || RELAYED_METHODS.contains(&method)
 }
 
 fn client_name(context: &RequestContext) -> String {

@@ -1,11 +1,12 @@
 // A run as a line for a POSIX shell that makes the same call.
 
-import { quote } from "shlex";
 import type { Call, RunOptions } from "../backend";
+import { shellWord } from "../lib/shell";
 import { writeSpan } from "../lib/time";
+import { escapeUnseen } from "../lib/unseen";
 
 /** A terminal would act on these, or hide them, whatever the quotes. */
-const UNSEEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+const CONTROL = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/u;
 /** Characters. Linux refuses an argument of 128 KiB. */
 const LONGEST_ARGUMENT = 30_000;
 
@@ -21,7 +22,8 @@ export function commandLine({ server, call, options, home }: Parts) {
       return `\${env:${name}}`;
     });
   const span = (millis: number | null) => writeSpan(millis).replaceAll(" ", "");
-  const args = visibleJson(call.arguments);
+  // The engine's JSON is compact, so it has unseen characters only in strings.
+  const args = escapeUnseen(call.arguments);
   const isPiped = args.length > LONGEST_ARGUMENT;
 
   const flags = [
@@ -33,7 +35,7 @@ export function commandLine({ server, call, options, home }: Parts) {
     ...options.headers.map(({ name, value }) =>
       option("header", `${name}: ${withoutSecrets(value)}`),
     ),
-    option("context", visibleJson(options.context ?? "")),
+    option("context", escapeUnseen(options.context ?? "")),
   ];
   const names = [server, call.tool];
   const words = [
@@ -53,17 +55,10 @@ function option(name: string, value: string): string {
 }
 
 function word(text: string): string {
-  if (text.search(UNSEEN) >= 0) {
+  if (CONTROL.test(text)) {
     throw new Error(
       "A name or header of this run has a control character, so its command line would not be safe to paste.",
     );
   }
-  // zsh expands a word that starts with =.
-  return /^=[^']*$/.test(text) ? `'${text}'` : quote(text);
-}
-
-/** The engine's JSON is compact, so they occur only in strings, where an escape means the same. */
-function visibleJson(json: string): string {
-  const spell = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return json.replace(UNSEEN, (letter) => letter.split("").map(spell).join(""));
+  return shellWord(text);
 }

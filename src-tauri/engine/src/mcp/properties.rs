@@ -9,8 +9,8 @@ use super::context::{Meta, RequestContext};
 use super::headers::{self, Mirrors};
 use super::tests::Wire;
 use super::{questions, tasks};
-use crate::model::property::{any_json, seeded, soup};
 use crate::model::{Json, Question};
+use taskwatch_testkit::{any_json, seeded, soup};
 
 const METHODS: &[&str] = &[
     "elicitation/create",

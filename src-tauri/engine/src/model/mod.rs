@@ -11,8 +11,6 @@ mod input;
 mod json;
 mod library;
 pub(crate) mod limits;
-#[cfg(test)]
-pub(crate) mod property;
 mod question;
 mod report;
 mod run;

@@ -126,7 +126,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::model::property::{any_json, seeded, soup};
+    use taskwatch_testkit::{any_json, seeded, soup};
 
     const NAMES: &[&str] = &["a", "b"];
     const REFERENCES: &[&str] = &["#", "/", "$defs", "a", "%61", "%", "~1", "0", "allOf", "é"];

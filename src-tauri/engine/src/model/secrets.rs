@@ -73,7 +73,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::model::property::seeded;
+    use taskwatch_testkit::seeded;
 
     proptest! {
         #![proptest_config(seeded(1000))]

@@ -123,7 +123,7 @@ mod tests {
     use serde_json::json;
 
     use super::trace_id;
-    use crate::model::property::{seeded, soup};
+    use taskwatch_testkit::{seeded, soup};
 
     proptest! {
         #![proptest_config(seeded(1000))]

@@ -126,7 +126,7 @@ mod shell {
         use tempfile::TempDir;
 
         use super::*;
-        use crate::model::property::seeded;
+        use taskwatch_testkit::seeded;
 
         /// A shell that runs `rc` and then what it is asked to.
         fn shell_with(rc: &str) -> (TempDir, PathBuf) {

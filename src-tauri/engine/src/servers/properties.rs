@@ -7,8 +7,8 @@ use super::files::read_env_file;
 use super::secrets::swap_in_transport;
 use super::template::{Piece, mark, pieces, rewrite, unmark};
 use super::{Sealing, import, mask_document, parse_line, read_text};
-use crate::model::property::{seeded, soup};
 use crate::model::{ImportSource, Secrets, ServerSettings, Setting, Transport};
+use taskwatch_testkit::{seeded, soup};
 
 const REFERENCES: &[&str] = &[
     "${",

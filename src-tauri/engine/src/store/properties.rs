@@ -7,8 +7,8 @@ use proptest::test_runner::TestRunner;
 use serde_json::json;
 
 use super::{Change, Reader, open, searchable, write};
-use crate::model::property::{seeded, soup};
 use crate::model::{Call, Run, RunFilter, RunOptions, Target, Timestamp};
+use taskwatch_testkit::{seeded, soup};
 
 const SYNTAX: &[&str] =
     &["\"", "'", "*", "^", "-", ":", "(", "%", "_", " ", " OR ", "NEAR", "a", "A", "é", "東", "\0"];

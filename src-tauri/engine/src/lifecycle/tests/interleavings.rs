@@ -7,8 +7,8 @@ use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 
 use super::world::{Move, World};
-use crate::model::property::seeded;
 use crate::model::{FaultKind, Generation, Limits, Millis};
+use taskwatch_testkit::seeded;
 
 fn any_move() -> impl Strategy<Value = Move> {
     use FaultKind::*;

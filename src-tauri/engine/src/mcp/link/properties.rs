@@ -14,8 +14,8 @@ use super::pipe::split_line;
 use super::response::refusal;
 use super::stream::events;
 use super::torrent::Torrent;
-use crate::model::property::{any_json, seeded, soup};
 use crate::model::{FaultKind, Millis};
+use taskwatch_testkit::{any_json, seeded, soup};
 
 const SYNTAX: &[&str] = &[
     "{",

@@ -108,7 +108,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::model::property::{seeded, soup};
+    use taskwatch_testkit::{seeded, soup};
 
     const SYNTAX: &[&str] = &["?", "&", "=", " ", "+", "%", "%20", "#", "/", "é", "state"];
 

@@ -101,8 +101,8 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::model::property::{seeded, soup};
     use crate::servers::template::unmark;
+    use taskwatch_testkit::{seeded, soup};
 
     const SYNTAX: &[&str] = &["\"", "\\", "{", "}", "$", ":", "=", "/", " ", ".", "-", "a", "é"];
 

@@ -138,7 +138,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::model::property::seeded;
+    use taskwatch_testkit::seeded;
 
     /// As a client writes it, and as we do.
     const VARIABLES: &[(Client, &str, &str)] = &[
