@@ -167,7 +167,15 @@ impl Desktop {
 
     /// The id of the app's window, unless it is minimized or not open yet. Several get a line each.
     pub fn window(&self) -> Option<String> {
-        self.xdotool(&["search", "--onlyvisible", "--name", r"^(\([0-9]+\) )?Taskwatch$"])
+        let name = r"^(\([0-9]+\) )?Taskwatch$";
+        let named = self.xdotool(&["search", "--onlyvisible", "--name", name])?;
+        // A tooltip has the program's name too.
+        let is_main = |id: &&str| {
+            let kind = self.run("xprop", &["-id", id, "_NET_WM_WINDOW_TYPE"]);
+            kind.is_some_and(|kind| !kind.contains("TOOLTIP"))
+        };
+        let ids: Vec<_> = named.lines().filter(is_main).collect();
+        (!ids.is_empty()).then(|| ids.join("\n"))
     }
 
     /// Runs an xdotool command on the app's window, such as `windowsize`, and gives its output.
