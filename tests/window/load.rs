@@ -58,6 +58,11 @@ async fn among_two_thousand_live_runs_progress_touches_only_the_rows_in_sight() 
     app.wait_for_count("#run-first[aria-selected=true]", 1).await;
     app.fill("Search runs", "18000").await;
     app.wait_for_rows(&["busy"]).await;
+
+    // In such a crowd the dialog is drawn first, and the lists must still follow.
+    app.start_elsewhere("sample", &[("asks", "prepare-release", json!({}))]).await;
+    app.wait_for_count("dialog[open]", 1).await;
+    app.wait_in(".sidebar", "Needs you 1").await;
 }
 
 #[tokio::test]

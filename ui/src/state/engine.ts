@@ -10,39 +10,51 @@ import {
   type Update,
 } from "../backend";
 import { followFeed } from "./feed";
-import { applyUpdate, emptyMirror, isProgress, mergeRuns } from "./mirror";
+import { applyUpdate, emptyMirror, isProgress, mergeRuns, yieldsToQuestion } from "./mirror";
 import { notifyFailure } from "./notices";
 
 export const useEngine = create(() => emptyMirror);
 
-/** Progress that came while the window was hidden, where nobody would see it drawn. */
-const unseen = new Map<RunId, RunSummary>();
+/** Time enough for a dialog to be painted. */
+const QUESTION_FIRST = 150;
+
+/** Progress while the window is hidden, and changes that would hold up a question. */
+const setAside = new Map<RunId, RunSummary>();
 
 /** Keeps the mirror current. `observer` sees each update once the mirror has it. */
 export function connect(observer: (update: Update) => void) {
   followFeed(
     (receiver) => subscribe(receiver).catch(notifyFailure),
     (update) => {
-      const runs = setProgressAside(update);
+      const runs = urgentRuns(update);
       useEngine.setState((mirror) => applyUpdate(mirror, { ...update, runs }));
       observer(update);
+      if (runs.length < update.runs.length && update.opened.length > 0) {
+        setTimeout(takeInSetAside, QUESTION_FIRST);
+      }
     },
   );
-  document.addEventListener("visibilitychange", () => {
-    rememberRuns([...unseen.values()]);
-    unseen.clear();
-  });
+  document.addEventListener("visibilitychange", takeInSetAside);
 }
 
-/** Returns the runs that cannot wait. */
-function setProgressAside({ number, runs }: Update): RunSummary[] {
-  if (number === 0) unseen.clear();
-  if (number === 0 || !document.hidden) return runs;
-  for (const run of runs) {
-    if (isProgress(useEngine.getState(), run)) unseen.set(run.id, run);
-    else unseen.delete(run.id);
+/** Sets the others aside. */
+function urgentRuns(update: Update): RunSummary[] {
+  if (update.number === 0) {
+    setAside.clear();
+    return update.runs;
   }
-  return runs.filter((run) => !unseen.has(run.id));
+  const mirror = useEngine.getState();
+  for (const run of update.runs) {
+    const isUnseen = document.hidden && isProgress(mirror, run);
+    if (isUnseen || yieldsToQuestion(mirror, update, run)) setAside.set(run.id, run);
+    else setAside.delete(run.id);
+  }
+  return update.runs.filter((run) => !setAside.has(run.id));
+}
+
+function takeInSetAside() {
+  rememberRuns([...setAside.values()]);
+  setAside.clear();
 }
 
 /** For runs that a command returned, which may be ahead of the feed or not in it. */

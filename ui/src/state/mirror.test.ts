@@ -2,7 +2,14 @@ import { expect, test } from "vitest";
 import type { RunSummary, Update } from "../backend";
 import { anInput, anUpdate, aRun, aSettledRun } from "../testing/samples";
 import { followFeed } from "./feed";
-import { applyUpdate, emptyMirror, findRun, forgetRuns, mergeRuns } from "./mirror";
+import {
+  applyUpdate,
+  emptyMirror,
+  findRun,
+  forgetRuns,
+  mergeRuns,
+  yieldsToQuestion,
+} from "./mirror";
 
 test("the higher revision wins, whichever copy comes first", () => {
   const [older, newer] = [aRun({ revision: 1 }), aSettledRun({ revision: 2 })];
@@ -14,6 +21,19 @@ test("the higher revision wins, whichever copy comes first", () => {
     expect(findRun(mirror, "run")).toBe(newer);
     expect(mirror.live.size).toBe(0);
   }
+});
+
+test("a known run yields to a new question, and only in a crowd", () => {
+  const among = (length: number) =>
+    mergeRuns(
+      emptyMirror,
+      Array.from({ length }, (_, id) => aRun({ id: `${id}` })),
+    );
+  const [asking, known] = [anUpdate(1, { opened: [anInput("input")] }), aRun({ id: "0" })];
+  expect(yieldsToQuestion(among(2000), asking, known)).toBe(true);
+  expect(yieldsToQuestion(among(2000), asking, aRun({ id: "new" }))).toBe(false);
+  expect(yieldsToQuestion(among(2000), anUpdate(1), known)).toBe(false);
+  expect(yieldsToQuestion(among(20), asking, known)).toBe(false);
 });
 
 test("a run that is followed again leaves the history", () => {

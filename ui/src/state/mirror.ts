@@ -11,6 +11,8 @@ import type {
   Update,
 } from "../backend";
 
+const CROWD = 1000;
+
 type Runs = ReadonlyMap<RunId, RunSummary>;
 
 export type Mirror = {
@@ -89,6 +91,11 @@ export function mergeRuns(mirror: Mirror, runs: RunSummary[]): Mirror {
 /** Whether this copy leaves a live run where it is in every list and count. */
 export function isProgress(mirror: Mirror, run: RunSummary): boolean {
   return mirror.live.get(run.id)?.state === run.state;
+}
+
+/** Sorting a crowd of runs again takes frames, which a new question should not wait for. */
+export function yieldsToQuestion(mirror: Mirror, update: Update, run: RunSummary): boolean {
+  return update.opened.length > 0 && mirror.live.size > CROWD && mirror.live.has(run.id);
 }
 
 /** Drops ended runs that may have been deleted. A copy that has come since stays. */
