@@ -28,8 +28,9 @@ export const cpu: Row = async (options) => {
 };
 
 async function steadyCpu(processes: number[]): Promise<number> {
-  await sleep(3000);
+  // Until then the page's scripts are still being compiled.
+  await sleep(15_000);
   const used = meterCpu(processes);
-  await sleep(10_000);
+  await sleep(30_000);
   return used();
 }

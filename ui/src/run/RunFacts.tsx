@@ -21,7 +21,8 @@ export function RunFacts({ detail }: { detail: RunDetail }) {
   const { origin } = run;
   const live = !run.outcome;
   const now = useNow(live);
-  const ago = (at: number) => (now - at < 5000 ? "Just now" : `${formatSpan(now - at)} ago`);
+  // It is read every five seconds, so less than twice that says nothing of the server.
+  const ago = (at: number) => (now - at < 10_000 ? "Just now" : `${formatSpan(now - at)} ago`);
   const keptFor = (at: number) =>
     at > now ? `${formatSpan(at - now)} more` : "No longer promised";
 
