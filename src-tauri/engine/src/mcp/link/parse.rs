@@ -8,9 +8,10 @@ use crate::model::limits::{MOST_VALUES, unreadable_json};
 
 /// The JSON-RPC frames in `bytes`: one, or a batch of them. `None` if it is anything else.
 pub fn frames(bytes: &[u8]) -> Option<Vec<Value>> {
-    // Each value follows one of these, and they are counted much faster than values are.
-    let leaders = bytes.iter().filter(|byte| matches!(byte, b'{' | b'[' | b',')).count();
-    let outline = (leaders > MOST_VALUES).then(|| Outline::of(bytes));
+    // A value takes two bytes at least and follows one of these, so few frames need an outline.
+    let leaders = || bytes.iter().filter(|byte| matches!(byte, b'{' | b'[' | b',')).count();
+    let may_have_too_many = bytes.len() > MOST_VALUES * 2 && leaders() > MOST_VALUES;
+    let outline = may_have_too_many.then(|| Outline::of(bytes));
     if let Some(outline) = outline.filter(|outline| outline.values > MOST_VALUES) {
         return Some(vec![
             outline.stand_in(&format!("it is over the limit of {MOST_VALUES} values"))?,
