@@ -1,7 +1,7 @@
 // Text of any length. Laying out megabytes would freeze the page, so it comes a part at a time.
 
 import { useState } from "react";
-import { formatCount } from "../lib/text";
+import { formatCount, startOf } from "../lib/text";
 
 const PART = 20_000;
 
@@ -9,7 +9,7 @@ export function LongText({ text, mono = false }: { text: string; mono?: boolean 
   const [shown, setShown] = useState(PART);
   return (
     <div className={mono ? "long-text mono" : "long-text"}>
-      {text.slice(0, shown)}
+      {startOf(text, shown)}
       {text.length > shown && (
         <div className="row dim long-text-more">
           <button type="button" onClick={() => setShown(shown + 5 * PART)}>

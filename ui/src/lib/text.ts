@@ -10,8 +10,12 @@ export function counted(count: number, noun: string): string {
 }
 
 /** Never in the middle of a character, such as an emoji, that takes two code units. */
+export function startOf(text: string, limit: number): string {
+  return text.length > limit ? text.slice(0, limit).replace(/[\ud800-\udbff]$/, "") : text;
+}
+
 export function clip(text: string, limit: number): string {
-  return text.length > limit ? `${text.slice(0, limit).replace(/[\ud800-\udbff]$/, "")}…` : text;
+  return text.length > limit ? `${startOf(text, limit)}…` : text;
 }
 
 /** With no folder in it, not hidden, and short. The end is kept, for its extension. */
