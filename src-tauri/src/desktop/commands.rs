@@ -102,7 +102,7 @@ impl Type for Bytes {
 #[specta::specta]
 async fn read_result(engine: State<'_, Engine>, run: RunId) -> Result<Bytes, Error> {
     let Reply::GetResult(result) = engine.execute(Command::GetResult { run }).await? else {
-        return Err(Error::internal(&"the engine replied to another command"));
+        return Err(wrong_reply());
     };
     Ok(Bytes(result.map_or_else(Vec::new, |json| json.as_str().into())))
 }
@@ -147,7 +147,7 @@ fn open_in_browser(url: &str) -> Result<(), Error> {
 #[specta::specta]
 async fn begin_sign_in(engine: State<'_, Engine>, server: ServerId) -> Result<String, Error> {
     let Reply::BeginSignIn(url) = engine.execute(Command::BeginSignIn { server }).await? else {
-        return Err(Error::internal(&"the engine replied to another command"));
+        return Err(wrong_reply());
     };
     open_in_browser(&url).ok();
     Ok(url)
@@ -197,6 +197,10 @@ fn starts_at_login(shell: State<'_, Shell>) -> Result<bool, Error> {
 #[specta::specta]
 fn set_start_at_login(shell: State<'_, Shell>, enabled: bool) -> Result<(), Error> {
     login::set_enabled(shell.host.data_dir(), enabled)
+}
+
+fn wrong_reply() -> Error {
+    Error::internal(&"the engine replied to another command")
 }
 
 #[cfg(test)]

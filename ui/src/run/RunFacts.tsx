@@ -7,6 +7,10 @@ import { formatClock, formatDay, formatSpan } from "../lib/time";
 import { useNow } from "../lib/useNow";
 import { useServer } from "../state/engine";
 import { showAgentRuns, showView } from "../state/navigation";
+import { REFRESH_WHILE_LIVE } from "./useRun";
+
+/** A shorter silence may only mean that the run has not been read again. */
+const JUST_NOW = 2 * REFRESH_WHILE_LIVE;
 
 const ON_QUIT: Record<QuitEffect, string> = {
   resumes: "Resumes",
@@ -21,8 +25,7 @@ export function RunFacts({ detail }: { detail: RunDetail }) {
   const { origin } = run;
   const live = !run.outcome;
   const now = useNow(live);
-  // It is read every five seconds, so less than twice that says nothing of the server.
-  const ago = (at: number) => (now - at < 10_000 ? "Just now" : `${formatSpan(now - at)} ago`);
+  const ago = (at: number) => (now - at < JUST_NOW ? "Just now" : `${formatSpan(now - at)} ago`);
   const keptFor = (at: number) =>
     at > now ? `${formatSpan(at - now)} more` : "No longer promised";
 

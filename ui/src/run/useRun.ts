@@ -16,7 +16,7 @@ import { findRun } from "../state/mirror";
 import { catchUp } from "./catchUp";
 
 /** A poll that changes nothing is no new revision, yet it moves "last heard". */
-const REFRESH_WHILE_LIVE = 5000;
+export const REFRESH_WHILE_LIVE = 5000;
 
 type Loaded = { detail: RunDetail; events: EngineEvent[] };
 /** `completeAt` is the revision up to which no event is missing. */
