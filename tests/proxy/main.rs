@@ -23,6 +23,7 @@ macro_rules! in_both_eras {
 
 mod approval;
 mod calls;
+mod environment;
 mod offers;
 mod outages;
 mod sessions;

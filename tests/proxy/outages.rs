@@ -1,7 +1,8 @@
 //! What an agent hears when the host dies or is quit, or the server cannot be had.
 
+use nix::sys::signal::Signal;
 use serde_json::json;
-use taskwatch_testkit::Keyring;
+use taskwatch_testkit::{Keyring, eventually_blocking};
 
 use crate::stage::{Gate, Stranger, assert_says, newest_task, with_fastmcp};
 use crate::support::{Agent, Cli, Era, Pid};
@@ -21,7 +22,7 @@ async fn a_task_during_which_the_host_is_killed_is_still_delivered(era: Era) {
     newest_task(&cli);
 
     cli.kill_host();
-    assert!(Pid::descendants_of(agent.proxy().id).contains(&cli.host()), "the proxy starts it");
+    assert!(cli.host().is_running(), "the proxy starts it");
     gate.open();
     cli.kill_host();
 
@@ -118,4 +119,23 @@ fn a_failure_puts_nothing_but_frames_on_stdout() {
 
     assert_says(&reply["error"], &cli.data_dir.display().to_string());
     assert_eq!(wire.close().exits(2).says("smaple").json(), reply);
+}
+
+#[test]
+fn an_agent_that_ends_all_its_descendants_ends_nobody_elses_work() {
+    let (cli, stranger) = Stranger::new(Era::Legacy, &[]);
+    cli.json(&["quit"]);
+    let starter = Agent::start(&cli, Era::Legacy, Stranger::NAME);
+    let (host, other) = (cli.host(), Agent::start(&cli, Era::Modern, Stranger::NAME));
+    let call = other.call("task", json!({}));
+    stranger.wait_for("tasks/get");
+
+    let mut family = Pid::descendants_of(starter.proxy().id);
+    family.push(starter.proxy());
+    family.iter().for_each(|process| process.signal(Signal::SIGTERM));
+    eventually_blocking("them to end", || family.iter().all(|process| !process.is_running()));
+
+    stranger.finish_task();
+    assert_eq!(call.text(), r#""dug""#);
+    assert_eq!(cli.host(), host);
 }

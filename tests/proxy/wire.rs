@@ -1,7 +1,7 @@
 //! An agent that is nothing but frames, for what a JavaScript client would round or reorder.
 
 use std::io::Write;
-use std::process::{ChildStdin, Stdio};
+use std::process::{ChildStdin, Command, Stdio};
 
 use serde_json::{Value, json};
 use taskwatch_testkit::eventually_blocking;
@@ -18,19 +18,33 @@ impl Wire {
     pub fn open(cli: &Cli, era: Era, server: &str) -> Self {
         let mut wire = Self::launch(cli, era, &["proxy", server]);
         if era == Era::Legacy {
-            let params = json!({
-                "protocolVersion": era.protocol(),
-                "capabilities": {},
-                "clientInfo": { "name": "wire", "version": "1" },
-            });
-            assert!(wire.ask(0, "initialize", params)["result"].is_object());
+            wire.send(&[Self::initialize(0)]);
+            assert!(wire.reply(0)["result"].is_object());
         }
         wire
     }
 
+    /// A modern agent that passes on all of its variables, these among them.
+    pub fn with_variables(cli: &Cli, server: &str, variables: &[(&str, &str)]) -> Self {
+        Self::spawn(Era::Modern, cli.command(&["proxy", server]).envs(variables.iter().copied()))
+    }
+
     pub fn launch(cli: &Cli, era: Era, args: &[&str]) -> Self {
-        let mut proxy = Running::spawn(cli.command(args).stdin(Stdio::piped()));
+        Self::spawn(era, &mut cli.command(args))
+    }
+
+    fn spawn(era: Era, command: &mut Command) -> Self {
+        let mut proxy = Running::spawn(command.stdin(Stdio::piped()));
         Self { era, stdin: proxy.take_stdin(), proxy }
+    }
+
+    pub fn initialize(id: u32) -> Value {
+        let params = json!({
+            "protocolVersion": Era::Legacy.protocol(),
+            "capabilities": {},
+            "clientInfo": { "name": "wire", "version": "1" },
+        });
+        json!({ "jsonrpc": "2.0", "id": id, "method": "initialize", "params": params })
     }
 
     pub fn request(&self, id: u32, method: &str, mut params: Value) -> Value {
@@ -50,7 +64,17 @@ impl Wire {
     /// In one write.
     pub fn send(&mut self, frames: &[Value]) {
         let lines: String = frames.iter().map(|frame| format!("{frame}\n")).collect();
-        self.stdin.write_all(lines.as_bytes()).unwrap();
+        self.write(lines.as_bytes());
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) {
+        self.stdin.write_all(bytes).unwrap();
+    }
+
+    /// Calls a tool with no arguments, and returns its text.
+    pub fn call(&mut self, id: u32, tool: &str) -> String {
+        let reply = self.ask(id, "tools/call", json!({ "name": tool }));
+        reply["result"]["content"][0]["text"].as_str().unwrap_or_else(|| panic!("{reply}")).into()
     }
 
     /// Returns the whole reply.

@@ -18,7 +18,7 @@ use model::{Address, Command, Json, Library, Reply, Result, Run};
 use runtime::Hub;
 
 pub use runtime::Subscription;
-pub use servers::{read_json, read_json_file, read_text, write_file};
+pub use servers::{login_variables, read_json, read_json_file, read_text, write_file};
 
 pub struct Config {
     pub data_dir: PathBuf,
@@ -162,8 +162,8 @@ async fn execute(hub: Arc<Hub>, command: Command) -> Result<Reply> {
         }
         Command::RemoveRule { rule } => Reply::RemoveRule(hub.remove_rule(&rule).await?),
 
-        Command::AgentArrived { session, server, agent } => {
-            Reply::AgentArrived(hub.agent_arrived(session, &server, agent).await?)
+        Command::AgentArrived { session, server, agent, environment } => {
+            Reply::AgentArrived(hub.agent_arrived(session, &server, agent, environment).await?)
         }
         Command::AgentLeft { session } => Reply::AgentLeft(hub.agent_left(&session).await?),
         Command::AgentIntroduction { session } => {

@@ -44,7 +44,7 @@ pub use hosting::{announce_serving, announce_window, quit};
 pub use output::{Output, note};
 
 use crate::data_dir;
-use crate::host::{Client, Variables};
+use crate::host::{Client, HostEnvironment};
 
 /// Reads the command line. Help and mistakes are printed here, and leave only a status.
 pub fn parse() -> Result<Cli, Status> {
@@ -70,7 +70,7 @@ pub fn completions(shell: clap_complete::Shell, output: Output) -> Outcome {
 }
 
 pub async fn run(command: ClientCommand, output: Output) -> Outcome<Status> {
-    let client = &Client::connect(&data_dir::ensure()?, Variables::new()).await?;
+    let client = &Client::connect(&data_dir::ensure()?, HostEnvironment::Inherited).await?;
     match command {
         ClientCommand::Run(args) => return runs::start(client, output, args).await,
         ClientCommand::Wait { run } => return runs::wait(client, output, run).await,

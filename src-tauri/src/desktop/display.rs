@@ -4,7 +4,7 @@ use std::env;
 
 use taskwatch_engine::model::Result;
 
-use crate::host::Variables;
+use crate::host::{Variables, own_variables};
 
 /// Together they choose the display, so one that the launch lacks is removed.
 const DISPLAY: [&str; 4] = ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "GDK_BACKEND"];
@@ -21,9 +21,7 @@ const SESSION: [&str; 8] = [
 const TOOLKIT_PREFIXES: [&str; 3] = ["GDK_", "GTK_", "WEBKIT_"];
 
 pub fn launch_variables() -> Variables {
-    let all = env::vars_os()
-        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-    all.filter(|(name, _)| is_handed_over(name)).collect()
+    own_variables().into_iter().filter(|(name, _)| is_handed_over(name)).collect()
 }
 
 /// WebDriver gives its session up when the process that it launched ends.

@@ -6,7 +6,7 @@ use std::path::Path;
 use taskwatch_engine::model::{Command, Error, Reply, Result, Update};
 use tokio::sync::{mpsc, oneshot};
 
-use super::Variables;
+use super::HostEnvironment;
 use super::reach::connect_or_start;
 use super::relay::{Order, Relay};
 
@@ -41,11 +41,11 @@ impl From<Trouble> for Error {
 pub struct Client(mpsc::UnboundedSender<Order>);
 
 impl Client {
-    /// Starts a host if there is none. Any host that this client starts gets `variables`.
-    pub async fn connect(data_dir: &Path, variables: Variables) -> Result<Self> {
-        let connection = connect_or_start(data_dir, &variables, || Ok(())).await?;
+    /// Starts a host if there is none. Any host that this client starts gets `environment`.
+    pub async fn connect(data_dir: &Path, environment: HostEnvironment) -> Result<Self> {
+        let connection = connect_or_start(data_dir, &environment, || Ok(())).await?;
         let (sender, orders) = mpsc::unbounded_channel();
-        tokio::spawn(Relay::new(data_dir.to_owned(), variables, orders).run(connection));
+        tokio::spawn(Relay::new(data_dir.to_owned(), environment, orders).run(connection));
         Ok(Self(sender))
     }
 

@@ -3,6 +3,7 @@
 mod agents;
 mod background;
 mod client;
+mod environment;
 #[cfg(test)]
 mod properties;
 mod protocol;
@@ -28,6 +29,7 @@ use tokio_util::sync::CancellationToken;
 pub use background::{leave_starter, report_failure, report_success};
 pub(crate) use client::execute;
 pub use client::{Client, Feed, Trouble};
+pub use environment::{HostEnvironment, own_variables};
 pub use protocol::Variables;
 pub use reach::{open_window, quit};
 pub use relay::was_quit;

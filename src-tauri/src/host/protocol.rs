@@ -14,7 +14,7 @@ use taskwatch_engine::model::{Command, Reply, Result, Update};
 use tokio_util::codec::{Framed, LinesCodec};
 
 /// Raise it when a message changes between two builds that share a version number.
-const PROTOCOL: u32 = 2;
+const PROTOCOL: u32 = 3;
 
 /// Environment variables by name.
 pub type Variables = BTreeMap<String, String>;

@@ -10,33 +10,36 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 use super::background::Starting;
 use super::protocol::{Connection, Hello, ToClient, ToHost, Variables};
 use super::socket::{self, Stream};
-use super::{PATIENCE, PAUSE};
+use super::{HostEnvironment, PATIENCE, PAUSE};
 
-/// A host that this starts gets `variables` on top of our own.
 pub async fn connect_or_start(
     data_dir: &Path,
-    variables: &Variables,
+    environment: &HostEnvironment,
     may_start: impl Fn() -> Result<()>,
 ) -> Result<Connection<Stream>> {
     let give_up_at = Instant::now() + PATIENCE * 2;
     let mut starting: Option<Starting> = None;
-    while let Ok(greeted) = timeout_at(give_up_at, greet(data_dir)).await {
-        match greeted {
-            Ok((connection, hello)) if hello.is_our_version() => return Ok(connection),
-            Ok((_, hello)) => return Err(other_version(&hello)),
-            Err(_) if Instant::now() >= give_up_at => break,
-            Err(_) => {}
+    loop {
+        // Looked at before the greeting, so that a host that has just come up is found by it.
+        let is_over = starting.as_ref().is_none_or(Starting::is_over);
+        match timeout_at(give_up_at, greet(data_dir)).await {
+            Ok(Ok((connection, hello))) if hello.is_our_version() => return Ok(connection),
+            Ok(Ok((_, hello))) => return Err(other_version(&hello)),
+            Ok(Err(_)) if Instant::now() < give_up_at => {}
+            _ => return Err(no_answer(data_dir)),
         }
-        if let Some(host) = &mut starting
-            && !host.has_ended().await?
-        {
+        if !is_over {
             sleep(PAUSE).await;
-        } else {
-            may_start()?;
-            starting = Some(Starting::spawn(data_dir, variables)?);
+            continue;
         }
+        if let Some(ended) = starting
+            && let Some(error) = ended.failure().await
+        {
+            return Err(error);
+        }
+        may_start()?;
+        starting = Some(Starting::spawn(data_dir, environment).await?);
     }
-    Err(no_answer(data_dir))
 }
 
 async fn greet(data_dir: &Path) -> io::Result<(Connection<Stream>, Hello)> {
@@ -51,7 +54,7 @@ pub async fn open_window(
     variables: Variables,
 ) -> Result<impl Future<Output = ()> + use<>> {
     let gone = |_| Error::conflict("Taskwatch ended before its window opened. Launch it again.");
-    let mut connection = connect_or_start(data_dir, &Variables::new(), || Ok(())).await?;
+    let mut connection = connect_or_start(data_dir, &HostEnvironment::Inherited, || Ok(())).await?;
     connection.send(&ToHost::OpenWindow { variables }).await.map_err(gone)?;
     loop {
         if let ToClient::WindowOpened(outcome) = connection.receive().await.map_err(gone)? {

@@ -10,10 +10,10 @@ use taskwatch_engine::model::{Command, Error, ErrorCode, Reply, Result, Update};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 
-use super::Trouble;
-use super::protocol::{Connection, ToClient, ToHost, Variables};
+use super::protocol::{Connection, ToClient, ToHost};
 use super::reach::connect_or_start;
 use super::socket::{self, Stream};
+use super::{HostEnvironment, Trouble};
 
 /// A host that dies this often in a row, each time this soon, will not do better the next time.
 const MOST_QUICK_LOSSES: u32 = 20;
@@ -26,7 +26,7 @@ pub enum Order {
 
 pub struct Relay {
     data_dir: PathBuf,
-    variables: Variables,
+    environment: HostEnvironment,
     orders: mpsc::UnboundedReceiver<Order>,
     pending: BTreeMap<u32, Pending>,
     last_id: u32,
@@ -45,12 +45,12 @@ struct Pending {
 impl Relay {
     pub fn new(
         data_dir: PathBuf,
-        variables: Variables,
+        environment: HostEnvironment,
         orders: mpsc::UnboundedReceiver<Order>,
     ) -> Self {
         Self {
             data_dir,
-            variables,
+            environment,
             orders,
             pending: BTreeMap::new(),
             last_id: 0,
@@ -144,7 +144,7 @@ impl Relay {
             }
             let data_dir = &self.data_dir;
             let unless_quit = || socket::is_listed(data_dir).then_some(()).ok_or_else(was_quit);
-            match connect_or_start(data_dir, &self.variables, unless_quit).await {
+            match connect_or_start(data_dir, &self.environment, unless_quit).await {
                 Ok(connection) => return Some(connection),
                 Err(error) => self.give_up_all(&error),
             }

@@ -1,5 +1,5 @@
-//! Finds the person's desktop for a host that the proxy starts. Agents launch their servers with
-//! little more than `HOME` and `PATH`, which leaves no keyring, notification or window.
+//! Finds the person's desktop for a host that the proxy starts. Some agents launch their servers
+//! with little more than `HOME` and `PATH`, which leaves no keyring, notification or window.
 
 use crate::host::Variables;
 

@@ -5,13 +5,13 @@ use std::sync::{Arc, OnceLock};
 
 use rmcp::model::ServerConfig;
 use taskwatch_engine::model::{
-    Agent, Error, ErrorCode, Result, ServerId, SessionId, Update, random_id,
+    Agent, Environment, Error, ErrorCode, Result, ServerId, SessionId, Update, random_id,
 };
 use tokio::sync::{Mutex, broadcast};
 
 use super::{environment, shape};
 use crate::data_dir;
-use crate::host::{Client, Feed, Trouble, execute};
+use crate::host::{Client, Feed, HostEnvironment, Trouble, execute, own_variables};
 
 /// Whoever falls further behind than this many updates looks again instead.
 const BACKLOG: usize = 64;
@@ -45,7 +45,8 @@ impl Session {
             return Err(Error::invalid("The agent's working folder is not valid Unicode."));
         }
         let data_dir = data_dir::ensure()?;
-        let client = Client::connect(&data_dir, environment::of_desktop().await).await?;
+        let desktop = environment::of_desktop().await;
+        let client = Client::connect(&data_dir, HostEnvironment::Login { desktop }).await?;
         let found = execute!(client, FindServer { name }).map_err(Error::from);
         let server = found.map_err(|mut error| {
             // An agent strips the variables that choose the folder, so it may be the wrong one.
@@ -90,7 +91,8 @@ impl Session {
 
     async fn announce(&self, agent: Agent) -> Result<(), Trouble> {
         let (session, server) = (self.id.clone(), self.server.clone());
-        execute!(self.client, AgentArrived { session, server, agent })
+        let environment = Environment(own_variables());
+        execute!(self.client, AgentArrived { session, server, agent, environment })
     }
 
     /// Learns what the server offers, which connects to it.

@@ -183,7 +183,7 @@ export type Command = { type: "listServers" } |
  *  Gives a proxy a session of its own, under an id that it chose. Connects to nothing. It is
  *  said again to a new host, and when the agent's roots change.
  */
-{ type: "agentArrived"; session: SessionId; server: ServerId; agent: Agent } | 
+{ type: "agentArrived"; session: SessionId; server: ServerId; agent: Agent; environment: Environment } | 
 /**  Its held calls are cancelled, and its other runs go on. The session ends after the last. */
 { type: "agentLeft"; session: SessionId } | 
 /**  Connects if need be. */
@@ -231,6 +231,9 @@ export type Draft = {
 
 /**  A server's stable identity: a digest of how it is reached, without names or secrets. */
 export type EndpointId = string;
+
+/**  It holds the agent's keys, so it is never stored, and its `Debug` shows nothing of it. */
+export type Environment = { [key in string]: string };
 
 /**  A cause for programs and a sentence for people. */
 export type Error = {

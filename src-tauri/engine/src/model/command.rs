@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use super::{
-    Agent, AgentCall, Answer, Call, Draft, Event, FieldProblem, ImportChoice, ImportList,
-    ImportOutcome, ImportSource, InputId, InputView, Introduction, Json, KnownAgent, Library,
-    ListedTask, Millis, Preference, RecordedFrame, Result, RuleId, RuleSpan, RunDetail, RunId,
-    RunOptions, RunState, RunSummary, SavedCall, SavedCallId, Seq, ServerId, ServerSettings,
+    Agent, AgentCall, Answer, Call, Draft, Environment, Event, FieldProblem, ImportChoice,
+    ImportList, ImportOutcome, ImportSource, InputId, InputView, Introduction, Json, KnownAgent,
+    Library, ListedTask, Millis, Preference, RecordedFrame, Result, RuleId, RuleSpan, RunDetail,
+    RunId, RunOptions, RunState, RunSummary, SavedCall, SavedCallId, Seq, ServerId, ServerSettings,
     ServerView, SessionId, TaskId, TaskPreference, TaskReference, Tool,
 };
 
@@ -198,6 +198,7 @@ pub enum Command {
         session: SessionId,
         server: ServerId,
         agent: Agent,
+        environment: Environment,
     },
     /// Its held calls are cancelled, and its other runs go on. The session ends after the last.
     AgentLeft {

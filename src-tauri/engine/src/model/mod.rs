@@ -2,6 +2,7 @@
 
 mod agent;
 mod command;
+mod environment;
 mod error;
 mod event;
 mod frame;
@@ -27,6 +28,7 @@ mod view;
 
 pub use agent::*;
 pub use command::*;
+pub use environment::*;
 pub use error::*;
 pub use event::*;
 pub use frame::*;

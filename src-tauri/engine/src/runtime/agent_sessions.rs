@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::Hub;
+use super::agent_variables::AgentVariables;
 use super::line::with_fresh_session;
 use super::servers::adapt_session;
 use super::slot::{Need, Slot};
-use crate::lifecycle::Order;
+use crate::lifecycle::{Happening, Order};
 use crate::model::{
-    Agent, Error, Introduction, Json, Result, Run, RunFilter, RunState, SavedSession, ServerId,
-    SessionId, TaskHome, check_chosen_id, one_line,
+    Agent, Environment, Error, Introduction, Json, Result, Run, RunFilter, RunState, SavedSession,
+    ServerId, SessionId, TaskHome, check_chosen_id, one_line,
 };
 use crate::store::Change;
 
@@ -27,6 +28,7 @@ impl Hub {
         id: SessionId,
         server: &ServerId,
         mut agent: Agent,
+        environment: Environment,
     ) -> Result<()> {
         check_chosen_id(&id.0)?;
         agent.client = one_line(&agent.client, LONGEST_CLIENT_NAME);
@@ -40,6 +42,7 @@ impl Hub {
                 beside(
                     &shared,
                     SavedSession { id: id.clone(), handle: None, agent, ..shared.saved() },
+                    AgentVariables::default(),
                 )
             }
         };
@@ -47,7 +50,14 @@ impl Hub {
         self.store.commit(vec![Change::Session(saved)]).await?;
         let roots_changed = slot.agent().is_some_and(|before| before.roots != agent.roots);
         slot.set_agent(agent);
+        let is_in_time = slot.variables().set(environment);
         self.seats.lock().insert(id, Seat { slot: slot.clone(), present: true });
+        if !is_in_time {
+            if !slot.readdress().await {
+                self.replace_agent_slot(&*self.slot(server)?, &slot);
+            }
+            self.tell_all(server, &Happening::ServerChanged);
+        }
         if roots_changed {
             slot.roots_changed();
         }
@@ -128,7 +138,9 @@ impl Hub {
         }
         let id = id.clone();
         let saved = self.store.read(move |store| store.agent_session(&id)).await?;
-        saved.map(|saved| Ok(beside(&*self.slot(&saved.server)?, saved))).transpose()
+        saved
+            .map(|saved| Ok(beside(&*self.slot(&saved.server)?, saved, AgentVariables::default())))
+            .transpose()
     }
 
     /// Brings the agents' sessions in line with the server's new settings.
@@ -141,11 +153,16 @@ impl Hub {
                     continue;
                 }
             }
-            slot.retire();
-            let saved = slot.saved();
-            if let Some(seat) = self.seats.lock().get_mut(&saved.id) {
-                seat.slot = beside(&shared, saved);
-            }
+            self.replace_agent_slot(&shared, &slot);
+        }
+    }
+
+    /// The agent's next request opens a new session, and its live runs keep the old one.
+    fn replace_agent_slot(&self, shared: &Slot, slot: &Slot) {
+        slot.retire();
+        let saved = slot.saved();
+        if let Some(seat) = self.seats.lock().get_mut(&saved.id) {
+            seat.slot = beside(shared, saved, slot.variables());
         }
     }
 
@@ -194,8 +211,8 @@ impl Hub {
 }
 
 /// A slot for `saved`, with the settings and the sign-in of the person's own.
-fn beside(shared: &Slot, saved: SavedSession) -> Arc<Slot> {
+fn beside(shared: &Slot, saved: SavedSession, variables: AgentVariables) -> Arc<Slot> {
     let server = shared.server();
     let saved = adapt_session(saved, &server.settings);
-    Slot::new(server, saved, shared.authorizer())
+    Slot::with_variables(server, saved, shared.authorizer(), variables)
 }

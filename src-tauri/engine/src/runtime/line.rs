@@ -86,6 +86,9 @@ impl Line {
 
     async fn prepare(&self, run: &Run) -> Result<Option<Json>, Fault> {
         let call = run.call.as_ref().ok_or_else(|| missing("call"))?;
+        if run.origin.is_some() {
+            self.hub.slot_of(run).await.map_err(Fault::unsent)?.require_fit_for_calls().await?;
+        }
         let checks = if run.origin.is_some() { Checks::Servers } else { Checks::Ours };
         let plan = with_fresh_session(|| async {
             let (session, caller) = self.reach(run, Need::Now).await?;

@@ -3,6 +3,7 @@
 
 mod agent_calls;
 mod agent_sessions;
+mod agent_variables;
 mod clock;
 mod drafts;
 mod driver;

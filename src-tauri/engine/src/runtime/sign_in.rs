@@ -26,7 +26,8 @@ impl Hub {
     pub async fn begin_sign_in(self: &Arc<Self>, id: &ServerId) -> Result<String> {
         let slot = self.slot(id)?;
         let server = slot.server();
-        let (Address::Url { url, headers }, _) = resolve(&server, self.sample.as_ref()).await?
+        let (Address::Url { url, headers }, _) =
+            resolve(&server, self.sample.as_ref(), None).await?
         else {
             return Err(Error::invalid(format!(
                 "{} is a process, and only HTTP servers have a sign-in.",

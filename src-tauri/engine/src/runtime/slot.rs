@@ -10,11 +10,12 @@ use futures::future::{BoxFuture, Shared};
 use parking_lot::Mutex;
 
 use super::Hub;
+use super::agent_variables::AgentVariables;
 use super::ear::Ear;
 use crate::mcp::{self, Authorizer, Caller, Connect, Session};
 use crate::model::{
-    Agent, Conversation, Error, Fault, FaultKind, SavedSession, Secrets, Server, ServerSettings,
-    ServerStatus, SessionHandle, Target, Transport,
+    Agent, Conversation, Environment, Error, ErrorCode, Fault, FaultKind, SavedSession, Secrets,
+    Server, ServerSettings, ServerStatus, SessionHandle, Target, Transport,
 };
 use crate::servers;
 use crate::store::Change;
@@ -43,6 +44,7 @@ pub struct Slot {
     server: Mutex<Server>,
     saved: Mutex<SavedSession>,
     authorizer: Arc<Authorizer>,
+    variables: AgentVariables,
     attempt: Mutex<Option<Attempt>>,
     /// The settings have moved on, so this slot no longer speaks for its server.
     retired: AtomicBool,
@@ -50,11 +52,21 @@ pub struct Slot {
 
 impl Slot {
     pub fn new(server: Server, saved: SavedSession, authorizer: Arc<Authorizer>) -> Arc<Self> {
+        Self::with_variables(server, saved, authorizer, AgentVariables::default())
+    }
+
+    pub fn with_variables(
+        server: Server,
+        saved: SavedSession,
+        authorizer: Arc<Authorizer>,
+        variables: AgentVariables,
+    ) -> Arc<Self> {
         let (server, saved) = (Mutex::new(server), Mutex::new(saved));
         Arc::new(Self {
             server,
             saved,
             authorizer,
+            variables,
             attempt: Mutex::default(),
             retired: AtomicBool::new(false),
         })
@@ -74,6 +86,28 @@ impl Slot {
 
     pub fn set_agent(&self, agent: Agent) {
         self.saved.lock().agent = Some(agent);
+    }
+
+    pub fn variables(&self) -> AgentVariables {
+        self.variables.clone()
+    }
+
+    /// `None` for the person's session, and for the sample, which takes no variables.
+    async fn environment(&self) -> Option<Arc<Environment>> {
+        let is_wanted =
+            self.agent().is_some() && self.server().settings.transport != Transport::Sample;
+        if is_wanted { self.variables.get().await } else { None }
+    }
+
+    /// A process without its agent's variables could act on the wrong project, so it gets no call.
+    pub async fn require_fit_for_calls(&self) -> Result<(), Fault> {
+        let is_process = matches!(self.server().settings.transport, Transport::Stdio { .. });
+        if is_process && self.agent().is_some() && self.environment().await.is_none() {
+            let message = "The server needs its agent's variables, which Taskwatch has not had since \
+                           it restarted. The run goes on if that agent reconnects; otherwise cancel it.";
+            return Err(Fault::unsent(Error::new(ErrorCode::MissingValue, message)));
+        }
+        Ok(())
     }
 
     pub fn authorizer(&self) -> Arc<Authorizer> {
@@ -100,7 +134,8 @@ impl Slot {
         let Some(session) = self.open_session().filter(|session| !session.is_process()) else {
             return false;
         };
-        let resolved = servers::resolve(&self.server(), None).await;
+        let resolved =
+            servers::resolve(&self.server(), None, self.environment().await.as_deref()).await;
         resolved.map(|(address, secrets)| session.readdress(address, &secrets)).is_ok()
     }
 
@@ -192,6 +227,7 @@ impl Slot {
         hub: &Arc<Hub>,
         caller: Option<(Caller, Secrets)>,
     ) -> Result<Arc<Session>, Fault> {
+        let environment = self.environment().await;
         let (mut server, mut saved) = (self.server(), self.saved());
         if let (Transport::Stdio { cwd, .. }, Some(agent)) =
             (&mut server.settings.transport, &saved.agent)
@@ -199,7 +235,9 @@ impl Slot {
             cwd.get_or_insert_with(|| agent.folder.to_string_lossy().into_owned());
         }
         let (address, mut secrets) =
-            servers::resolve(&server, hub.sample.as_ref()).await.map_err(Fault::unsent)?;
+            servers::resolve(&server, hub.sample.as_ref(), environment.as_deref())
+                .await
+                .map_err(Fault::unsent)?;
         if let Some((_, own)) = &caller {
             secrets.extend(own);
         }

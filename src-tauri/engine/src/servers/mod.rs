@@ -4,7 +4,7 @@
 mod files;
 pub mod import;
 mod line;
-mod login_path;
+mod login_shell;
 mod masking;
 mod names;
 mod options;
@@ -19,6 +19,7 @@ mod vault;
 
 pub use files::{read_json, read_json_file, read_text, write_file, write_json_file};
 pub use line::parse_line;
+pub use login_shell::login_variables;
 pub use masking::{mask_document, secrets_in_document};
 pub use names::free_name;
 pub use options::{Lender, settle_options};

@@ -4,17 +4,23 @@ use std::path::{Path, PathBuf};
 
 use super::Vault;
 use super::files::{read_env_file, read_text_file};
-use super::login_path::{LaunchPath, launch_path};
+use super::login_shell::{LaunchPath, launch_path};
 use super::secrets::{swap_in_settings, swap_in_transport};
 use super::settings::http_url;
 use super::template::{Piece, pieces, templates, unmark};
 use crate::model::{
-    Address, Error, ErrorCode, OAuthSettings, Result, Secrets, Server, Setting, Transport,
+    Address, Environment, Error, ErrorCode, OAuthSettings, Result, Secrets, Server, Setting,
+    Transport,
 };
 
-/// `sample` is how to start the built-in server, where there is one.
-pub async fn resolve(server: &Server, sample: Option<&Address>) -> Result<(Address, Secrets)> {
-    let mut filler = Filler::new(Vault::of(&server.id));
+/// `sample` is how to start the built-in server, where there is one. `agent` holds the variables
+/// of the agent whose session this is for, which come before the host's.
+pub async fn resolve(
+    server: &Server,
+    sample: Option<&Address>,
+    agent: Option<&Environment>,
+) -> Result<(Address, Secrets)> {
+    let mut filler = Filler { agent, ..Filler::new(Vault::of(&server.id)) };
     let mut transport = server.settings.transport.clone();
     for template in templates(&mut transport) {
         *template = filler.fill(template).await?;
@@ -32,7 +38,11 @@ pub async fn resolve(server: &Server, sample: Option<&Address>) -> Result<(Addre
             Address::Url { url: http_url(&url)?, headers: pairs(headers) }
         }
         Transport::Stdio { command, args, env, cwd } => {
-            process(&command, args, pairs(env), cwd.as_deref()).await?
+            let inherited = agent.into_iter().flat_map(|agent| &agent.0);
+            let mut inherited: Vec<_> =
+                inherited.map(|(name, value)| Setting::new(name, value)).collect();
+            swap_in_settings("env", &mut inherited, &mut |_, value| filler.note(value));
+            process(&command, args, pairs(env), cwd.as_deref(), agent).await?
         }
         Transport::Sample => {
             sample.cloned().ok_or_else(|| Error::not_found("This build has no sample server."))?
@@ -88,14 +98,15 @@ pub async fn secrets_in_headers(mut headers: Vec<Setting>, vault: Vault) -> Resu
     Ok(filler.secrets)
 }
 
-struct Filler {
+struct Filler<'a> {
     vault: Vault,
+    agent: Option<&'a Environment>,
     secrets: Secrets,
 }
 
-impl Filler {
+impl Filler<'_> {
     fn new(vault: Vault) -> Self {
-        Self { vault, secrets: Secrets::default() }
+        Self { vault, agent: None, secrets: Secrets::default() }
     }
 
     async fn fill(&mut self, template: &str) -> Result<String> {
@@ -128,7 +139,7 @@ impl Filler {
     async fn plain(&mut self, piece: Piece<'_>) -> Result<String> {
         match piece {
             Piece::Text(text) => Ok(text.to_owned()),
-            Piece::Env(name, default) => variable(name, default),
+            Piece::Env(name, default) => variable(name, default, self.agent),
             Piece::File(path) => Ok(self.note(read(path, read_text_file).await?.trim())),
             Piece::Marked(_, code) => Ok(self.note(&unmark(code))),
             Piece::Input(id) => Err(Error::new(
@@ -147,13 +158,21 @@ impl Filler {
     }
 }
 
-fn variable(name: &str, default: Option<&str>) -> Result<String> {
-    let value = std::env::var(name).ok().filter(|value| default.is_none() || !value.is_empty());
+fn variable(name: &str, default: Option<&str>, agent: Option<&Environment>) -> Result<String> {
+    let value = agent.and_then(|agent| agent.get(name)).map(str::to_owned);
+    let value = value.or_else(|| std::env::var(name).ok());
+    let value = value.filter(|value| default.is_none() || !value.is_empty());
     value.or(default.map(str::to_owned)).ok_or_else(|| {
-        let message = format!(
-            "The variable {name} is not set in the environment of the Taskwatch host, which is \
-             that of whatever started it. Quit Taskwatch, and start it where {name} is set."
-        );
+        let message = match agent {
+            Some(_) => format!(
+                "The variable {name} is not set in the environment that the agent gave Taskwatch. \
+                 Set it, or pass it on, in the agent's entry for this server."
+            ),
+            None => format!(
+                "The variable {name} is not set in the environment of the Taskwatch host, which is \
+                 that of whatever started it. Quit Taskwatch, and start it where {name} is set."
+            ),
+        };
         Error::new(ErrorCode::MissingValue, message)
     })
 }
@@ -171,6 +190,7 @@ async fn process(
     args: Vec<String>,
     mut env: Vec<(String, String)>,
     cwd: Option<&str>,
+    agent: Option<&Environment>,
 ) -> Result<Address> {
     // The host's own folder depends on how it was started, so it is never the default.
     let cwd = cwd.map(expand_home).or_else(|| std::env::home_dir().filter(|home| home.is_dir()));
@@ -183,7 +203,7 @@ async fn process(
     let LaunchPath { folders: path, shortfall } = match env.iter().rfind(|(name, _)| name == "PATH")
     {
         Some((_, own)) => LaunchPath { folders: own.into(), shortfall: None },
-        None => launch_path().await,
+        None => launch_path(agent.and_then(|agent| agent.get("PATH"))).await,
     };
     let wanted = expand_home(command);
     let program = which::which_in(&wanted, Some(&path), cwd.as_deref().unwrap_or(Path::new(".")))
@@ -199,6 +219,7 @@ async fn process(
             )
         })
     })?;
+    env.splice(..0, agent.into_iter().flat_map(|agent| agent.0.clone()));
     // One that is not UTF-8 cannot be handed on, and the command inherits the host's.
     env.extend(path.into_string().map(|path| ("PATH".to_owned(), path)));
     Ok(Address::Process { program, args, env, cwd })

@@ -18,6 +18,7 @@ impl App {
             session: session.clone(),
             server: server.clone(),
             agent,
+            environment: Environment([("PROJECT".into(), session.to_string())].into()),
         })
         .await;
         session
@@ -303,4 +304,25 @@ async fn a_list_change_is_told_for_the_session_that_heard_it() {
         }
     };
     assert_eq!(changes, [ListChange { session, list: ListKind::Prompts }]);
+}
+
+#[tokio::test]
+async fn after_a_restart_a_call_goes_on_only_with_its_agents_variables() {
+    let (mut app, script) = (App::new().await, Script::stdio(Era::Modern).await);
+    let Transport::Stdio { command, args, .. } = script.transport.clone() else { unreachable!() };
+    let note = format!(r#"echo "[$PROJECT]" >>'{}'; exec "$0" "$@""#, app.path("starts").display());
+    let server =
+        app.add(stdio(("sh".into(), [vec!["-c".into(), note, command], args].concat()))).await;
+    let run = app.agent_calls(&app.arrive("one", &server).await, json!({})).await.id;
+    script.next("tools/call").await.reply(asks(json!({ "n": form("How many?") }), "state"));
+    let input = app.input(&run).await;
+
+    app.restart().await;
+    app.answer(&input, accept(json!({ "n": 1 }))).await;
+    assert_has(&app.held(&run, HoldReason::MissingValue).await.message, "agent's variables");
+
+    app.arrive("one", &server).await;
+    script.next("tools/call").await.reply(text("done"));
+    app.result(&run).await;
+    assert_eq!(std::fs::read_to_string(app.path("starts")).unwrap(), "[one]\n[one]\n");
 }

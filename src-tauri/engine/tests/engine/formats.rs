@@ -206,7 +206,9 @@ async fn write_fixture(path: &Path) {
 
     let agent = Agent { client: "coder".into(), folder: "/srv/shop".into(), roots: Vec::new() };
     let (session, server) = (SessionId::from("proxy"), servers[0].clone());
-    app.ask::<()>(Command::AgentArrived { session: session.clone(), server, agent }).await;
+    let environment = Environment::default();
+    app.ask::<()>(Command::AgentArrived { session: session.clone(), server, agent, environment })
+        .await;
     for id in ["agent-gave-up", "agent-held"] {
         let call = AgentCall { id: id.into(), ..agent_call(&session, json!({})) };
         app.ask::<RunSummary>(Command::AgentCall { call }).await;

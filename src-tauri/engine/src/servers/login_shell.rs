@@ -1,13 +1,18 @@
-//! The PATH that commands are launched with. A desktop starts programs without the folders that
-//! the person's shell adds, and `npx` and `uvx` usually live in one of those.
+//! The variables of the person's login shell. A desktop starts programs without the folders that
+//! the shell adds to PATH, and `npx` and `uvx` usually live in one of those.
 
+use std::collections::BTreeMap;
 use std::env;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
 use tokio::sync::OnceCell;
 
-/// The login shell's PATH, or why there is none.
-type Answer = Result<OsString, String>;
+type Variables = BTreeMap<OsString, OsString>;
+/// The login shell's variables, or why there are none.
+type Answer = Result<Variables, String>;
+
+/// These describe the shell that was asked, and not the person's login.
+const SHELLS_OWN: [&str; 4] = ["_", "OLDPWD", "PWD", "SHLVL"];
 
 pub struct LaunchPath {
     pub folders: OsString,
@@ -15,14 +20,25 @@ pub struct LaunchPath {
     pub shortfall: Option<&'static str>,
 }
 
-/// The host's own folders, then the login shell's. The shell is asked once.
-pub async fn launch_path() -> LaunchPath {
+/// The folders of `first`, then the host's own, then the login shell's. The shell is asked once.
+pub async fn launch_path(first: Option<&str>) -> LaunchPath {
     static ANSWER: OnceCell<Answer> = OnceCell::const_new();
-    let own = env::var_os("PATH").unwrap_or_default();
-    match ANSWER.get_or_init(shell::login_path).await {
-        Ok(login) => LaunchPath { folders: merge(own, login), shortfall: None },
+    let own = merge(first.unwrap_or_default().into(), &env::var_os("PATH").unwrap_or_default());
+    match ANSWER.get_or_init(|| shell::login(env::vars_os().collect())).await {
+        Ok(login) => {
+            let path = login.get(OsStr::new("PATH")).cloned().unwrap_or_default();
+            LaunchPath { folders: merge(own, &path), shortfall: None }
+        }
         Err(cause) => LaunchPath { folders: own, shortfall: Some(cause) },
     }
+}
+
+/// What a login shell makes of `start`, when it is given nothing else. That is `start` itself if
+/// the shell gives no answer.
+pub async fn login_variables(start: Variables) -> Variables {
+    let mut variables = shell::login(start.clone()).await.unwrap_or(start);
+    variables.retain(|name, _| !SHELLS_OWN.iter().any(|own| name == own));
+    variables
 }
 
 fn merge(own: OsString, login: &OsString) -> OsString {
@@ -37,16 +53,16 @@ fn merge(own: OsString, login: &OsString) -> OsString {
 
 #[cfg(not(unix))]
 mod shell {
-    /// Windows gives every program the user's whole PATH.
-    pub async fn login_path() -> super::Answer {
-        Ok(Default::default())
+    /// Windows has no login shell, and gives every program the user's whole PATH.
+    pub async fn login(start: super::Variables) -> super::Answer {
+        Ok(start)
     }
 }
 
 #[cfg(unix)]
 mod shell {
-    use std::ffi::OsString;
-    use std::os::unix::ffi::OsStringExt;
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
     use std::path::{Path, PathBuf};
     use std::process::Stdio;
     use std::time::Duration;
@@ -56,26 +72,28 @@ mod shell {
     use tokio::process::Command;
     use tokio::time::{Instant, timeout_at};
 
-    use super::Answer;
+    use super::{Answer, Variables};
 
     const PATIENCE: Duration = Duration::from_secs(5);
     const MOST_OUTPUT: u64 = 4 << 20;
-    const MARK: &str = "TASKWATCH_PATH=";
-    /// `sh` does the printing, since to fish and nushell PATH is a list.
-    const SCRIPT: &str = r#"/bin/sh -c 'printf "\nTASKWATCH_PATH=%s\n" "$PATH"'"#;
+    const MARK: &[u8] = b"TASKWATCH_VARIABLES";
+    /// `sh` does the printing, since every other shell has a syntax of its own.
+    const SCRIPT: &str =
+        r#"/bin/sh -c 'printf "\0TASKWATCH_VARIABLES\0"; /usr/bin/env -0; printf "\0"'"#;
 
-    pub async fn login_path() -> Answer {
-        let shell = std::env::var_os("SHELL").filter(|shell| !shell.is_empty());
+    pub async fn login(start: Variables) -> Answer {
+        let shell = start.get(OsStr::new("SHELL")).filter(|shell| !shell.is_empty());
         let shell = shell.map_or_else(|| "/bin/sh".into(), PathBuf::from);
-        ask(&shell, PATIENCE).await.map_err(|cause| {
-            tracing::warn!(shell = %shell.display(), cause, "no PATH from the login shell");
+        ask(&shell, start, PATIENCE).await.map_err(|cause| {
+            tracing::warn!(shell = %shell.display(), cause, "no answer from the login shell");
             format!("The login shell {} added no folders, because {cause}.", shell.display())
         })
     }
 
-    async fn ask(shell: &Path, patience: Duration) -> Answer {
+    async fn ask(shell: &Path, start: Variables, patience: Duration) -> Answer {
         let deadline = Instant::now() + patience;
         let mut command = Command::new(shell);
+        command.env_clear().envs(start);
         // Version managers hook into the interactive rc file. csh takes -l only on its own.
         let is_csh = shell.to_string_lossy().ends_with("csh");
         command.args((!is_csh).then_some("-l")).args(["-i", "-c", SCRIPT]);
@@ -87,21 +105,26 @@ mod shell {
         let child = CommandWrap::from(command).wrap(ProcessSession).spawn();
         let mut shell = Shell(child.map_err(|cause| format!("it could not be started: {cause}"))?);
         let output = shell.0.stdout().take().ok_or("its output could not be read")?;
-        let path = timeout_at(deadline, read_path(output))
+        let variables = timeout_at(deadline, read_variables(output))
             .await
             .map_err(|_| format!("it did not answer in {}", humantime::format_duration(patience)))?
             .ok_or("it did not tell its PATH")?;
         tokio::spawn(async move { timeout_at(deadline, shell.0.inner_mut().wait()).await.is_ok() });
-        Ok(path)
+        Ok(variables)
     }
 
     /// Stops at the answer, because a job that an rc file started may hold the pipe for ever.
-    async fn read_path(output: impl AsyncRead + Unpin) -> Option<OsString> {
-        let mut lines = BufReader::new(output.take(MOST_OUTPUT)).split(b'\n');
+    async fn read_variables(output: impl AsyncRead + Unpin) -> Option<Variables> {
+        let mut entries = BufReader::new(output.take(MOST_OUTPUT)).split(0);
+        while entries.next_segment().await.ok()?? != MARK {}
+        let mut variables = Variables::new();
         loop {
-            if let Some(path) = lines.next_segment().await.ok()??.strip_prefix(MARK.as_bytes()) {
-                return Some(OsString::from_vec(path.to_vec()));
-            }
+            let entry = entries.next_segment().await.ok()??;
+            let mut parts = entry.splitn(2, |byte| *byte == b'=').map(OsStr::from_bytes);
+            match (parts.next(), parts.next()) {
+                (Some(name), Some(value)) => variables.insert(name.into(), value.into()),
+                _ => return (!variables.is_empty()).then_some(variables),
+            };
         }
     }
 
@@ -128,6 +151,10 @@ mod shell {
         use super::*;
         use taskwatch_testkit::seeded;
 
+        async fn ask(shell: &Path, patience: Duration) -> Answer {
+            super::ask(shell, std::env::vars_os().collect(), patience).await
+        }
+
         /// A shell that runs `rc` and then what it is asked to.
         fn shell_with(rc: &str) -> (TempDir, PathBuf) {
             let folder = tempfile::tempdir().unwrap();
@@ -143,7 +170,7 @@ mod shell {
         async fn banners_do_not_get_into_the_path() {
             let rc = r"printf 'Welcome\n\377PATH=/wrong\n\033]0;title\007'; PATH='/my tools:/bin'";
             let (_folder, shell) = shell_with(rc);
-            assert_eq!(ask(&shell, PATIENCE).await.unwrap(), "/my tools:/bin");
+            assert_eq!(ask(&shell, PATIENCE).await.unwrap()[OsStr::new("PATH")], "/my tools:/bin");
         }
 
         #[tokio::test]
@@ -177,9 +204,10 @@ mod shell {
                 mut path: Vec<u8>,
                 after: Vec<u8>,
             ) {
-                path.retain(|byte| *byte != b'\n');
-                let output = [&before[..], b"\n", MARK.as_bytes(), &path, b"\n", &after].concat();
-                prop_assert_eq!(block_on(read_path(&output[..])), Some(OsString::from_vec(path)));
+                path.retain(|byte| *byte != 0);
+                let output = [&before[..], b"\0", MARK, b"\0PATH=", &path, b"\0\0", &after].concat();
+                let expected = Variables::from([("PATH".into(), OsStr::from_bytes(&path).into())]);
+                prop_assert_eq!(block_on(read_variables(&output[..])), Some(expected));
             }
         }
 
