@@ -5,8 +5,11 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod clicks;
+mod dunst;
 mod ending;
 mod notifications;
+mod panel;
 mod screen;
 mod starting;
 mod tray;

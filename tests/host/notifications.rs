@@ -4,55 +4,10 @@ use std::fs;
 use std::process::Command;
 
 use serde_json::json;
-use taskwatch_testkit::{Process, eventually_blocking};
 
+use crate::dunst::Dunst;
 use crate::screen;
 use crate::support::{Agent, BINARY, Cli, Desktop, Era, Pid, Running, id_of};
-
-/// It shows each notification in the top left corner until it is closed, and prints it.
-const SETTINGS: &str = r#"
-[global]
-origin = top-left
-offset = 0x0
-markup = full
-mouse_left_click = do_action, close_current
-[urgency_normal]
-timeout = 0
-"#;
-
-struct Dunst<'a>(&'a Desktop, Process);
-
-impl<'a> Dunst<'a> {
-    fn start(desktop: &'a Desktop) -> Self {
-        fs::write(desktop.home().join("dunstrc"), SETTINGS).unwrap();
-        let process =
-            Process::spawn(desktop.command("dunst").args(["-config", "dunstrc", "-print"]));
-        let dunst = Self(desktop, process);
-        dunst.wait_until_showing(0);
-        dunst
-    }
-
-    fn wait_for(&self, text: &str) {
-        eventually_blocking(text, || {
-            let printed = self.1.output();
-            if printed.contains(text) { Ok(()) } else { Err(printed) }
-        });
-    }
-
-    fn wait_until_showing(&self, count: usize) {
-        eventually_blocking(&format!("{count} on the screen"), || {
-            let shown = self.0.command("dunstctl").args(["count", "displayed"]).output().unwrap();
-            String::from_utf8_lossy(&shown.stdout).trim() == count.to_string()
-        });
-    }
-
-    fn click(&self) {
-        eventually_blocking("a notification's window", || {
-            self.0.xdotool(&["search", "--onlyvisible", "--class", "Dunst"])
-        });
-        self.0.input(&["mousemove", "20", "15", "click", "1"]);
-    }
-}
 
 #[tokio::test]
 async fn a_question_is_announced_as_text_until_it_is_answered() {
@@ -68,7 +23,7 @@ async fn a_question_is_announced_as_text_until_it_is_answered() {
     cli.json(&["answer", &id_of(&cli.input()), "--accept"]);
     cli.json(&["wait", &run]);
     dunst.wait_until_showing(0);
-    assert!(!dunst.1.output().contains("completed"), "a short run's end is no news");
+    assert!(!dunst.printed().contains("completed"), "a short run's end is no news");
 }
 
 #[tokio::test]
@@ -166,7 +121,7 @@ async fn only_someone_who_has_looked_away_is_told_and_a_click_opens_the_run() {
 
     dunst.wait_for("summary: 'draft-notes on sample completed'");
     dunst.wait_for("body: '&lt;b&gt;Bold&lt;/b&gt; &amp; plain");
-    assert!(!dunst.1.output().contains("needs you"), "{}", dunst.1.output());
+    assert!(!dunst.printed().contains("needs you"), "{}", dunst.printed());
     dunst.click();
     screen::focused_window(&desktop);
     app.find("h1", "draft-notes").await;

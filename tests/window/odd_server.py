@@ -48,6 +48,15 @@ async def ask_when_there(path: str, ctx: Context) -> str | InputRequiredResult:
     return ask("Go on?", {"go": {"type": "boolean"}})
 
 
+@server.tool
+async def deploy(targets: list[str], ctx: Context) -> str | InputRequiredResult:
+    """Ask about every target at once, and return the answers."""
+    if ctx.input_responses:
+        return ", ".join(f"{it}: {ctx.input_responses[it].action}" for it in targets)
+    questions = {it: form(f"Deploy to {it}?", {}) for it in targets}
+    return InputRequiredResult(input_requests=questions)
+
+
 @server.tool(output_schema=None)
 def flood() -> str:
     """Return ten million characters."""
@@ -128,11 +137,13 @@ def token_length() -> str:
 
 
 def ask(message: str, properties: dict) -> InputRequiredResult:
+    return InputRequiredResult(input_requests={"question": form(message, properties)})
+
+
+def form(message: str, properties: dict) -> ElicitRequest:
     schema = {"type": "object", "properties": properties}
     params = ElicitRequestFormParams(message=message, requested_schema=schema)
-    return InputRequiredResult(
-        input_requests={"question": ElicitRequest(params=params)}
-    )
+    return ElicitRequest(params=params)
 
 
 if __name__ == "__main__":

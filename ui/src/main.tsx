@@ -18,14 +18,15 @@ import { followDeletions } from "./state/deletions";
 import { connect } from "./state/engine";
 
 connect((update) => noteClosedInputs(update.closed));
-followCues();
+const cues = followCues();
 followDeletions();
 followShortcuts();
 followTheme();
 
-// Drawing takes longer than either of these, and without them it would be done three times.
+// Drawing takes longer than any of these, and without them it would be done over. It would also
+// open the oldest question before the one that was clicked.
 const font = document.fonts.load('1em "Inter Variable"');
-void Promise.allSettled([font, readNewestRuns()]).then(draw);
+void Promise.allSettled([font, readNewestRuns(), cues]).then(draw);
 
 function draw() {
   const root = document.getElementById("root");

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use taskwatch_engine::model::{
-    HoldReason, InputId, InputView, RunId, RunState, RunSummary, Update, one_line,
+    HoldReason, InputId, InputView, Question, RunId, RunState, RunSummary, Update, one_line,
 };
+
+use super::shell::Cue;
 
 const LONGEST_NAME: usize = 60;
 
@@ -12,6 +14,14 @@ const LONGEST_NAME: usize = 60;
 pub struct Live {
     pub runs: BTreeMap<RunId, RunSummary>,
     pub inputs: BTreeMap<InputId, InputView>,
+}
+
+/// A question or a hold, in words that tell it from the others, and the click that leads to it.
+pub struct Need {
+    pub title: String,
+    /// As the server or the agent put it.
+    pub text: String,
+    pub cue: Cue,
 }
 
 impl Live {
@@ -27,6 +37,38 @@ impl Live {
         ended.retain(|run| self.runs.remove(&run.id).is_some());
         ended
     }
+
+    /// All that waits for the person: the questions, oldest first, and then the holds.
+    pub fn needs(&self) -> Vec<Need> {
+        let mut inputs: Vec<_> = self.inputs.values().collect();
+        inputs.sort_by_key(|input| input.asked_at);
+        let holds = self.runs.values().filter(|run| is_held_for_person(run)).filter_map(|run| {
+            let cue = Cue::ShowRun { run: run.id.clone() };
+            Some(Need::new(&name(run), run.hold.as_ref()?.message.clone(), cue))
+        });
+        inputs.into_iter().map(|input| self.question(input)).chain(holds).collect()
+    }
+
+    fn question(&self, input: &InputView) -> Need {
+        let run = input.run.as_ref().and_then(|run| self.runs.get(run));
+        let who = run.map_or_else(|| plain(&input.server, LONGEST_NAME), name);
+        let call = run.filter(|_| matches!(input.question, Question::Call { .. }));
+        let text = call.and_then(held_call).unwrap_or_else(|| input.question.headline().to_owned());
+        Need::new(&who, text, Cue::ShowQuestion { input: input.id.clone(), run: input.run.clone() })
+    }
+}
+
+impl Need {
+    fn new(who: &str, text: String, cue: Cue) -> Self {
+        Self { title: format!("{who} needs you"), text, cue }
+    }
+}
+
+/// What the agent behind a held call wants.
+fn held_call(run: &RunSummary) -> Option<String> {
+    let (client, arguments) = (&run.origin.as_ref()?.client, &run.arguments_preview);
+    let arguments = if arguments.is_empty() { "no arguments" } else { arguments };
+    Some(format!("{client} wants to call it with {arguments}"))
 }
 
 pub fn needs_person(run: &RunSummary) -> bool {
@@ -34,7 +76,7 @@ pub fn needs_person(run: &RunSummary) -> bool {
 }
 
 /// The other holds pass by themselves.
-pub fn is_held_for_person(run: &RunSummary) -> bool {
+fn is_held_for_person(run: &RunSummary) -> bool {
     use HoldReason::{AddressChanged, MissingValue, SignInNeeded};
     let reason = run.hold.as_ref().map(|hold| hold.reason);
     matches!(reason, Some(SignInNeeded | MissingValue | AddressChanged))

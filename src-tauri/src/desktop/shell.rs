@@ -3,18 +3,20 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use specta::Type;
-use taskwatch_engine::model::RunId;
+use taskwatch_engine::model::{InputId, RunId};
 use tauri::ipc::Channel;
 
 use crate::host::{Host, Variables};
 
 /// What the page is to show, because of a click outside it.
-#[derive(Clone, Serialize, Type)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Cue {
+    ShowQuestion { input: InputId, run: Option<RunId> },
     ShowRun { run: RunId },
+    ShowNeedsYou,
     ConfirmQuit,
 }
 
@@ -43,7 +45,7 @@ impl Shell {
             return tracing::warn!(%error, "cannot open the window");
         }
         let mut window = self.window();
-        window.cue = cue;
+        window.cue = cue.or(window.cue.take());
         window.deliver();
     }
 

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use taskwatch_engine::model::{Command, QuitEffect, Reply, RunFilter, RunId, RunState};
+use taskwatch_engine::model::{Command, QuitEffect, Reply, RunFilter, RunState};
 use tauri::image::Image;
 use tauri::menu::{MenuBuilder, MenuEvent, MenuItem};
 use tauri::tray::{TrayIcon, TrayIconBuilder};
@@ -12,14 +12,14 @@ use tauri::{AppHandle, Manager, async_runtime};
 use super::live::{self, Live};
 use super::shell::{Cue, Shell};
 
-const MOST_RUNS: usize = 8;
+const MOST_ENTRIES: usize = 8;
+const LONGEST_QUESTION: usize = 80;
 /// Drawing takes the main thread, which the window needs. The feed merges what comes meanwhile.
 const DRAW_EVERY: Duration = Duration::from_millis(500);
 /// Loading the indicator library takes the main thread too, so a window that is opening goes first.
 const AFTER_WINDOW: Duration = Duration::from_secs(2);
 const OPEN: &str = "open";
 const QUIT: &str = "quit";
-const RUN: &str = "run:";
 const BADGE: [u8; 4] = [0xf5, 0xa5, 0x24, 0xff];
 
 /// A desktop without a tray loses nothing else: a launch still brings the window back.
@@ -52,23 +52,23 @@ fn create(app: &AppHandle, shell: &Shell) {
 struct Shown {
     live: usize,
     needing: usize,
-    runs: Vec<(RunId, String)>,
+    entries: Vec<(Cue, String)>,
 }
 
 impl Shown {
     fn of(live: &Live) -> Self {
-        let mut runs: Vec<_> = live.runs.values().collect();
-        runs.sort_by_key(|run| (!live::needs_person(run), run.created_at));
+        let mut others: Vec<_> =
+            live.runs.values().filter(|run| !live::needs_person(run)).collect();
+        others.sort_by_key(|run| run.created_at);
         let unowned = live.inputs.values().filter(|input| input.run.is_none()).count();
-        let entries = runs.iter().take(MOST_RUNS).map(|run| {
-            let mark = if live::needs_person(run) { " needs you" } else { "" };
-            (run.id.clone(), format!("{}{mark}", live::name(run)))
+        let needing = unowned + live.runs.len() - others.len();
+        let needs = live.needs().into_iter().map(|need| {
+            (need.cue, format!("{}: {}", need.title, live::plain(&need.text, LONGEST_QUESTION)))
         });
-        Self {
-            live: runs.len(),
-            needing: unowned + runs.iter().filter(|run| live::needs_person(run)).count(),
-            runs: entries.collect(),
-        }
+        let others =
+            others.into_iter().map(|run| (Cue::ShowRun { run: run.id.clone() }, live::name(run)));
+        let entries = needs.chain(others).take(MOST_ENTRIES).collect();
+        Self { live: live.runs.len(), needing, entries }
     }
 
     fn summary(&self) -> String {
@@ -101,9 +101,11 @@ async fn keep_current(tray: TrayIcon, shell: Shell) {
 fn draw(tray: &TrayIcon, shown: &Shown) -> tauri::Result<()> {
     let (app, summary) = (tray.app_handle(), shown.summary());
     let mut menu = MenuBuilder::new(app).item(&MenuItem::new(app, &summary, false, None::<&str>)?);
-    for (run, label) in &shown.runs {
+    for (cue, label) in &shown.entries {
+        // An entry carries its own cue, so a click on a menu that was just replaced still holds.
+        let id = serde_json::to_string(cue)?;
         // A single ampersand marks a menu's access key.
-        menu = menu.text(format!("{RUN}{run}"), label.replace('&', "&&"));
+        menu = menu.text(id, label.replace('&', "&&"));
     }
     let menu = menu.separator().text(OPEN, "Open Taskwatch").text(QUIT, "Quit Taskwatch");
     tray.set_menu(Some(menu.build()?))?;
@@ -132,9 +134,9 @@ fn choose(app: &AppHandle, chosen: MenuEvent) {
     match chosen.id().as_ref() {
         OPEN => drop(async_runtime::spawn(shell.bring_up(None))),
         QUIT => drop(async_runtime::spawn(quit_or_ask(shell))),
-        other => {
-            if let Some(run) = other.strip_prefix(RUN) {
-                async_runtime::spawn(shell.bring_up(Some(Cue::ShowRun { run: run.into() })));
+        entry => {
+            if let Ok(cue) = serde_json::from_str(entry) {
+                async_runtime::spawn(shell.bring_up(Some(cue)));
             }
         }
     }

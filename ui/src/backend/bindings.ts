@@ -215,7 +215,7 @@ export type Command = { type: "listServers" } |
 { type: "draftReply"; input: InputId } | { type: "stopDraft"; input: InputId };
 
 /**  What the page is to show, because of a click outside it. */
-export type Cue = { type: "showRun"; run: RunId } | { type: "confirmQuit" };
+export type Cue = { type: "showQuestion"; input: InputId; run: RunId | null } | { type: "showRun"; run: RunId } | { type: "showNeedsYou" } | { type: "confirmQuit" };
 
 export type Delivery = "peer-request" | "request-retry" | "task-update";
 

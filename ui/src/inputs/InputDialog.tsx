@@ -12,21 +12,21 @@ import { selectRun, useNavigation } from "../state/navigation";
 import { Asker, useAsking } from "./Asker";
 import { CallQuestion } from "./CallQuestion";
 import { FormQuestion } from "./FormQuestion";
-import { putOff, showInput, useQueue } from "./queue";
+import { nextInput, putOff, showInput, showNextInput, useQueue } from "./queue";
 import { RootsQuestion } from "./RootsQuestion";
 import { UrlQuestion } from "./UrlQuestion";
 import "./inputs.css";
 
 export function InputDialog() {
   const inputs = useEngine((mirror) => mirror.inputs);
-  const { shown, passed } = useQueue();
+  const queue = useQueue();
   const inOtherDialog = useNavigation((state) => state.dialog !== null);
-  const input = inputs.find(({ id }) => id === shown);
-  const waiting = input || inOtherDialog ? undefined : inputs.find(({ id }) => !passed.has(id));
+  const input = inputs.find(({ id }) => id === queue.shown);
+  const waiting = inOtherDialog ? undefined : nextInput(inputs, queue);
 
   useEffect(() => {
     if (!waiting) return undefined;
-    const openUnlessTyping = () => isTyping() || showInput(waiting.id);
+    const openUnlessTyping = () => isTyping() || showNextInput();
     openUnlessTyping();
     const timer = setInterval(openUnlessTyping, 500);
     return () => clearInterval(timer);

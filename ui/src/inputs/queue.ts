@@ -1,7 +1,14 @@
 // Which open input is on screen, and which were put off.
 
 import { create } from "zustand";
-import { type Answer, type ClosedInput, execute, type InputId, type RuleSpan } from "../backend";
+import {
+  type Answer,
+  type ClosedInput,
+  execute,
+  type InputId,
+  type InputView,
+  type RuleSpan,
+} from "../backend";
 import { useEngine } from "../state/engine";
 import { acknowledge, notify } from "../state/notices";
 
@@ -17,6 +24,17 @@ const answeredHere = new Set<InputId>();
 
 export function showInput(input: InputId) {
   useQueue.setState({ shown: input });
+}
+
+/** The question that may open by itself, which none does in place of another. */
+export function nextInput(inputs: InputView[], { shown, passed }: Queue): InputView | undefined {
+  if (inputs.some(({ id }) => id === shown)) return undefined;
+  return inputs.find(({ id }) => !passed.has(id));
+}
+
+export function showNextInput() {
+  const next = nextInput(useEngine.getState().inputs, useQueue.getState());
+  if (next) showInput(next.id);
 }
 
 /** Closes the dialog on all that is open now. Only a new question opens it again. */
@@ -45,12 +63,18 @@ export async function sendAnswer(input: InputId, answer: Answer, span: RuleSpan 
 export function noteClosedInputs(closed: ClosedInput[]) {
   for (const { id, withdrawn } of closed) {
     if (useQueue.getState().shown === id) {
-      if (withdrawn !== null) notify(`The question was withdrawn. ${withdrawn}`);
-      else if (!answeredHere.has(id)) notify("The question was answered elsewhere.");
-      moveOn(id);
+      if (withdrawn !== null) takeAway(`The question was withdrawn. ${withdrawn}`);
+      else if (answeredHere.has(id)) moveOn(id);
+      else takeAway("The question was answered elsewhere.");
     }
     answeredHere.delete(id);
   }
+}
+
+/** The person may be about to answer it, so no other question takes its place. */
+function takeAway(reason: string) {
+  notify(reason);
+  putOff();
 }
 
 function moveOn(from: InputId) {

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use futures::StreamExt;
-use taskwatch_engine::model::RunId;
 use zbus::proxy::SignalStream;
 use zbus::zvariant::Value;
 use zbus::{Connection, Proxy};
@@ -16,6 +15,7 @@ const SERVICE: &str = "org.freedesktop.Notifications";
 const OBJECT: &str = "/org/freedesktop/Notifications";
 /// The action of a click on the notification itself, and its label.
 const ACTIONS: &[&str] = &["default", "Open"];
+const REPLACES_NONE: u32 = 0;
 const SERVICES_OWN_TIMEOUT: i32 = -1;
 
 pub struct Notifier {
@@ -25,42 +25,51 @@ pub struct Notifier {
     shown: Shown,
 }
 
-/// Our notifications on the screen, each with the run that it opens.
+/// Our notifications on the screen, each with what it opens.
 #[derive(Clone, Default)]
-struct Shown(Arc<Mutex<HashMap<u32, Option<RunId>>>>);
+struct Shown(Arc<Mutex<HashMap<u32, Cue>>>);
 
 impl Notifier {
     pub fn new(shell: Shell) -> Self {
         Self { shell, service: None, shown: Shown::default() }
     }
 
-    /// Returns the notification's id, if it could be shown.
-    pub async fn post(&mut self, notice: Notice, replacing: Option<u32>) -> Option<u32> {
-        let posted = self.try_post(notice, replacing).await;
-        posted.inspect_err(|cause| tracing::debug!(%cause, "no notification was shown")).ok()
-    }
-
-    pub async fn withdraw(&self, id: u32) {
-        let is_shown = self.shown.lock().contains_key(&id);
-        if let Some(service) = self.service.as_ref().filter(|_| is_shown) {
-            service.call_method("CloseNotification", &id).await.ok();
+    pub async fn post(&mut self, notice: Notice) {
+        if let Err(cause) = self.try_post(notice).await {
+            tracing::debug!(%cause, "no notification was shown");
         }
     }
 
-    async fn try_post(&mut self, notice: Notice, replacing: Option<u32>) -> zbus::Result<u32> {
-        let Notice { title, mut body, run } = notice;
+    /// Takes the notification that opens this off the screen, if it is still there.
+    pub async fn withdraw(&self, cue: &Cue) {
+        let id = self.shown.lock().iter().find(|(_, shown)| *shown == cue).map(|(id, _)| *id);
+        if let (Some(service), Some(id)) = (&self.service, id)
+            && let Err(cause) = service.call_method("CloseNotification", &id).await
+        {
+            tracing::debug!(%cause, "a notification was not withdrawn");
+        }
+    }
+
+    async fn try_post(&mut self, Notice { title, mut body, cue }: Notice) -> zbus::Result<()> {
         let service = self.service().await?;
         let abilities: Vec<String> = service.call("GetCapabilities", &()).await?;
         if abilities.iter().any(|ability| ability == "body-markup") {
             body = body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
         }
-        let replaced = replacing.filter(|id| self.shown.lock().contains_key(id)).unwrap_or(0);
         let hints = HashMap::<&str, Value<'_>>::new();
-        let notification =
-            ("Taskwatch", replaced, "taskwatch", title, body, ACTIONS, hints, SERVICES_OWN_TIMEOUT);
+        let notification = (
+            "Taskwatch",
+            REPLACES_NONE,
+            "taskwatch",
+            title,
+            body,
+            ACTIONS,
+            hints,
+            SERVICES_OWN_TIMEOUT,
+        );
         let id = service.call("Notify", &notification).await?;
-        self.shown.lock().insert(id, run);
-        Ok(id)
+        self.shown.lock().insert(id, cue);
+        Ok(())
     }
 
     async fn service(&mut self) -> zbus::Result<Proxy<'static>> {
@@ -80,8 +89,8 @@ async fn hear_clicks(mut signals: SignalStream<'static>, shown: Shown, shell: Sh
         match header.member().map(|name| name.as_str()) {
             Some("ActionInvoked") => {
                 let Ok((id, _)) = body.deserialize::<(u32, &str)>() else { continue };
-                if let Some(run) = shown.lock().get(&id).cloned() {
-                    tokio::spawn(shell.clone().bring_up(run.map(|run| Cue::ShowRun { run })));
+                if let Some(cue) = shown.lock().get(&id).cloned() {
+                    tokio::spawn(shell.clone().bring_up(Some(cue)));
                 }
             }
             Some("NotificationClosed") => {
@@ -94,7 +103,7 @@ async fn hear_clicks(mut signals: SignalStream<'static>, shown: Shown, shell: Sh
 }
 
 impl Shown {
-    fn lock(&self) -> MutexGuard<'_, HashMap<u32, Option<RunId>>> {
+    fn lock(&self) -> MutexGuard<'_, HashMap<u32, Cue>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

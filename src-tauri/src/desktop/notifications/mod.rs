@@ -6,10 +6,10 @@ mod freedesktop;
 #[cfg(not(target_os = "linux"))]
 mod native;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::time::Duration;
 
-use taskwatch_engine::model::{InputId, Millis, Question, RunId, RunState, RunSummary};
+use taskwatch_engine::model::{Millis, RunState, RunSummary};
 use tokio::time::{sleep, timeout};
 
 #[cfg(target_os = "linux")]
@@ -17,88 +17,95 @@ use freedesktop::Notifier;
 #[cfg(not(target_os = "linux"))]
 use native::Notifier;
 
-use super::live::{self, Live};
-use super::shell::Shell;
+use super::live::{self, Live, Need};
+use super::shell::{Cue, Shell};
 
 /// Whoever started a shorter run has probably not turned away.
 const LONG_RUN: Millis = Millis::seconds(10);
-/// What happens within this time makes one notification.
+/// Runs that end within this time share one notification.
 const SPACING: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_secs(10);
 const LONGEST_BODY: usize = 200;
+/// Needs beyond these share one notification, so that a flood does not fill the screen.
+const MOST_APART: usize = 5;
 
-#[derive(Clone)]
 pub struct Notice {
     pub title: String,
     pub body: String,
     /// What a click opens.
     #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux reports a click"))]
-    pub run: Option<RunId>,
-}
-
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Need {
-    Answer(InputId),
-    Hold(RunId),
+    pub cue: Cue,
 }
 
 /// `window_opens` says that the person is about to see whatever is waiting already.
 pub async fn keep_posting(shell: Shell, window_opens: bool) {
     let mut updates = shell.host.engine().subscribe();
     let mut notifier = Notifier::new(shell.clone());
-    let (mut live, mut known) = (Live::default(), BTreeMap::new());
-    // One notification stands for all that is needed, and goes when nothing is.
-    let mut standing = None;
+    let (mut live, mut announced) = (Live::default(), Announced::default());
 
     while let Some(update) = updates.next().await {
         let is_seen = shell.is_in_view() || (window_opens && update.number == 0);
-        let ended = ending(&live.apply(update));
-        let needs = needs(&live);
-        let new = needs.iter().find(|(need, _)| !known.contains_key(*need));
-        let asking = new.map(|(_, notice)| with_others(notice.clone(), needs.len() - 1));
-
+        let ended = ending(&live.apply(update)).filter(|_| !is_seen);
+        let (stale, fresh) = announced.catch_up(live.needs(), is_seen);
         let posting = async {
-            if let Some(posted) = standing.take_if(|_| needs.is_empty()) {
-                notifier.withdraw(posted).await;
+            for cue in &stale {
+                notifier.withdraw(cue).await;
             }
-            if let Some(notice) = asking.filter(|_| !is_seen) {
-                standing = notifier.post(notice, standing).await;
-            }
-            if let Some(notice) = ended.filter(|_| !is_seen) {
-                notifier.post(notice, None).await;
+            for notice in fresh.into_iter().chain(ended) {
+                notifier.post(notice).await;
             }
         };
-        timeout(PATIENCE, posting).await.ok();
-        known = needs;
+        if timeout(PATIENCE, posting).await.is_err() {
+            tracing::debug!("the notification service did not answer");
+        }
         sleep(SPACING).await;
     }
 }
 
-fn needs(live: &Live) -> BTreeMap<Need, Notice> {
-    let notice = |who: String, what: &str, run| Notice {
-        title: format!("{who} needs you"),
-        body: live::plain(what, LONGEST_BODY),
-        run,
-    };
-    let answers = live.inputs.values().map(|input| {
-        let run = input.run.as_ref().and_then(|run| live.runs.get(run));
-        let who = run.map_or_else(|| input.server.clone(), live::name);
-        let call = run.filter(|_| matches!(input.question, Question::Call { .. }));
-        let what = call.and_then(wish).unwrap_or_else(|| input.question.headline().to_owned());
-        (Need::Answer(input.id.clone()), notice(who, &what, input.run.clone()))
-    });
-    let holds = live.runs.values().filter(|run| live::is_held_for_person(run)).filter_map(|run| {
-        let held = notice(live::name(run), &run.hold.as_ref()?.message, Some(run.id.clone()));
-        Some((Need::Hold(run.id.clone()), held))
-    });
-    answers.chain(holds).collect()
+/// What the person has been told of. A notification is never reused for another need, since it
+/// could change between their reading it and their click.
+#[derive(Default)]
+struct Announced {
+    known: BTreeSet<Cue>,
+    /// Those with a notification of their own.
+    apart: BTreeSet<Cue>,
+    /// Those that share the one which opens the list.
+    together: BTreeSet<Cue>,
 }
 
-/// What the agent behind a held call wants.
-fn wish(run: &RunSummary) -> Option<String> {
-    let (client, arguments) = (&run.origin.as_ref()?.client, &run.arguments_preview);
-    let arguments = if arguments.is_empty() { "no arguments" } else { arguments };
-    Some(format!("{client} wants to call it with {arguments}"))
+impl Announced {
+    /// Returns the cues of the notifications to withdraw, and those to post after that.
+    fn catch_up(&mut self, mut needs: Vec<Need>, is_seen: bool) -> (Vec<Cue>, Vec<Notice>) {
+        let waiting: BTreeSet<_> = needs.iter().map(|need| need.cue.clone()).collect();
+        let mut stale: Vec<_> = self.apart.extract_if(.., |cue| !waiting.contains(cue)).collect();
+        let had_shared = !self.together.is_empty();
+        self.together.retain(|cue| waiting.contains(cue));
+        needs.retain(|need| !is_seen && !self.known.contains(&need.cue));
+        self.known = waiting;
+
+        let others = needs.split_off(needs.len().min(MOST_APART - self.apart.len()));
+        self.apart.extend(needs.iter().map(|need| need.cue.clone()));
+        let mut fresh: Vec<_> = needs.into_iter().map(Notice::of).collect();
+        if had_shared && (self.together.is_empty() || !others.is_empty()) {
+            stale.push(Cue::ShowNeedsYou);
+        }
+        if !others.is_empty() {
+            self.together.extend(others.into_iter().map(|need| need.cue));
+            fresh.push(Notice::of_several(self.together.len()));
+        }
+        (stale, fresh)
+    }
+}
+
+impl Notice {
+    fn of(Need { title, text, cue }: Need) -> Self {
+        Self { title, body: live::plain(&text, LONGEST_BODY), cue }
+    }
+
+    fn of_several(count: usize) -> Self {
+        let title = format!("{count} more {} you", if count == 1 { "needs" } else { "need" });
+        Self { title, body: "See Needs you in Taskwatch.".to_owned(), cue: Cue::ShowNeedsYou }
+    }
 }
 
 fn ending(ended: &[RunSummary]) -> Option<Notice> {
@@ -118,7 +125,7 @@ fn ending(ended: &[RunSummary]) -> Option<Notice> {
         Some(Notice {
             title: format!("{} {verb}", live::name(run)),
             body: said.map(|text| live::plain(text, LONGEST_BODY)).unwrap_or_default(),
-            run: Some(run.id.clone()),
+            cue: Cue::ShowRun { run: run.id.clone() },
         })
     });
     Some(with_others(notices.next()?, notices.count()))

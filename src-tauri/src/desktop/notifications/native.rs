@@ -4,7 +4,7 @@
 use notify_rust::Notification;
 
 use super::Notice;
-use crate::desktop::shell::Shell;
+use crate::desktop::shell::{Cue, Shell};
 
 pub struct Notifier;
 
@@ -13,18 +13,13 @@ impl Notifier {
         Self
     }
 
-    pub async fn post(
-        &mut self,
-        Notice { title, body, .. }: Notice,
-        _: Option<u32>,
-    ) -> Option<u32> {
+    pub async fn post(&mut self, Notice { title, body, .. }: Notice) {
         tokio::task::spawn_blocking(move || {
             if let Err(cause) = Notification::new().summary(&title).body(&body).show() {
                 tracing::debug!(%cause, "no notification was shown");
             }
         });
-        None
     }
 
-    pub async fn withdraw(&self, _: u32) {}
+    pub async fn withdraw(&self, _: &Cue) {}
 }
