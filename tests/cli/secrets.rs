@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::json;
 use taskwatch_testkit::Keyring;
 
-use crate::support::{Cli, id_of};
+use crate::support::{Cli, Finished, id_of};
 use crate::witness::Witness;
 
 /// Every secret in these tests starts with it.
@@ -165,4 +165,59 @@ async fn with_no_keyring_a_secret_is_refused_and_the_hosts_variables_serve() {
     assert_eq!(witness.last_call()["headers"]["authorization"], format!("Bearer {MARK}variable"));
     assert_absent_from(&cli.data_dir, MARK);
     assert_an_echo_is_not_exported(&cli, &["run", "web", "tell"], &["variable"]);
+}
+
+fn add_with_token(cli: &Cli, witness: &Witness, token: &str) -> Finished {
+    let header = format!("Authorization: Bearer {MARK}{token}");
+    cli.run(&["server", "add", "web", "--replace", "--url", &witness.url(), "--header", &header])
+}
+
+#[tokio::test]
+async fn a_keyring_that_starts_after_the_hosts_first_use_of_it_is_used() {
+    let (mut cli, witness) = (Cli::new(Keyring::Absent), Witness::http().await);
+    let refused = add_with_token(&cli, &witness, "late").exits(1);
+    let host = cli.host();
+
+    cli.bus().start_keyring();
+
+    add_with_token(&cli, &witness, "late").exits(0);
+    look(&cli, &["run", "web", "note"]);
+    assert_eq!(witness.last_call()["headers"]["authorization"], format!("Bearer {MARK}late"));
+    assert!(host.is_running());
+    refused.says("Start it");
+}
+
+#[tokio::test]
+async fn a_keyring_that_restarts_is_read_and_written_at_the_next_use() {
+    let (mut cli, witness) = (Cli::new(Keyring::Unlocked), Witness::http().await);
+    add_with_token(&cli, &witness, "first").exits(0);
+    let host = cli.host();
+
+    cli.bus().stop_keyring();
+    cli.bus().start_keyring();
+    look(&cli, &["run", "web", "note"]);
+    assert_eq!(witness.last_call()["headers"]["authorization"], format!("Bearer {MARK}first"));
+
+    cli.bus().stop_keyring();
+    cli.bus().start_keyring();
+    add_with_token(&cli, &witness, "second").exits(0);
+    look(&cli, &["run", "web", "note"]);
+    assert_eq!(witness.last_call()["headers"]["authorization"], format!("Bearer {MARK}second"));
+    assert!(host.is_running());
+}
+
+#[tokio::test]
+async fn a_task_that_waits_for_the_keyring_goes_on_once_it_is_back() {
+    let (mut cli, witness) = (Cli::new(Keyring::Unlocked), Witness::http().await);
+    add_with_token(&cli, &witness, "kept").exits(0);
+    let run = cli.detach("web", "task", "{}");
+    cli.run_when(&run, |run| run["taskId"].is_string());
+    cli.kill_host();
+    cli.bus().stop_keyring();
+    witness.finish_task();
+    cli.run_when(&run, |run| run["hold"].to_string().contains("keyring"));
+
+    cli.bus().start_keyring();
+
+    cli.run_in_state(&run, "completed");
 }

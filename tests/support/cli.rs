@@ -59,6 +59,13 @@ impl<'desktop> Cli<'desktop> {
         }
     }
 
+    pub fn bus(&mut self) -> &mut Bus {
+        match &mut self.session {
+            Session::Own(bus) => bus,
+            Session::Shared(_) => panic!("the bus is the desktop's"),
+        }
+    }
+
     /// Any program, in this environment.
     pub fn program(&self, name: &str) -> Command {
         let mut command = match &self.session {

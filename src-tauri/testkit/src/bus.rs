@@ -41,7 +41,9 @@ pub enum Keyring {
 }
 
 pub struct Bus {
-    services: Vec<Process>,
+    // Dropped in this order, so that the keyring ends before its bus.
+    keyring: Option<Process>,
+    daemon: Option<Process>,
     home: TempDir,
 }
 
@@ -53,7 +55,7 @@ impl Bus {
                 DirBuilder::new().recursive(true).mode(0o700).create(home.path().join(dir));
             created.expect("a folder in the home folder");
         }
-        let mut bus = Self { services: Vec::new(), home };
+        let mut bus = Self { keyring: None, daemon: None, home };
         bus.start_daemon();
         if keyring == Keyring::Unlocked {
             bus.start_keyring();
@@ -98,10 +100,26 @@ impl Bus {
                 .arg(format!("--config-file={}", text(&config)))
                 .arg(format!("--address={}", self.address())),
         );
-        self.adopt(daemon, "org.freedesktop.DBus", "/", "org.freedesktop.DBus.GetId");
+        self.daemon = Some(self.when_ready(
+            daemon,
+            "org.freedesktop.DBus",
+            "/",
+            "org.freedesktop.DBus.GetId",
+        ));
     }
 
-    fn start_keyring(&mut self) {
+    /// Ends the keyring, and returns once the bus has noticed. Its secrets stay on disk.
+    pub fn stop_keyring(&mut self) {
+        self.keyring = None;
+        let mut call = self.command("dbus-send");
+        call.args(["--session", "--print-reply", "--dest=org.freedesktop.DBus", "/"]);
+        call.args(["org.freedesktop.DBus.GetNameOwner", "string:org.freedesktop.secrets"]);
+        eventually_blocking("the keyring to leave the bus", || {
+            !call.output().expect("dbus-send runs").status.success()
+        });
+    }
+
+    pub fn start_keyring(&mut self) {
         let password = self.home().join(".run/password");
         fs::write(&password, "test").expect("the password is written");
         let daemon = Process::spawn_with_stdin(
@@ -112,22 +130,22 @@ impl Bus {
             ]),
             File::open(password).expect("the password is readable").into(),
         );
-        self.adopt(
+        self.keyring = Some(self.when_ready(
             daemon,
             "org.freedesktop.secrets",
             "/org/freedesktop/secrets/aliases/default",
             "org.freedesktop.DBus.Introspectable.Introspect",
-        );
+        ));
     }
 
-    /// Keeps a service, once it answers a call.
-    fn adopt(&mut self, mut service: Process, name: &str, object: &str, method: &str) {
+    /// Returns the service once it answers a call.
+    fn when_ready(&self, mut service: Process, name: &str, object: &str, method: &str) -> Process {
         let mut call = self.command("dbus-send");
         call.args(["--session", "--print-reply", &format!("--dest={name}"), object, method]);
         eventually_blocking(&format!("{name} to answer on the bus"), || {
             service.assert_running();
             call.output().expect("dbus-send runs").status.success()
         });
-        self.services.insert(0, service);
+        service
     }
 }

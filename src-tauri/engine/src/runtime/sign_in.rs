@@ -126,7 +126,7 @@ impl Keeper for KeyringKeeper {
 }
 
 fn no_keyring(error: Error) -> Error {
-    let message = "A sign-in is kept only in the system keyring, which is not available. Unlock it, or send \
-                   a token in a header instead: Authorization: Bearer ${env:NAME}";
+    let message = "A sign-in is kept only in the system keyring, which is not available. Start it or \
+                   unlock it, or send a token in a header instead: Authorization: Bearer ${env:NAME}";
     Error { code: ErrorCode::Keyring, message: message.to_owned(), ..error }
 }

@@ -1,16 +1,28 @@
 //! The operating system's keyring. There is no other place for a secret.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Duration;
 
-use keyring::Entry;
+#[cfg(target_os = "macos")]
+use apple_native_keyring_store::keychain::Store;
+use keyring_core::api::CredentialStoreApi;
+use keyring_core::{Entry, Error as KeyringError};
+use parking_lot::Mutex;
 use tokio::sync::oneshot;
+#[cfg(windows)]
+use windows_native_keyring_store::Store;
+#[cfg(all(unix, not(target_os = "macos")))]
+use zbus_secret_service_keyring_store::Store;
 
 use crate::model::{Error, ErrorCode, Result};
 
 const SERVICE: &str = "taskwatch";
 /// A locked keyring blocks until the person has answered its prompt.
 const PATIENCE: Duration = Duration::from_secs(60);
+
+/// The connection to the keyring. It is shared, so that a locked keyring prompts once.
+static STORE: Mutex<Option<Arc<Store>>> = Mutex::new(None);
 
 /// The secrets of one server, run or saved call, or of the sampling model.
 pub struct Vault {
@@ -25,9 +37,9 @@ impl Vault {
     pub async fn set(&self, slot: &str, secret: String) -> Result<()> {
         self.with(slot, move |entry| entry.set_password(&secret)).await.map_err(|cause| {
             let message = format!(
-                "The secret {slot} was not saved, because the system keyring is not available. Taskwatch \
-                 never keeps a secret in plain text. Put it in an environment variable instead, and \
-                 write ${{env:NAME}} in its place."
+                "The secret {slot} was not saved, because the system keyring is not available. Start \
+                 it or unlock it, and try again. Taskwatch never keeps a secret in plain text, but \
+                 you can put it in an environment variable and write ${{env:NAME}} in its place."
             );
             Error::new(ErrorCode::Keyring, message).with_detail(cause)
         })
@@ -43,13 +55,13 @@ impl Vault {
 
     pub async fn find(&self, slot: &str) -> Result<Option<String>> {
         let read = |entry: Entry| match entry.get_password() {
-            Err(keyring::Error::NoEntry) => Ok(None),
+            Err(KeyringError::NoEntry) => Ok(None),
             other => other.map(Some),
         };
         self.with(slot, read).await.map_err(|cause| {
             let message = format!(
                 "The secret {slot} cannot be read, because the system keyring is not available. \
-                 Unlock it, or use ${{env:NAME}} in its place."
+                 Start it or unlock it, or use ${{env:NAME}} in its place."
             );
             Error::new(ErrorCode::Keyring, message).with_detail(cause)
         })
@@ -71,17 +83,12 @@ impl Vault {
     async fn with<T: Send + 'static>(
         &self,
         slot: &str,
-        act: impl FnOnce(Entry) -> keyring::Result<T> + Send + 'static,
+        act: impl Fn(Entry) -> keyring_core::Result<T> + Send + 'static,
     ) -> Result<T, String> {
         let account = format!("{}/{slot}", self.owner);
         let (done, outcome) = oneshot::channel();
         std::thread::spawn(move || {
-            let outcome = match Entry::store_status() {
-                Ok(()) => {
-                    Entry::new(SERVICE, &account).and_then(act).map_err(|cause| cause.to_string())
-                }
-                Err(cause) => Err(cause.to_string()),
-            };
+            let outcome = with_entry(&account, act).map_err(|cause| cause.to_string());
             done.send(outcome).ok();
         });
         match tokio::time::timeout(PATIENCE, outcome).await {
@@ -89,4 +96,25 @@ impl Vault {
             _ => Err("The keyring did not answer.".to_owned()),
         }
     }
+}
+
+/// A connection does not outlive a restart of the keyring, so one that fails is replaced, once. A
+/// prompt that the person dismissed is another kind of error, and is not shown again.
+fn with_entry<T>(
+    account: &str,
+    act: impl Fn(Entry) -> keyring_core::Result<T>,
+) -> keyring_core::Result<T> {
+    let attempt = |store: &Store| store.build(SERVICE, account, None).and_then(&act);
+    let store = connect(None)?;
+    match attempt(&store) {
+        Err(KeyringError::PlatformFailure(_)) => attempt(&*connect(Some(&store))?),
+        outcome => outcome,
+    }
+}
+
+/// The shared connection, or a new one if there is none or it is the one that `failed`.
+fn connect(failed: Option<&Arc<Store>>) -> keyring_core::Result<Arc<Store>> {
+    let mut shared = STORE.lock();
+    let working = shared.take().filter(|store| !failed.is_some_and(|it| Arc::ptr_eq(it, store)));
+    Ok(shared.insert(working.map_or_else(Store::new, Ok)?).clone())
 }
