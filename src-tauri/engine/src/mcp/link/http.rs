@@ -241,16 +241,20 @@ impl Http {
     }
 }
 
-/// It neither retries nor follows a redirect by itself.
 pub fn client_for(url: &Url) -> Result<Client, Error> {
+    let built = client_builder(url).build();
+    built.map_err(|cause| Error::unreachable(format!("Could not set up HTTP: {cause}.")))
+}
+
+/// Its client neither retries nor follows a redirect by itself.
+pub fn client_builder(url: &Url) -> reqwest::ClientBuilder {
     let builder = Client::builder()
         .user_agent(concat!("taskwatch/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(CONNECT_TIMEOUT)
         .pool_idle_timeout(IDLE_CONNECTION)
         .redirect(reqwest::redirect::Policy::none())
         .retry(reqwest::retry::never());
-    let builder = if is_loopback(url) { builder.no_proxy() } else { builder };
-    builder.build().map_err(|cause| Error::unreachable(format!("Could not set up HTTP: {cause}.")))
+    if is_loopback(url) { builder.no_proxy() } else { builder }
 }
 
 fn with_token<'a>(headers: &'a mut HeaderMap, token: Option<&str>) -> &'a HeaderMap {

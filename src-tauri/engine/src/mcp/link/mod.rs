@@ -22,7 +22,7 @@ use tokio_util::sync::CancellationToken;
 use crate::model::limits::LARGEST_FRAME;
 use crate::model::{Error, ErrorCode, Fault, LogLine};
 
-pub use self::http::{Http, client_for, place};
+pub use self::http::{Http, client_builder, client_for, place};
 pub use outline::UNREADABLE;
 use parse::frames;
 pub use pipe::Pipe;

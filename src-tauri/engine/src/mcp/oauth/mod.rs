@@ -1,27 +1,31 @@
 //! OAuth through rmcp: a server's tokens, kept fresh and handed only to that server.
 
+mod authorization;
 mod callback;
+mod client;
+mod grant;
+mod http;
+mod issuer;
+mod replies;
 mod sign_in;
+#[cfg(test)]
+mod tests;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
-use rmcp::transport::auth::{
-    AuthError, AuthorizationManager, AuthorizationMetadata, CredentialStore,
-    InMemoryCredentialStore, OAuthClientConfig, StoredCredentials,
-};
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use rmcp::transport::auth::AuthError;
+use serde_json::json;
 use url::Url;
 
-use super::link::{place, root_cause};
-use crate::model::{Error, ErrorCode, Result, Secrets, SignIn, one_line, text_at};
+use self::grant::Grant;
+use self::issuer::{Issuer, RefreshFailure};
+use super::link::root_cause;
+use crate::model::{Error, ErrorCode, Result, Secrets, SignIn, one_line};
 
-/// A token is renewed this long before it expires, or at half its life if that is shorter.
-const RENEW_EARLY: u64 = 30;
 /// How long a failed refresh stands for every request.
 const FAILURE_STANDS: Duration = Duration::from_secs(2);
 /// A server can echo a token that has just been replaced.
@@ -35,39 +39,6 @@ pub trait Keeper: Send + Sync {
     fn save(&self, grant: Option<String>) -> BoxFuture<'_, Result<()>>;
 
     fn show(&self, state: SignIn);
-}
-
-/// All that a sign-in leaves behind. A stored format, in the keyring.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Grant {
-    /// The refusal that led to the issuer, and leads to it again for a refresh.
-    challenge: Option<String>,
-    private_issuer: bool,
-    /// Taskwatch registered the client itself, and the issuer has not disowned it.
-    registered: bool,
-    client_secret: Option<String>,
-    redirect_uri: String,
-    /// They name their issuer, and rmcp refreshes them with no other.
-    credentials: StoredCredentials,
-}
-
-impl Grant {
-    fn tokens(&self) -> Value {
-        json!(self.credentials.token_response)
-    }
-
-    fn access_token(&self) -> Option<String> {
-        text_at(&self.tokens(), "access_token")
-    }
-
-    fn is_expiring(&self) -> bool {
-        let life = self.tokens()["expires_in"].as_u64().zip(self.credentials.token_received_at);
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-        life.is_some_and(|(life, since)| {
-            now + RENEW_EARLY.min(life / 2) >= since.saturating_add(life)
-        })
-    }
 }
 
 /// One for each server, shared by its sessions, since a refresh token may be good only once.
@@ -92,6 +63,8 @@ struct Standing {
     state: SignIn,
     challenge: Option<String>,
     in_use: VecDeque<String>,
+    /// How many sign-ins the browser has not come back from since the client last worked.
+    unanswered: u32,
 }
 
 impl Authorizer {
@@ -105,7 +78,8 @@ impl Authorizer {
             failed_at: None,
         };
         let state = if has_grant { SignIn::In } else { SignIn::Out };
-        let standing = Mutex::new(Standing { state, challenge: None, in_use: VecDeque::new() });
+        let standing =
+            Mutex::new(Standing { state, challenge: None, in_use: VecDeque::new(), unanswered: 0 });
         Arc::new(Self { keeper, held: Arc::new(held.into()), standing })
     }
 
@@ -174,37 +148,34 @@ impl Authorizer {
     /// A failure leaves the old token to be refused by the server, which holds the run, and the
     /// next request tries again.
     async fn refresh(&self, held: &mut Held, resource: &Url) {
-        let Some(grant) =
-            held.grant.as_mut().filter(|grant| grant.tokens()["refresh_token"].is_string())
+        let Some(grant) = held.grant.as_mut().filter(|grant| grant.refresh_token().is_some())
         else {
             return;
         };
         let refreshed = async {
-            let issuer = match held.refresher.take() {
+            let mut issuer = match held.refresher.take() {
                 Some(issuer) => issuer,
-                None => Issuer::of(grant, resource).await?,
+                None => Issuer::of(grant, resource).await.map_err(RefreshFailure::Other)?,
             };
-            issuer.store.save(grant.credentials.clone()).await?;
-            issuer.manager.refresh_token().await?;
-            Ok((issuer.credentials().await?, issuer))
+            Ok((issuer.refresh(&grant.credentials).await?, issuer))
         };
         match refreshed.await {
             Ok((credentials, issuer)) => {
                 grant.credentials = credentials;
                 (held.refresher, held.unsaved) = (Some(issuer), true);
+                self.standing.lock().unanswered = 0;
             }
-            Err(AuthError::TokenRefreshRejected(_)) => {
+            Err(RefreshFailure::TokenRefused) => {
                 grant.credentials.token_response = None;
                 held.unsaved = true;
             }
-            Err(AuthError::TokenRefreshFailed(cause))
-                if cause.contains("invalid_client") || cause.contains("unauthorized_client") =>
-            {
-                (grant.credentials.token_response, grant.registered) = (None, false);
+            Err(RefreshFailure::ClientRefused) => {
+                (grant.credentials.token_response, grant.client.registered) = (None, false);
                 held.unsaved = true;
             }
-            Err(cause) => {
-                tracing::warn!(cause = self.mask(&cause.to_string()), "could not refresh a token");
+            Err(RefreshFailure::Other(cause)) => {
+                let cause = one_line(&self.mask(&explanation(&cause)), 600);
+                tracing::warn!(cause, "could not refresh a token");
                 held.failed_at = Some(Instant::now());
             }
         }
@@ -231,11 +202,7 @@ impl Authorizer {
 
     fn conceal(&self, grant: &Grant) {
         let in_use = &mut self.standing.lock().in_use;
-        let secrets = [
-            grant.access_token(),
-            text_at(&grant.tokens(), "refresh_token"),
-            grant.client_secret.clone(),
-        ];
+        let secrets = [grant.access_token(), grant.refresh_token(), grant.client.secret.clone()];
         secrets.into_iter().flatten().for_each(|secret| in_use.push_front(secret));
         in_use.truncate(TOKENS_MASKED);
     }
@@ -251,65 +218,6 @@ pub fn wants_more_scope(challenge: &str) -> bool {
     challenge.contains("insufficient_scope")
 }
 
-/// The authorization server that a resource names.
-struct Issuer {
-    manager: AuthorizationManager,
-    metadata: AuthorizationMetadata,
-    store: InMemoryCredentialStore,
-}
-
-impl Issuer {
-    async fn discover(
-        resource: &Url,
-        challenge: Option<&str>,
-        private: bool,
-    ) -> Result<Self, AuthError> {
-        // The issuer is told the resource's address, and no secret in it is the issuer's business.
-        let resource = place(resource);
-        let mut manager = if private {
-            AuthorizationManager::new_allowing_private_addresses(resource).await?
-        } else {
-            AuthorizationManager::new(resource).await?
-        };
-        let metadata = manager.resolve_metadata_from_challenge(challenge).await?.metadata;
-        let store = InMemoryCredentialStore::new();
-        manager.set_metadata(metadata.clone());
-        manager.set_credential_store(store.clone());
-        Ok(Self { manager, metadata, store })
-    }
-
-    async fn of(grant: &Grant, resource: &Url) -> Result<Self, AuthError> {
-        let mut issuer =
-            Self::discover(resource, grant.challenge.as_deref(), grant.private_issuer).await?;
-        issuer.use_client(
-            &grant.credentials.client_id,
-            grant.client_secret.clone(),
-            &grant.redirect_uri,
-        )?;
-        Ok(issuer)
-    }
-
-    fn use_client(
-        &mut self,
-        id: &str,
-        secret: Option<String>,
-        redirect_uri: &str,
-    ) -> Result<(), AuthError> {
-        let mut client = OAuthClientConfig::new(id, redirect_uri);
-        client.client_secret = secret;
-        self.manager.configure_client(client)
-    }
-
-    async fn credentials(&self) -> Result<StoredCredentials, AuthError> {
-        self.store.load().await?.ok_or(AuthError::AuthorizationRequired)
-    }
-
-    /// As rmcp records it in credentials.
-    fn name(&self) -> &str {
-        self.metadata.issuer.as_deref().unwrap_or(&self.metadata.token_endpoint)
-    }
-}
-
 fn failure(cause: impl std::fmt::Display) -> Error {
     Error::new(
         ErrorCode::Unauthorized,
@@ -318,12 +226,16 @@ fn failure(cause: impl std::fmt::Display) -> Error {
 }
 
 fn explain(cause: AuthError) -> Error {
-    let root = root_cause(&cause);
+    failure(explanation(&cause))
+}
+
+fn explanation(cause: &AuthError) -> String {
+    let (said, root) = (cause.to_string(), root_cause(cause));
     match cause {
-        AuthError::RegistrationFailed(_) => failure(format!(
-            "The server did not let Taskwatch register itself, so it may need a client id in its settings. {cause}"
-        )),
-        _ if cause.to_string().contains(&root) => failure(cause),
-        _ => failure(format!("{cause}: {root}")),
+        AuthError::RegistrationFailed(_) => format!(
+            "The server did not let Taskwatch register itself, so it may need a client id in its settings. {said}"
+        ),
+        _ if said.contains(&root) => said,
+        _ => format!("{said}: {root}"),
     }
 }

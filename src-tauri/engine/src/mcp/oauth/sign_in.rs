@@ -5,11 +5,17 @@ use std::time::Duration;
 
 use url::Url;
 
-use super::callback::Callback;
-use super::{Authorizer, Grant, Issuer, explain, failure};
-use crate::model::{OAuthSettings, Result, SignIn};
+use super::callback::{Arrival, Callback};
+use super::client::{Earlier, introduce};
+use super::grant::{Client, Grant, OFFLINE_ACCESS};
+use super::issuer::{Issuer, refuses_client};
+use super::{Authorizer, authorization, explain, explanation, failure, wants_more_scope};
+use crate::model::{OAuthSettings, Result, Secrets, SignIn};
 
 const PATIENCE: Duration = Duration::from_secs(600);
+/// After this many sign-ins in a row from which the browser did not come back, a registered client
+/// is taken for dead. One proves little, since the person may just have closed the tab.
+const MOST_UNANSWERED: u32 = 2;
 
 /// Waits for the browser. Dropping it stops listening.
 pub struct PendingSignIn {
@@ -20,6 +26,7 @@ pub struct PendingSignIn {
     callback: Callback,
     challenge: Option<String>,
     client: Client,
+    scopes: Vec<String>,
     private_issuer: bool,
 }
 
@@ -37,92 +44,84 @@ impl Authorizer {
             self.read(&mut held).await?;
             held.grant.clone()
         };
-        let challenge = self
-            .standing
-            .lock()
-            .challenge
-            .clone()
-            .or(earlier.as_ref().and_then(|it| it.challenge.clone()));
+        let (latest, unanswered) = {
+            let standing = self.standing.lock();
+            (standing.challenge.clone(), standing.unanswered)
+        };
+        // A server that wants a wider token has just accepted this client's.
+        let in_doubt = !latest.as_deref().is_some_and(wants_more_scope);
+        let challenge = latest.or(earlier.as_ref().and_then(|it| it.challenge.clone()));
         let mut issuer = Issuer::discover(resource, challenge.as_deref(), settings.private_issuer)
             .await
             .map_err(explain)?;
+        authorization::require_safe(&issuer)?;
+        let earlier = of_same_issuer(earlier, &issuer, &settings)?;
+        let scopes = choose_scopes(&issuer, earlier.as_ref(), &settings).await;
+        let names: Vec<&str> = scopes.iter().map(String::as_str).collect();
 
-        let earlier = match earlier {
-            Some(grant) if grant.credentials.issuer.as_deref() == Some(issuer.name()) => {
-                Some(grant)
-            }
-            Some(Grant { credentials, .. })
-                if Some(&credentials.client_id) == settings.client_id.as_ref() =>
-            {
-                return Err(failure(format!(
-                    "The server now names the issuer {}, and this client belongs to {}. If you trust \
-                     the new one, sign out first.",
-                    issuer.name(),
-                    credentials.issuer.as_deref().unwrap_or("another"),
-                )));
-            }
-            _ => None,
-        };
-        // A wider sign-in must not lose what the narrower one allowed.
-        let mut scopes = issuer.manager.select_initial_scopes(&[]).await;
-        for scope in
-            earlier.iter().flat_map(|it| &it.credentials.granted_scopes).chain(&settings.scopes)
-        {
-            if !scopes.contains(scope) {
-                scopes.push(scope.clone());
-            }
-        }
-        let scopes: Vec<&str> = scopes.iter().map(String::as_str).collect();
-
-        let own = earlier.filter(|grant| grant.registered);
+        let own = earlier.filter(|grant| grant.client.registered && unanswered < MOST_UNANSWERED);
         let registered_port =
-            own.as_ref().and_then(|grant| Url::parse(&grant.redirect_uri).ok()?.port());
+            own.as_ref().and_then(|grant| Url::parse(&grant.client.redirect_uri).ok()?.port());
         let callback = match Callback::listen(settings.callback_port.or(registered_port)).await {
             // Issuers are meant to take any loopback port, though not all do.
             Err(_) if settings.callback_port.is_none() => Callback::listen(None).await,
             listening => listening,
         }?;
-        let client = introduce(&mut issuer, &settings, own, &callback.uri, &scopes).await?;
-        let url = issuer.manager.get_authorization_url(&scopes).await.map_err(explain)?;
-        let url = Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url = url
-            .ok_or_else(|| failure("The server's sign-in page is not an http or https address."))?;
-        let (authorizer, private_issuer) = (self.clone(), settings.private_issuer);
-        Ok(PendingSignIn { url, authorizer, issuer, callback, challenge, client, private_issuer })
+        let own = own.map(|grant| Earlier { grant, in_doubt });
+        let client = introduce(&mut issuer, &settings, own, &callback.uri, &names).await?;
+        let url = authorization::address(&issuer, &names).await?;
+        self.standing.lock().unanswered += 1;
+        Ok(PendingSignIn {
+            url,
+            authorizer: self.clone(),
+            issuer,
+            callback,
+            challenge,
+            client,
+            scopes,
+            private_issuer: settings.private_issuer,
+        })
     }
 }
 
-struct Client {
-    registered: bool,
-    secret: Option<String>,
+/// Nothing that one issuer gave may go to another.
+fn of_same_issuer(
+    earlier: Option<Grant>,
+    issuer: &Issuer,
+    settings: &OAuthSettings,
+) -> Result<Option<Grant>> {
+    match earlier {
+        Some(grant) if grant.credentials.issuer.as_deref() == Some(issuer.name()) => {
+            Ok(Some(grant))
+        }
+        Some(Grant { credentials, .. })
+            if Some(&credentials.client_id) == settings.client_id.as_ref() =>
+        {
+            Err(failure(format!(
+                "The server now names the issuer {}, and this client belongs to {}. If you trust \
+                 the new one, sign out first.",
+                issuer.name(),
+                credentials.issuer.as_deref().unwrap_or("another"),
+            )))
+        }
+        _ => Ok(None),
+    }
 }
 
-/// Says who the client is, in the specification's order of preference. A client that we registered
-/// earlier is kept, since a server may show a task only to the client that started it.
-async fn introduce(
-    issuer: &mut Issuer,
+/// A wider sign-in must not lose what the narrower one allowed.
+async fn choose_scopes(
+    issuer: &Issuer,
+    earlier: Option<&Grant>,
     settings: &OAuthSettings,
-    own: Option<Grant>,
-    redirect_uri: &str,
-    scopes: &[&str],
-) -> Result<Client> {
-    let takes_document =
-        issuer.metadata.additional_fields.get("client_id_metadata_document_supported");
-    let document = settings
-        .client_metadata_url
-        .as_ref()
-        .filter(|_| takes_document.is_some_and(|it| *it == true));
-    let (id, secret, registered) = match (&settings.client_id, document, &own) {
-        (Some(id), ..) => (id, settings.client_secret.clone(), false),
-        (_, Some(document), _) => (document, None, false),
-        (.., Some(own)) => (&own.credentials.client_id, own.client_secret.clone(), true),
-        _ => {
-            let client = issuer.manager.register_client("Taskwatch", redirect_uri, scopes).await;
-            return Ok(Client { registered: true, secret: client.map_err(explain)?.client_secret });
+) -> Vec<String> {
+    let own: Vec<&str> = settings.scopes.iter().map(String::as_str).collect();
+    let mut scopes = issuer.manager.select_initial_scopes(&own).await;
+    for scope in earlier.into_iter().flat_map(Grant::scopes).chain(&settings.scopes) {
+        if !scopes.contains(scope) {
+            scopes.push(scope.clone());
         }
-    };
-    issuer.use_client(id, secret.clone(), redirect_uri).map_err(explain)?;
-    Ok(Client { registered, secret })
+    }
+    scopes
 }
 
 impl PendingSignIn {
@@ -132,33 +131,56 @@ impl PendingSignIn {
         let arrival = tokio::time::timeout(PATIENCE, self.callback.arrival(&state)).await;
         let arrival =
             arrival.map_err(|_| failure("The browser did not come back within 10 minutes."))?;
-        let outcome = async {
-            let Some(code) = arrival.get("code") else {
-                let said = arrival.get("error_description").or(arrival.get("error"));
-                return Err(failure(format!("The server said: {}", said.unwrap_or("nothing"))));
-            };
-            self.issuer
-                .manager
-                .exchange_code_for_token_with_issuer(code, &state, arrival.get("iss"))
-                .await
-                .map_err(explain)?;
-            self.keep().await
-        };
-        let outcome = outcome.await;
+        let outcome = self.redeem(&arrival, &state).await;
         arrival.answer(outcome.is_ok()).await;
         outcome
     }
 
+    async fn redeem(&self, arrival: &Arrival, state: &str) -> Result<()> {
+        authorization::require_from(&self.issuer, arrival)?;
+        let Some(code) = arrival.get("code") else {
+            let error = arrival.get("error");
+            // Some issuers hold a client to the scopes that it was registered with.
+            self.note_answer(error.is_some_and(|it| refuses_client(it) || it == "invalid_scope"));
+            let said = arrival.get("error_description").or(error);
+            return Err(failure(format!("The server said: {}", said.unwrap_or("nothing"))));
+        };
+        // An issuer with no metadata has no name that its `iss` could be compared with.
+        let name = arrival.get("iss").filter(|_| self.issuer.has_metadata);
+        let tokens =
+            self.issuer.manager.exchange_code_for_token_with_issuer(code, state, name).await;
+        self.note_answer(self.issuer.has_refused_client());
+        tokens.map_err(|cause| {
+            let mut secrets = Secrets::default();
+            self.client.secret.as_deref().into_iter().chain([code]).for_each(|it| secrets.add(it));
+            failure(secrets.mask(&explanation(&cause)))
+        })?;
+        self.keep().await
+    }
+
+    /// A registered client that was refused is replaced at the next sign-in.
+    fn note_answer(&self, client_refused: bool) {
+        let unanswered = if client_refused { MOST_UNANSWERED } else { 0 };
+        self.authorizer.standing.lock().unanswered = unanswered;
+    }
+
     async fn keep(&self) -> Result<()> {
         let authorizer = &self.authorizer;
-        let grant = Grant {
+        let mut grant = Grant {
             challenge: self.challenge.clone(),
             private_issuer: self.private_issuer,
-            registered: self.client.registered,
-            client_secret: self.client.secret.clone(),
-            redirect_uri: self.callback.uri.clone(),
+            client: self.client.clone(),
+            requested_scopes: Some(self.scopes.clone()),
             credentials: self.issuer.credentials().await.map_err(explain)?,
         };
+        // Entra grants this scope without listing it, and renews a refresh token only with it.
+        let offline = OFFLINE_ACCESS.to_owned();
+        if self.scopes.contains(&offline)
+            && grant.refresh_token().is_some()
+            && !grant.credentials.granted_scopes.contains(&offline)
+        {
+            grant.credentials.granted_scopes.push(offline);
+        }
         let mut held = authorizer.held.lock().await;
         (held.grant, held.unsaved, held.refresher, held.failed_at) =
             (Some(grant), true, None, None);
