@@ -87,6 +87,26 @@ async fn a_draft_arrives_while_the_question_is_put_off_and_keeps_what_was_typed(
 }
 
 #[tokio::test]
+async fn the_server_is_told_of_a_draft_that_was_cut_short() {
+    let endpoint = Endpoint::start().await;
+    let desktop = Desktop::start().await;
+    let app = desktop.launch().await;
+    app.add_everything().await;
+    app.click("Settings").await;
+    save_model(&app, &endpoint, "").await;
+    app.find("button", "Remove model").await;
+    app.click("Close").await;
+    ask_for_a_colour(&app).await;
+
+    app.click("Draft").await;
+    endpoint.next().await.reply("A shade of", "length").await;
+    app.wait_for_question("It was cut short").await;
+    app.click("Send reply").await;
+
+    app.wait_for_result(r#""stopReason": "maxTokens""#).await;
+}
+
+#[tokio::test]
 async fn the_model_call_ends_on_stop_and_when_the_question_is_withdrawn() {
     let endpoint = Endpoint::start().await;
     let desktop = Desktop::start().await;

@@ -99,7 +99,11 @@ impl Interview<'_, '_> {
             }
             Question::Sampling { .. } => {
                 let text = self.lines("Type the reply, and end with an empty line.").await?;
-                Ok((!text.is_empty()).then(|| Answer::Reply { text: text.join("\n"), model: None }))
+                Ok((!text.is_empty()).then(|| Answer::Reply {
+                    text: text.join("\n"),
+                    model: None,
+                    cut_short: false,
+                }))
             }
             Question::Roots => {
                 let typed = self.lines("Type a folder on each line, and end with an empty one.");

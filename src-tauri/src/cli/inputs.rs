@@ -46,7 +46,7 @@ fn read_answer(args: &AnswerArgs) -> Result<Answer> {
     } else if args.cancel {
         Answer::Cancel
     } else if let Some(text) = args.text.clone() {
-        Answer::Reply { text, model: None }
+        Answer::Reply { text, model: None, cut_short: false }
     } else if !args.root.is_empty() {
         Answer::Share { folders: values::folders(&args.root)?, save: args.save }
     } else {

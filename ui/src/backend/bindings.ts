@@ -85,7 +85,9 @@ export type Answer =
 /**  For a sampling request. */
 { type: "reply"; text: string; 
 /**  The model that drafted it. */
-model: string | null } | 
+model: string | null; 
+/**  It ends where the draft reached the token limit. */
+cutShort?: boolean } | 
 /**  For a roots request. With `save` they become the server's roots. */
 { type: "share"; folders: string[]; save: boolean } | 
 /**  Declines a call, and tells the agent why. */

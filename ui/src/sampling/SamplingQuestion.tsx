@@ -29,7 +29,7 @@ export function SamplingQuestion({ input, system, turns }: Props) {
     label: "Send reply",
     primary: true,
     disabled: text.trim() === "" || drafting.busy,
-    answer: () => ({ type: "reply", text, model }),
+    answer: () => ({ type: "reply", text, model, cutShort }),
   };
 
   return (

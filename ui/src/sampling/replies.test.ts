@@ -17,3 +17,9 @@ test("the model is named for an edited draft, but not for text written in its pl
   expect(shownReply(withText(replies, "Teal!")).model).toBe("tiny");
   expect(shownReply(withText(withText(replies, ""), "Mine")).model).toBeNull();
 });
+
+test("a draft is cut short until the person ends it", () => {
+  const replies = withDraft(noReplies(), { ...drafted("A shade of"), cutShort: true });
+  expect(shownReply(withText(replies, "One shade of")).cutShort).toBe(true);
+  expect(shownReply(withText(replies, "A shade of teal")).cutShort).toBe(false);
+});

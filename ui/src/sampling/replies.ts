@@ -11,9 +11,16 @@ export function shownReply({ all, shown }: Replies): Reply {
   return all[shown] ?? BLANK;
 }
 
-/** An edited draft is still the model's. One that was cleared and written anew is not. */
+const lastWord = (text: string) => text.trimEnd().split(/\s/).at(-1);
+
+/**
+ * An edited draft is still the model's, and is cut short until it is given another ending.
+ * One that was cleared and written anew is neither.
+ */
 export function withText(replies: Replies, text: string): Replies {
-  const edited = text === "" ? BLANK : { ...shownReply(replies), text };
+  const shown = shownReply(replies);
+  const cutShort = shown.cutShort && lastWord(text) === lastWord(shown.text);
+  const edited = text === "" ? BLANK : { ...shown, text, cutShort };
   return { ...replies, all: replies.all.with(replies.shown, edited) };
 }
 

@@ -57,6 +57,9 @@ pub enum Answer {
         text: String,
         /// The model that drafted it.
         model: Option<String>,
+        /// It ends where the draft reached the token limit.
+        #[serde(default, rename = "cutShort")]
+        cut_short: bool,
     },
     /// For a roots request. With `save` they become the server's roots.
     Share {
@@ -123,11 +126,11 @@ impl Question {
                 let result = json!({ "action": "decline", "reason": reason.trim() });
                 return Ok(Response::new(Verdict::Declined, Some(result)));
             }
-            (Self::Sampling { .. }, Answer::Reply { text, model }) => json!({
+            (Self::Sampling { .. }, Answer::Reply { text, model, cut_short }) => json!({
                 "role": "assistant",
                 "content": { "type": "text", "text": text },
                 "model": model.as_deref().unwrap_or("human"),
-                "stopReason": "endTurn",
+                "stopReason": if *cut_short { "maxTokens" } else { "endTurn" },
             }),
             (Self::Roots, Answer::Share { folders, .. }) => {
                 json!({ "roots": folders.iter().map(|it| root(it)).collect::<Result<Vec<_>>>()? })

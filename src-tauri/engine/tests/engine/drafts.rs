@@ -43,6 +43,24 @@ impl Scene {
     async fn request(&self) -> Request {
         self.model.next("/v1/chat/completions").await
     }
+
+    /// Has the model give these replies in turn. Returns the outcome and the last request's body.
+    async fn draft_with(&self, replies: &[(u16, Value)]) -> (Result<Draft>, Value) {
+        let mut last = Value::Null;
+        let replying = async {
+            for (status, body) in replies {
+                let request = self.request().await;
+                last = request.body.clone();
+                request.status(*status, &[], &body.to_string());
+            }
+            self.request().await.body.clone()
+        };
+        let draft = tokio::select! {
+            draft = self.draft() => draft,
+            more = replying => panic!("the model was asked once too often: {more}"),
+        };
+        (draft, last)
+    }
 }
 
 #[tokio::test]
@@ -78,7 +96,10 @@ async fn a_draft_has_the_whole_request_and_goes_nowhere_until_it_is_sent() {
 
     scene
         .app
-        .answer(&scene.input, Answer::Reply { text: "Ada L.".into(), model: Some("tiny-1".into()) })
+        .answer(
+            &scene.input,
+            Answer::Reply { text: "Ada L.".into(), model: Some("tiny-1".into()), cut_short: false },
+        )
         .await;
     let retry = scene.script.next("tools/call").await;
     let sent = &retry.params()["inputResponses"]["k"];
@@ -118,4 +139,75 @@ async fn a_models_refusal_names_the_cause_and_not_the_key() {
         assert_has(&draft.unwrap_err().message, said);
     }
     assert_has(&scene.app.refusal(set_model("localhost", None)).await.message, "like http://");
+}
+
+fn demanding() -> Value {
+    let mut question = sampling();
+    question["params"]["systemPrompt"] = "Be brief.".into();
+    question["params"]["temperature"] = 0.2.into();
+    question["params"]["stopSequences"] = json!(["."]);
+    question
+}
+
+fn refused(param: Option<&str>, message: &str) -> (u16, Value) {
+    (400, json!({ "error": { "message": message, "param": param } }))
+}
+
+fn written(content: Value, finish_reason: &str) -> (u16, Value) {
+    let choice = json!({ "message": { "content": content }, "finish_reason": finish_reason });
+    (200, json!({ "choices": [choice] }))
+}
+
+#[tokio::test]
+async fn a_parameter_that_the_model_refuses_is_renamed_or_dropped() {
+    let scene = Scene::new(demanding()).await;
+    let replies = [
+        refused(Some("max_tokens"), "Use 'max_completion_tokens' instead."),
+        refused(None, "Argument not supported on this model: stop"),
+        (422, json!({ "detail": [{ "loc": ["body", "temperature"], "msg": "Not permitted" }] })),
+        refused(Some("messages[0].role"), "This model does not support 'system'."),
+        written("Ada".into(), "stop"),
+    ];
+
+    let (draft, request) = scene.draft_with(&replies).await;
+
+    assert_eq!(draft.unwrap().text, "Ada");
+    let messages = json!([{ "role": "user", "content": "Be brief." }, { "role": "user", "content": "Name it" }]);
+    assert_eq!(
+        request,
+        json!({ "model": "tiny", "messages": messages, "stream": false, "max_completion_tokens": 9 })
+    );
+}
+
+#[tokio::test]
+async fn the_token_limit_is_never_dropped_and_no_other_refusal_is_tried_again() {
+    let scene = Scene::new(demanding()).await;
+    let limit = ["max_tokens", "max_completion_tokens"].map(|it| refused(Some(it), "No limits"));
+    for replies in [&limit[..], &[refused(None, "No limits, nonstop")]] {
+        let message = scene.draft_with(replies).await.0.unwrap_err().message;
+        assert_has(&message, "It said: No limits");
+        assert!(!message.contains("Try again"), "{message}");
+    }
+}
+
+#[tokio::test]
+async fn a_reasoning_models_text_is_told_from_its_thoughts() {
+    let scene = Scene::new(sampling()).await;
+    let parts =
+        json!([{ "type": "thinking", "thinking": "Hm" }, { "type": "text", "text": "Ada" }]);
+    assert_eq!(scene.draft_with(&[written(parts, "stop")]).await.0.unwrap().text, "Ada");
+
+    for nothing in [json!(""), Value::Null] {
+        let (draft, _) = scene.draft_with(&[written(nothing, "length")]).await;
+        assert_has(&draft.unwrap_err().message, "token limit");
+    }
+}
+
+#[tokio::test]
+async fn the_server_is_told_that_a_draft_was_cut_short() {
+    let scene = Scene::new(sampling()).await;
+    let answer = Answer::Reply { text: "Ad".into(), model: Some("tiny".into()), cut_short: true };
+    scene.app.answer(&scene.input, answer).await;
+    let retry = scene.script.next("tools/call").await;
+    assert_eq!(retry.params()["inputResponses"]["k"]["stopReason"], "maxTokens");
 }

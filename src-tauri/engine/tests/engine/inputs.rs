@@ -26,7 +26,7 @@ fn every_kind(app: &App) -> [(Value, Answer, Value); 4] {
             Answer::Accept { content: None },
             json!({ "action": "accept" }),
         ),
-        (sampling(), Answer::Reply { text: "Ada".into(), model: None }, reply),
+        (sampling(), Answer::Reply { text: "Ada".into(), model: None, cut_short: false }, reply),
         (
             roots(),
             share(&folder, false),
@@ -105,7 +105,9 @@ async fn an_answer_must_fit_and_only_the_first_counts() {
         "Enter a whole number from 1 to 3.",
     );
     assert_has(
-        &app.refusal(answer(Answer::Reply { text: "2".into(), model: None })).await.message,
+        &app.refusal(answer(Answer::Reply { text: "2".into(), model: None, cut_short: false }))
+            .await
+            .message,
         "is a form",
     );
     let problems: Vec<FieldProblem> =

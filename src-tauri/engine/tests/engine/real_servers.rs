@@ -23,7 +23,7 @@ async fn server_everything_asks_in_every_way_on_every_transport() {
     for transport in [stdio(everything_stdio()), http(over_http.url()), http(stream)] {
         let server = app.add(transport).await;
         let form = accept(json!({ "name": "Ada" }));
-        let reply = Answer::Reply { text: "Ada".into(), model: None };
+        let reply = Answer::Reply { text: "Ada".into(), model: None, cut_short: false };
         let visit = json!({ "url": "https://example.com/pay", "message": "Pay" });
         for (tool, arguments, answer, expected) in [
             ("trigger-elicitation-request", json!({}), form.clone(), "Ada"),

@@ -130,7 +130,7 @@ async fn no_rule_is_made_for_a_visit_a_models_reply_or_a_misfit() {
     let (app, _script, server) = asking_server().await;
     for (question, answer) in [
         (visit("https://example.com/"), Answer::Accept { content: None }),
-        (sampling(), Answer::Reply { text: "Ada".into(), model: None }),
+        (sampling(), Answer::Reply { text: "Ada".into(), model: None, cut_short: false }),
         (form("How many?"), accept(json!({ "n": 4 }))),
     ] {
         let run = asked(&app, &server, question).await;
