@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::Path;
 
+use adotenv::{BareKeys, Dialect};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::errors::ParseError;
@@ -47,47 +48,18 @@ pub fn parse_jsonc(text: &str) -> Result<Option<Value>, ParseError> {
     jsonc_parser::parse_to_serde_value(text, &options)
 }
 
-/// Stands in for `$`, which the editors take as it stands and dotenvy would expand.
-const DOLLAR: &str = "\u{f8ff}";
-/// Goes before a closing single quote, which dotenvy would miss after a backslash: `'C:\tools\'`.
-const PADDING: &str = "\u{f8fe}";
-
-/// The variables of a dotenv file. An error gives the line's number and not the line. Blocks.
+/// The variables of a dotenv file. `$` is plain text, as it is to the editors that read such files.
+/// An error gives the line's number and not the line. Blocks.
 pub fn read_env_file(path: &Path) -> Result<Vec<Setting>> {
-    let text = read_text_file(path)?.replace("\r\n", "\n").replace('\r', "\n").replace('$', DOLLAR);
-    let text = pad_single_quotes(&text);
-    let refuse = |cause| {
-        let line = match &cause {
-            dotenvy::Error::LineParse(part, _) => part.lines().next(),
-            _ => None,
-        };
-        let at = line.and_then(|part| {
-            text.lines().position(|line| line.trim_end().ends_with(part.trim_end()))
-        });
-        let place = at.map_or_else(|| "a line".to_owned(), |at| format!("line {}", at + 1));
-        let advice = "Put single quotes around a value with spaces or backslashes";
-        unreadable(&path.display().to_string(), format!("{place} is not NAME=value. {advice}"))
-    };
-    let setting = |(name, value): (String, String)| {
-        Setting::new(name, value.replace(DOLLAR, "$").replace(PADDING, ""))
-    };
-    dotenvy::from_read_iter(text.as_bytes()).map(|pair| pair.map(setting).map_err(refuse)).collect()
-}
-
-fn pad_single_quotes(text: &str) -> String {
-    let (mut padded, mut is_quoted) = (String::new(), false);
-    for line in text.split_inclusive('\n') {
-        let value = line.split_once('=').filter(|(name, _)| !name.contains('#'));
-        let quoted =
-            if is_quoted { Some(line) } else { value.and_then(|it| it.1.strip_prefix('\'')) };
-        let end = quoted.and_then(|rest| Some(line.len() - rest.len() + rest.find('\'')?));
-        is_quoted = quoted.is_some() && end.is_none();
-        match end {
-            Some(end) => padded.extend([&line[..end], PADDING, &line[end..]]),
-            None => padded += line,
-        }
-    }
-    padded
+    let dialect = Dialect::PORTABLE
+        .with_bare_keys(BareKeys::Error)
+        .with_quoted_comments(true)
+        .with_normalize_newlines(true);
+    let values = adotenv::parse_values_with(&read_text_file(path)?, dialect).map_err(|cause| {
+        let cause = format!("line {} is not NAME=value: {}", cause.line(), cause.message());
+        unreadable(&path.display().to_string(), cause)
+    })?;
+    Ok(values.into_iter().map(|(name, value)| Setting::new(name, value)).collect())
 }
 
 /// Blocks.

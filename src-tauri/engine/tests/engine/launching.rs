@@ -35,10 +35,21 @@ async fn defaults_files_and_an_env_file_are_read_on_connecting() {
 async fn an_env_file_that_cannot_be_read_is_named_without_its_values() {
     let app = App::new().await;
     assert_has(&launch(&app, &[], "").await.unwrap_err(), ".env: No such file");
-    fs::write(app.path(".env"), "A=1\nTOKEN=hunter2 x\n").unwrap();
-    let message = launch(&app, &[], "").await.unwrap_err();
-    assert_has(&message, "line 2 is not NAME=value");
-    assert!(!message.contains("hunter2"), "{message}");
+    for line in ["TOKEN hunter2", "hunter2", "TOKEN='hunter2", "TOKEN=\"a\" hunter2"] {
+        fs::write(app.path(".env"), format!("A=1\n{line}\nB=2\n")).unwrap();
+        let message = launch(&app, &[], "").await.unwrap_err();
+        assert_has(&message, "line 2 is not NAME=value");
+        assert!(!message.contains("hunter2"), "{message}");
+    }
+}
+
+#[tokio::test]
+async fn an_env_files_values_need_no_quotes_and_keep_every_character() {
+    let app = App::new().await;
+    let dotenv = "A=two words # why\nB=C:\\new\\tools\nC = '\\\\host\\share\\'\nD=\u{f8ff}$A#1\n";
+    fs::write(app.path(".env"), dotenv).unwrap();
+    let seen = launch(&app, &[], "$A,$B,$C,$D").await;
+    assert_eq!(seen.unwrap(), "two words,C:\\new\\tools,\\\\host\\share\\,\u{f8ff}$A#1");
 }
 
 #[tokio::test]
