@@ -50,6 +50,16 @@ impl User {
     fn import(&self, arguments: &str, status: i32) -> Vec<String> {
         self.items(&format!("server import {arguments}"), status, &["name", "status"])
     }
+
+    /// Imports what is found from within `folder`.
+    fn import_in(&self, folder: &str, options: &[&str]) -> Vec<String> {
+        let mut import = self.0.command(&[&["server", "import", "--json"], options].concat());
+        let output = import.current_dir(self.path(folder)).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        let rows: Vec<Value> = serde_json::from_slice(&output.stdout).unwrap();
+        let row = |row: &Value| ["name", "status"].map(|it| row[it].as_str().unwrap()).join(":");
+        rows.iter().map(row).collect()
+    }
 }
 
 fn servers(entries: Value) -> Value {
@@ -88,6 +98,80 @@ fn every_clients_file_is_found_and_added_only_when_asked() {
 
     assert_eq!(user.items("server import --all", 0, &["status"]), ["added"; 10]);
     assert_eq!(user.items("server import --all", 0, &["status"]), ["present"; 10]);
+}
+
+#[test]
+fn opencodes_files_are_found_for_the_user_and_for_the_project() {
+    let user = User::new(Keyring::Absent);
+    for (file, name) in [
+        (".config/opencode/config.json", "a"),
+        (".config/opencode/opencode.json", "b"),
+        (".config/opencode/opencode.jsonc", "c"),
+        (".opencode/opencode.json", "d"),
+        ("shop/opencode.json", "e"),
+        ("shop/opencode.jsonc", "f"),
+        ("shop/.opencode/opencode.json", "g"),
+        ("shop/.opencode/opencode.jsonc", "h"),
+    ] {
+        let servers = json!({ "mcp": { name: { "type": "local", "command": [name] } } });
+        user.write(file, format!("// mine\n{servers}"));
+    }
+    user.write(".opencode/opencode.jsonc", json!({ "command": { "test": { "template": "x" } } }));
+
+    let mut found = user.import_in("shop", &["--all"]);
+
+    found.sort();
+    assert_eq!(found, ["a", "b", "c", "d", "e", "f", "g", "h"].map(|it| format!("{it}:added")));
+    let saved = user.0.json(&["server", "list"]);
+    for server in saved.as_array().unwrap() {
+        let project = (server["name"].as_str() > Some("d")).then(|| user.path("shop"));
+        assert_eq!((&server["project"], &server["cwd"]), (&json!(project), &Value::Null));
+    }
+}
+
+#[test]
+fn a_server_that_another_file_switches_off_is_skipped() {
+    let user = User::new(Keyring::Absent);
+    let named = |names: &[&str]| -> Value {
+        names.iter().map(|name| (*name, json!({ "type": "local", "command": [name] }))).collect()
+    };
+    let shop = user.path("shop").display().to_string();
+    let projects = json!({
+        &shop: { "disabledMcpServers": ["a", "c"], "disabledMcpjsonServers": ["d"] },
+        "/elsewhere": { "disabledMcpServers": ["b", "f"] },
+    });
+    user.write(".claude.json", json!({ "mcpServers": named(&["a", "b"]), "projects": projects }));
+    user.write(".claude/settings.json", json!({ "disabledMcpjsonServers": ["b", "e"] }));
+    user.write("shop/.mcp.json", servers(named(&["c", "d", "e", "f"])));
+    let gemini = json!({ "mcpServers": named(&["G", "h"]), "mcp": { "excluded": ["i"] } });
+    user.write(".gemini/settings.json", gemini);
+    user.write(".gemini/mcp-server-enablement.json", json!({ "g": { "enabled": false } }));
+    user.write("shop/.gemini/settings.json", servers(named(&["i"])));
+    user.write(".config/opencode/opencode.json", json!({ "mcp": named(&["j", "k"]) }));
+    user.write("shop/opencode.json", json!({ "mcp": { "j": { "enabled": false } } }));
+
+    let mut found = user.import_in("shop", &[]);
+
+    found.retain(|it| !it.ends_with(":skipped"));
+    found.sort();
+    assert_eq!(found, ["b:new", "f:new", "h:new", "k:new"]);
+    let named_file = user.import("shop/.mcp.json", 0);
+    assert_eq!(named_file, ["c:skipped", "d:skipped", "e:skipped", "f:added"]);
+}
+
+#[test]
+fn a_path_from_vs_code_comes_after_the_login_shells() {
+    let user = User::new(Keyring::Absent);
+    user.write(".bash_profile", "PATH=~/tools:$PATH");
+    user.write("tools/start.sh", "echo $PATH >~/path; exec inner demo-server");
+    symlink(BINARY, user.path("tools/inner")).unwrap();
+    let entry = json!({ "command": "sh", "args": ["~/tools/start.sh"], "env": { "PATH": "/own" } });
+    user.write("shop/.vscode/mcp.json", json!({ "servers": { "it": entry } }));
+    user.run("server import shop/.vscode/mcp.json", 0);
+
+    user.run("tools it", 0);
+
+    assert!(fs::read_to_string(user.path("path")).unwrap().ends_with(":/own\n"));
 }
 
 #[test]

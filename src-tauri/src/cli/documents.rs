@@ -98,6 +98,7 @@ pub fn server(ServerView { settings, endpoint, sign_in, .. }: &ServerView) -> Va
         "args": null,
         "url": null,
         "cwd": null,
+        "project": settings.project,
         "env": null,
         "headers": null,
         "sample": settings.transport == Transport::Sample,

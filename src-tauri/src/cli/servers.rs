@@ -27,6 +27,7 @@ pub async fn add(client: &Client, output: Output, args: AddArgs) -> Outcome {
     let settings = ServerSettings {
         transport: transport(&args)?,
         env_file: None,
+        project: None,
         agents: AgentPolicy { calls, ..kept },
         roots: values::folders(&args.root)?,
         name: args.name,

@@ -740,6 +740,11 @@ export type ServerSettings = {
 	transport: Transport,
 	/**  A dotenv file with more variables for a command, read on each launch. */
 	envFile: string | null,
+	/**
+	 *  The project's folder for the person's own runs. An agent's session has the agent's folder in
+	 *  its place, so it is no part of the endpoint id.
+	 */
+	project?: string | null,
 	/**  The folders that answer a request for roots without asking. */
 	roots: string[],
 	/**  Tells apart accounts that share an address. */

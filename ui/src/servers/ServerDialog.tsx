@@ -131,6 +131,14 @@ function Advanced({ draft, change }: PartProps) {
           />
         </div>
       )}
+      {draft.kind !== "sample" && (
+        <TextField
+          label="Project folder"
+          hint="For your own runs. An agent's session uses the agent's folder instead."
+          mono
+          {...field("project")}
+        />
+      )}
       <LimitFields draft={draft} onChange={change} />
       <div className="pair">
         <SelectField label="Protocol" options={PROTOCOLS} {...field("protocol")} />

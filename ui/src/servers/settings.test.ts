@@ -18,6 +18,7 @@ test("settings that are opened and saved come back unchanged", () => {
     onAmbiguous: "ask",
     limits: { timeout: 1500, deadline: null },
     envFile: "/srv/.env",
+    project: "/srv/shop",
     oauth: {
       clientId: "taskwatch",
       clientSecret: `\${secret:oauth}`,

@@ -20,6 +20,7 @@ export type SettingsDraft = LimitsDraft & {
   env: Setting[];
   cwd: string;
   envFile: string;
+  project: string;
   url: string;
   headers: Setting[];
   roots: string[];
@@ -43,6 +44,7 @@ export function startSettings(settings?: ServerSettings): SettingsDraft {
     env: stdio?.env ?? [],
     cwd: stdio?.cwd ?? "",
     envFile: settings?.envFile ?? "",
+    project: settings?.project ?? "",
     url: http?.url ?? "",
     headers: http?.headers ?? [],
     roots: settings?.roots ?? [],
@@ -59,6 +61,7 @@ export function toSettings(draft: SettingsDraft): ServerSettings {
     name: draft.name.trim() || (draft.kind === "sample" ? "sample" : ""),
     transport: toTransport(draft),
     envFile: (draft.kind === "stdio" && draft.envFile.trim()) || null,
+    project: draft.project.trim() || null,
     roots: draft.roots,
     tenant: draft.tenant.trim() || null,
     protocol: draft.protocol,

@@ -12,6 +12,7 @@ export function useTools({ id, settings, signIn, toolsRevision }: ServerView) {
       toolsRevision,
       settings.transport,
       settings.envFile,
+      settings.project,
       settings.protocol,
       signIn === "in",
     ]),

@@ -13,6 +13,14 @@ pub(crate) struct Server {
     pub settings: ServerSettings,
 }
 
+impl Server {
+    /// The server as an agent in `folder` reaches it.
+    pub fn for_agent_in(mut self, folder: impl Into<String>) -> Self {
+        self.settings.project = Some(folder.into());
+        self
+    }
+}
+
 /// Any text in the transport may hold `${env:NAME}`, and once saved `${secret:SLOT}` where a
 /// secret was moved to the keyring. Both are filled in on connecting.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
@@ -22,6 +30,10 @@ pub struct ServerSettings {
     pub transport: Transport,
     /// A dotenv file with more variables for a command, read on each launch.
     pub env_file: Option<String>,
+    /// The project's folder for the person's own runs. An agent's session has the agent's folder in
+    /// its place, so it is no part of the endpoint id.
+    #[serde(default)]
+    pub project: Option<String>,
     /// The folders that answer a request for roots without asking.
     pub roots: Vec<PathBuf>,
     /// Tells apart accounts that share an address.
@@ -40,6 +52,7 @@ impl ServerSettings {
             name: name.into(),
             transport,
             env_file: None,
+            project: None,
             roots: Vec::new(),
             tenant: None,
             protocol: ProtocolChoice::default(),

@@ -50,6 +50,9 @@ impl Hub {
             secrets_in_headers(run.options.headers.clone(), Vault::of(&run.id)).await?;
         let Ok(slot) = self.slot(&run.target.server) else { return Ok(secrets) };
         secrets.extend(&secrets_of_server(&slot.server()).await?);
+        if let Some(origin) = &run.origin {
+            secrets.extend(&secrets_of_server(&slot.server().for_agent_in(&origin.folder)).await?);
+        }
         for slot in self.agent_slot(&run.target.session).iter().chain([&slot]) {
             slot.saved().handle.inspect(|handle| secrets.add(&handle.id));
         }

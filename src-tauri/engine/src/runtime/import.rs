@@ -12,7 +12,7 @@ use crate::servers::{free_name, parse_line};
 impl Hub {
     pub async fn preview_import(self: &Arc<Self>, source: ImportSource) -> Result<Vec<ImportList>> {
         let saved = self.feed.servers();
-        blocking(move || Ok(import::preview(&import::read(&source)?, &saved))).await
+        blocking(move || Ok(import::preview(&import::read(&source, &saved)?, &saved))).await
     }
 
     /// Reads the source again, since its secrets were in no preview.
@@ -21,7 +21,8 @@ impl Hub {
         source: ImportSource,
         choices: Vec<ImportChoice>,
     ) -> Result<Vec<ImportOutcome>> {
-        let lists = blocking(move || import::read(&source)).await?;
+        let saved = self.feed.servers();
+        let lists = blocking(move || import::read(&source, &saved)).await?;
         let mut outcomes = Vec::new();
         for choice in &choices {
             let outcome = self.import_one(&lists, choice).await;

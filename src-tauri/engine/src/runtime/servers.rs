@@ -96,7 +96,8 @@ impl Hub {
         sealing.require_known(&old_secrets)?;
         let reaches_differently = sealing.found_any()
             || old.as_ref().is_none_or(|old| {
-                old.transport != settings.transport || old.env_file != settings.env_file
+                (&old.transport, &old.env_file, &old.project)
+                    != (&settings.transport, &settings.env_file, &settings.project)
             });
         sealing.store(&vault).await?;
 

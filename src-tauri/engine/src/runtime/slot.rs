@@ -76,6 +76,14 @@ impl Slot {
         self.server.lock().clone()
     }
 
+    /// The server as this session reaches it.
+    fn server_in_place(&self) -> Server {
+        match self.agent() {
+            Some(agent) => self.server().for_agent_in(agent.folder.to_string_lossy()),
+            None => self.server(),
+        }
+    }
+
     pub fn saved(&self) -> SavedSession {
         self.saved.lock().clone()
     }
@@ -135,7 +143,8 @@ impl Slot {
             return false;
         };
         let resolved =
-            servers::resolve(&self.server(), None, self.environment().await.as_deref()).await;
+            servers::resolve(&self.server_in_place(), None, self.environment().await.as_deref())
+                .await;
         resolved.map(|(address, secrets)| session.readdress(address, &secrets)).is_ok()
     }
 
@@ -228,12 +237,7 @@ impl Slot {
         caller: Option<(Caller, Secrets)>,
     ) -> Result<Arc<Session>, Fault> {
         let environment = self.environment().await;
-        let (mut server, mut saved) = (self.server(), self.saved());
-        if let (Transport::Stdio { cwd, .. }, Some(agent)) =
-            (&mut server.settings.transport, &saved.agent)
-        {
-            cwd.get_or_insert_with(|| agent.folder.to_string_lossy().into_owned());
-        }
+        let (server, mut saved) = (self.server_in_place(), self.saved());
         let (address, mut secrets) =
             servers::resolve(&server, hub.sample.as_ref(), environment.as_deref())
                 .await

@@ -85,7 +85,7 @@ fn command(command: String, args: Vec<String>) -> Transport {
 }
 
 fn imported(text: String) -> Option<Vec<Result<ServerSettings, String>>> {
-    let mut lists = import::read(&ImportSource::Text { text }).ok()?;
+    let mut lists = import::read(&ImportSource::Text { text }, &[]).ok()?;
     import::preview(&lists, &[]);
     Some(lists.remove(0).candidates.into_iter().map(|it| it.settings).collect())
 }
@@ -176,7 +176,7 @@ proptest! {
 
     #[test]
     fn a_quoted_value_in_an_env_file_comes_back_as_it_was(value in soup(SHELL), is_windows: bool) {
-        let value = value.replace(['\'', '\r', '\u{f8fe}', '\u{f8ff}'], "");
+        let value = value.replace(['\'', '\r'], "");
         let text = format!("# A='mine\nA='{value}'\nB=$A\nC='{value}' # it's\n");
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, if is_windows { text.replace('\n', "\r\n") } else { text }).unwrap();

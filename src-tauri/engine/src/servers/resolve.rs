@@ -7,7 +7,7 @@ use super::files::{read_env_file, read_text_file};
 use super::login_shell::{LaunchPath, launch_path};
 use super::secrets::{swap_in_settings, swap_in_transport};
 use super::settings::http_url;
-use super::template::{Piece, pieces, templates, unmark};
+use super::template::{Piece, pieces, project_name, templates, unmark};
 use crate::model::{
     Address, Environment, Error, ErrorCode, OAuthSettings, Result, Secrets, Server, Setting,
     Transport,
@@ -21,7 +21,13 @@ pub async fn resolve(
     agent: Option<&Environment>,
 ) -> Result<(Address, Secrets)> {
     let mut filler = Filler { agent, ..Filler::new(Vault::of(&server.id)) };
+    filler.enter_project(server).await?;
     let mut transport = server.settings.transport.clone();
+    if let Transport::Stdio { env: settings, .. } | Transport::Http { headers: settings, .. } =
+        &mut transport
+    {
+        leave_out_unset(settings, agent);
+    }
     for template in templates(&mut transport) {
         *template = filler.fill(template).await?;
     }
@@ -42,7 +48,8 @@ pub async fn resolve(
             let mut inherited: Vec<_> =
                 inherited.map(|(name, value)| Setting::new(name, value)).collect();
             swap_in_settings("env", &mut inherited, &mut |_, value| filler.note(value));
-            process(&command, args, pairs(env), cwd.as_deref(), agent).await?
+            let cwd = cwd.map(expand_home).or(filler.project);
+            process(&command, args, pairs(env), cwd, agent).await?
         }
         Transport::Sample => {
             sample.cloned().ok_or_else(|| Error::not_found("This build has no sample server."))?
@@ -56,6 +63,7 @@ pub async fn resolve_headers(
     vault: Vault,
 ) -> Result<(Vec<(String, String)>, Secrets)> {
     let mut filler = Filler::new(vault);
+    leave_out_unset(&mut headers, None);
     for header in &mut headers {
         header.value = filler.fill(&header.value).await?;
     }
@@ -79,6 +87,8 @@ pub async fn resolve_secret(template: &str, vault: Vault) -> Result<String> {
 /// The secrets that can be had now, for masking. Only a keyring that cannot be read is an error.
 pub async fn secrets_of_server(server: &Server) -> Result<Secrets> {
     let mut filler = Filler::new(Vault::of(&server.id));
+    // Without the project's folder, what refers to it is passed over below.
+    filler.enter_project(server).await.ok();
     let mut transport = server.settings.transport.clone();
     filler.fill_what_is_there(templates(&mut transport)).await?;
     if let (Transport::Stdio { env, .. }, Some(file)) = (&mut transport, &server.settings.env_file)
@@ -101,12 +111,28 @@ pub async fn secrets_in_headers(mut headers: Vec<Setting>, vault: Vault) -> Resu
 struct Filler<'a> {
     vault: Vault,
     agent: Option<&'a Environment>,
+    project: Option<PathBuf>,
     secrets: Secrets,
 }
 
 impl Filler<'_> {
     fn new(vault: Vault) -> Self {
-        Self { vault, agent: None, secrets: Secrets::default() }
+        Self { vault, agent: None, project: None, secrets: Secrets::default() }
+    }
+
+    async fn enter_project(&mut self, server: &Server) -> Result<()> {
+        if let Some(project) = &server.settings.project {
+            self.project = Some(from_home(self.fill(project).await?));
+        }
+        Ok(())
+    }
+
+    fn project(&self) -> Result<&Path> {
+        self.project.as_deref().ok_or_else(|| {
+            let message = "The server refers to its project and has none. Edit it, and give it a \
+                           project folder.";
+            Error::new(ErrorCode::MissingValue, message)
+        })
     }
 
     async fn fill(&mut self, template: &str) -> Result<String> {
@@ -141,6 +167,17 @@ impl Filler<'_> {
             Piece::Text(text) => Ok(text.to_owned()),
             Piece::Env(name, default) => variable(name, default, self.agent),
             Piece::File(path) => Ok(self.note(read(path, read_text_file).await?.trim())),
+            Piece::OptionalEnv(name) => variable(name, Some(""), self.agent),
+            Piece::LaunchPath => {
+                let path = launch_path(self.agent.and_then(|agent| agent.get("PATH"))).await;
+                Ok(path.folders.to_string_lossy().into_owned())
+            }
+            Piece::ProjectFolder => Ok(self.project()?.display().to_string()),
+            Piece::ProjectName => Ok(project_name(self.project()?)),
+            Piece::ProjectFile(path) => {
+                let text = read(self.project()?.join(path), read_text_file).await?;
+                Ok(self.note(text.trim()))
+            }
             Piece::Marked(_, code) => Ok(self.note(&unmark(code))),
             Piece::Input(id) => Err(Error::new(
                 ErrorCode::MissingValue,
@@ -156,6 +193,14 @@ impl Filler<'_> {
         self.secrets.add(secret);
         secret.to_owned()
     }
+}
+
+fn leave_out_unset(settings: &mut Vec<Setting>, agent: Option<&Environment>) {
+    let is_unset = |piece: &Piece<'_>| match piece {
+        Piece::OptionalEnv(name) => variable(name, None, agent).unwrap_or_default().is_empty(),
+        _ => false,
+    };
+    settings.retain(|setting| !pieces(&setting.value).iter().any(is_unset));
 }
 
 fn variable(name: &str, default: Option<&str>, agent: Option<&Environment>) -> Result<String> {
@@ -178,7 +223,10 @@ fn variable(name: &str, default: Option<&str>, agent: Option<&Environment>) -> R
 }
 
 /// Reads a file that the settings refer to.
-async fn read<T: Send + 'static>(path: &str, reader: fn(&Path) -> Result<T>) -> Result<T> {
+async fn read<T: Send + 'static>(
+    path: impl AsRef<Path>,
+    reader: fn(&Path) -> Result<T>,
+) -> Result<T> {
     let path = from_home(path);
     let read = tokio::task::spawn_blocking(move || reader(&path)).await;
     read.map_err(|cause| Error::internal(&cause))?
@@ -189,11 +237,11 @@ async fn process(
     command: &str,
     args: Vec<String>,
     mut env: Vec<(String, String)>,
-    cwd: Option<&str>,
+    cwd: Option<PathBuf>,
     agent: Option<&Environment>,
 ) -> Result<Address> {
     // The host's own folder depends on how it was started, so it is never the default.
-    let cwd = cwd.map(expand_home).or_else(|| std::env::home_dir().filter(|home| home.is_dir()));
+    let cwd = cwd.or_else(|| std::env::home_dir().filter(|home| home.is_dir()));
     if let Some(cwd) = cwd.as_ref().filter(|cwd| !cwd.is_dir()) {
         return Err(Error::unreachable(format!(
             "The server's working folder {} does not exist.",

@@ -92,7 +92,11 @@ fn holds_literal(value: &str) -> bool {
     let is_scheme = |text: &str| {
         text.strip_suffix(' ').is_some_and(|word| word.chars().all(char::is_alphabetic))
     };
-    let is_literal = |piece: &Piece<'_>| matches!(piece, Piece::Text(text) | Piece::Env(_, Some(text)) if text.contains(char::is_alphanumeric));
+    let is_literal = |piece: &Piece<'_>| match piece {
+        Piece::Env(name, Some(default)) if default.strip_prefix('$') == Some(name) => false,
+        Piece::Text(text) | Piece::Env(_, Some(text)) => text.contains(char::is_alphanumeric),
+        _ => false,
+    };
     match pieces(value).as_slice() {
         [Piece::Text(scheme), rest @ ..] if !rest.is_empty() && is_scheme(scheme) => {
             rest.iter().any(is_literal)

@@ -26,6 +26,7 @@ pub fn tidy(mut settings: ServerSettings) -> Result<ServerSettings> {
     }
     settings.tenant = non_blank(settings.tenant);
     settings.env_file = non_blank(settings.env_file);
+    settings.project = non_blank(settings.project);
     settings.limits.require_positive()?;
     settings.oauth = tidy_oauth(settings.oauth)?;
     if settings.protocol == ProtocolChoice::Sse

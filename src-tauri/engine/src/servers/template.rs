@@ -1,5 +1,7 @@
-//! The references that a setting may hold: `${env:NAME}`, `${env:NAME:-default}`, `${file:PATH}`
-//! and `${secret:SLOT}`. Two more exist only between an import and the store.
+//! The references that a setting may hold, such as `${env:NAME}` and `${secret:SLOT}`. Inputs and
+//! marked secrets exist only between an import and the store.
+
+use std::path::Path;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
@@ -7,13 +9,24 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use crate::model::Transport;
 
 pub const HOME: &str = if cfg!(windows) { "${env:USERPROFILE}" } else { "${env:HOME}" };
+pub const LAUNCH_PATH: &str = "${launch:PATH}";
+pub const PROJECT_FOLDER: &str = "${project:folder}";
+pub const PROJECT_NAME: &str = "${project:name}";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Piece<'a> {
     Text(&'a str),
     /// A variable's name, and what stands in if it is unset or empty.
     Env(&'a str, Option<&'a str>),
+    /// A variable without which the header or variable that holds it is left out.
+    OptionalEnv(&'a str),
+    /// The PATH that a command gets if its server sets none.
+    LaunchPath,
     File(&'a str),
+    ProjectFolder,
+    ProjectName,
+    /// A file whose path starts in the project's folder.
+    ProjectFile(&'a str),
     Secret(&'a str),
     /// The id of a value that the person has yet to give.
     Input(&'a str),
@@ -46,8 +59,12 @@ fn reference(inside: &str) -> Option<Piece<'_>> {
     Some(match inside.split_once(':').filter(|_| !inside.contains("${"))? {
         ("env", rest) => match rest.split_once(":-") {
             Some((name, default)) => Piece::Env(name, Some(default)),
-            None => Piece::Env(rest, None),
+            None => rest.strip_suffix('?').map_or(Piece::Env(rest, None), Piece::OptionalEnv),
         },
+        ("launch", "PATH") => Piece::LaunchPath,
+        ("project", "folder") => Piece::ProjectFolder,
+        ("project", "name") => Piece::ProjectName,
+        ("project", rest) => Piece::ProjectFile(rest.strip_prefix("file:")?),
         ("file", path) => Piece::File(path),
         ("secret", slot) => Piece::Secret(slot),
         ("input", id) => Piece::Input(id),
@@ -73,6 +90,21 @@ pub fn secret_reference(slot: &str) -> String {
 
 pub fn env_reference(name: &str) -> String {
     format!("${{env:{name}}}")
+}
+
+pub fn optional_env_reference(name: &str) -> String {
+    format!("${{env:{name}?}}")
+}
+
+pub fn uses_project(template: &str) -> bool {
+    let is_projects = |piece: &Piece<'_>| {
+        matches!(piece, Piece::ProjectFolder | Piece::ProjectName | Piece::ProjectFile(_))
+    };
+    pieces(template).iter().any(is_projects)
+}
+
+pub fn project_name(folder: &Path) -> String {
+    folder.file_name().unwrap_or_default().display().to_string()
 }
 
 /// Has `value` moved to the keyring on saving, wherever it stands.

@@ -9,34 +9,34 @@ use taskwatch_engine::model::*;
 
 use crate::app::*;
 
-fn pasted(text: impl ToString) -> ImportSource {
+pub fn pasted(text: impl ToString) -> ImportSource {
     ImportSource::Text { text: text.to_string() }
 }
 
-fn one(entry: Value) -> String {
+pub fn one(entry: Value) -> String {
     json!({ "mcpServers": { "it": entry } }).to_string()
 }
 
-fn choice(entry: &ImportEntry, values: &[(&str, &str)]) -> ImportChoice {
+pub fn choice(entry: &ImportEntry, values: &[(&str, &str)]) -> ImportChoice {
     let values = values.iter().map(|(id, value)| (id.to_string(), value.to_string())).collect();
     ImportChoice { key: entry.key.clone(), name: entry.name.clone(), values }
 }
 
 impl App {
-    fn file(&self, name: &str, content: impl AsRef<[u8]>) -> ImportSource {
+    pub fn file(&self, name: &str, content: impl AsRef<[u8]>) -> ImportSource {
         let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, content).unwrap();
         ImportSource::File { path }
     }
 
-    async fn preview(&self, source: &ImportSource) -> Vec<ImportEntry> {
+    pub async fn preview(&self, source: &ImportSource) -> Vec<ImportEntry> {
         let lists: Vec<ImportList> =
             self.ask(Command::PreviewImport { source: source.clone() }).await;
         lists.into_iter().flat_map(|list| list.entries).collect()
     }
 
-    async fn import(
+    pub async fn import(
         &self,
         source: &ImportSource,
         choices: Vec<ImportChoice>,
@@ -45,7 +45,7 @@ impl App {
     }
 
     /// Imports every entry, and takes the servers out again so that the next import is fresh.
-    async fn settings_from(&self, source: &ImportSource) -> Vec<ServerSettings> {
+    pub async fn settings_from(&self, source: &ImportSource) -> Vec<ServerSettings> {
         let choices = self.preview(source).await.iter().map(|entry| choice(entry, &[])).collect();
         let mut saved = Vec::new();
         for outcome in self.import(source, choices).await {
@@ -58,7 +58,7 @@ impl App {
 }
 
 /// The transport on one line: variables, command and arguments, or URL and headers.
-fn line(settings: &ServerSettings) -> String {
+pub fn line(settings: &ServerSettings) -> String {
     let pair = |it: &Setting| format!("{}={}", it.name, it.value);
     let words: Vec<_> = match settings.transport.clone() {
         Transport::Stdio { command, args, env, .. } => {
@@ -104,12 +104,12 @@ async fn each_client_is_read_by_its_own_rules() {
     for (file, content, expected, timeout) in [
         ("Claude/claude_desktop_config.json", variables.clone(), "x | $A | ${B} | ${C:-c} | ${env:D}", None),
         (".claude.json", variables.clone(), "x | $A | ${env:B} | ${env:C:-c} | ${env:D}", Some(600)),
-        (".gemini/settings.json", variables.clone(), "x | ${env:A} | ${env:B} | ${env:C:-c} | ${env:D}", Some(600)),
+        (".gemini/settings.json", variables.clone(), "x | ${env:A:-$A} | ${env:B:-$B} | ${env:C:-c} | ${env:D}", Some(600)),
         ("cline_mcp_settings.json", variables.clone(), "x | $A | ${B} | ${C:-c} | ${env:D}", Some(600_000)),
         ("unknown.json", variables.clone(), "x | $A | ${env:B} | ${env:C:-c} | ${env:D}", None),
         (".config/zed/settings.json", zed.to_string(), "N=1 | x | y", Some(2000)),
-        (".codex/config.toml", codex, "http://127.0.0.1:1/mcp | X-A=${B} | X-C=${env:C} | Authorization=Bearer ${env:T}", Some(1500)),
-        (".codex/config.toml", "[mcp_servers.it]\ncommand = 'x'\nenv_vars = ['V']".into(), "V=${env:V} | x", None),
+        (".codex/config.toml", codex, "http://127.0.0.1:1/mcp | X-A=${B} | X-C=${env:C?} | Authorization=Bearer ${env:T}", Some(1500)),
+        (".codex/config.toml", "[mcp_servers.it]\ncommand = 'x'\nenv_vars = ['V']".into(), "V=${env:V?} | x", None),
         (".gemini/settings.json", one(json!({ "httpUrl": url })), url, None),
         (".codeium/windsurf/mcp_config.json", one(json!({ "serverUrl": url, "headers": { "X-Key": "${file:~/k}" } })), "http://127.0.0.1:1/mcp | X-Key=${file:~/k}", None),
         (".mcp-inspector/mcp.json", one(json!({ "type": "streamable-http", "url": url, "requestTimeout": 900 })), url, Some(900)),
@@ -131,19 +131,20 @@ async fn each_client_is_read_by_its_own_rules() {
 
 #[cfg(unix)]
 #[tokio::test]
-async fn a_projects_servers_run_in_its_folder() {
+async fn a_projects_servers_keep_its_folder_apart_from_their_address() {
     let app = App::new().await;
     let shop = app.path("shop").display().to_string();
     let cwd = |settings: &ServerSettings| json!(settings.transport)["cwd"].take();
     let args = ["${workspaceFolder}${/}a", "${workspaceFolderBasename}", "${userHome}"];
     let entry = one(json!({ "command": "x", "args": args, "envFile": ".env" }));
     let saved = app.settings_from(&app.file("shop/.cursor/mcp.json", entry)).await.remove(0);
-    assert_eq!(line(&saved), format!("x | {shop}/a | shop | ${{env:HOME}}"));
-    assert_eq!((cwd(&saved), saved.env_file), (json!(shop), Some(format!("{shop}/.env"))));
+    assert_eq!(line(&saved), "x | ${project:folder}/a | ${project:name} | ${env:HOME}");
+    assert_eq!((cwd(&saved), saved.project.as_ref()), (Value::Null, Some(&shop)));
+    assert_eq!(saved.env_file.as_deref(), Some("${project:folder}/.env"));
 
     let claude = json!({ "projects": { &shop: { "mcpServers": { "it": { "command": "x" } } } } });
     let saved = app.settings_from(&app.file(".claude.json", claude.to_string())).await;
-    assert_eq!(cwd(&saved[0]), shop);
+    assert_eq!((cwd(&saved[0]), saved[0].project.as_ref()), (Value::Null, Some(&shop)));
 
     let roots = json!([{ "uri": format!("file://{shop}") }, { "uri": "file:///no/such" }]);
     let inspector = one(json!({ "command": "x", "protocolEra": "legacy", "roots": roots }));

@@ -11,6 +11,8 @@ mod floods;
 mod formats;
 mod history;
 mod import;
+mod import_formats;
+mod import_launching;
 mod inputs;
 mod launching;
 mod limits;

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::document::Listed;
 use super::entry::Reader;
+use super::fields::Fields;
+use super::sameness::is_saved_as;
 use super::variables::{Variables, Wanted};
 use crate::model::{EndpointId, Error, MASK, Result, ServerSettings, ServerView, Transport};
 use crate::servers::Sealing;
@@ -25,12 +27,14 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    pub fn read(listed: Listed<'_>, inputs: &[Value], file: Option<&Path>) -> Self {
-        let Listed { name, entry, client, project } = listed;
-        let variables = Variables { client, project: project.as_deref(), inputs, wanted: vec![] };
-        let mut reader = Reader { entry, variables, notes: Vec::new() };
-        let settings = reader.settings(name);
-        let disabled = entry["disabled"] == true || entry["enabled"] == false;
+    /// `is_off` says that something other than the entry switches it off.
+    pub fn read(listed: &Listed<'_>, file: Option<&Path>, is_off: bool) -> Self {
+        let Listed { name, entry, client, project, inputs, notes, unusable } = listed;
+        let name = name.as_deref();
+        let variables = Variables::new(*client, file, project.as_deref(), inputs);
+        let mut reader = Reader { fields: Fields::of(entry), variables, notes: notes.clone() };
+        let disabled = reader.is_switched_off() || is_off;
+        let settings = unusable.clone().map_or_else(|| reader.settings(name), Err);
         if disabled {
             reader.notes.insert(0, "It is switched off in its own client.".to_owned());
         }
@@ -73,7 +77,8 @@ impl Candidate {
         };
         let mut settings = self.settings.clone().map_err(Error::invalid)?;
         settings.name = name.to_owned();
-        for text in templates(&mut settings.transport).into_iter().chain(&mut settings.env_file) {
+        let paths = settings.env_file.iter_mut().chain(&mut settings.project);
+        for text in templates(&mut settings.transport).into_iter().chain(paths) {
             *text = rewrite(text, answer);
         }
         tidy(settings)
@@ -83,18 +88,15 @@ impl Candidate {
         self.settings.as_ref().ok().map(saved_endpoint)
     }
 
-    /// An address with values left open is taken for that of a server which has its name and
-    /// matches in all else.
-    pub fn is_saved_as(&self, server: &ServerView) -> bool {
-        let Ok(settings) = &self.settings else { return false };
-        let (ours, theirs) =
-            (words(&sealed(settings).transport), words(&server.settings.transport));
-        saved_endpoint(settings) == server.endpoint
-            || !self.wanted.is_empty()
-                && server.settings.name.starts_with(&self.name)
-                && server.settings.tenant == settings.tenant
-                && ours.len() == theirs.len()
-                && ours.iter().zip(&theirs).all(|(ours, theirs)| fits(ours, theirs))
+    pub fn project(&self) -> Option<&str> {
+        self.settings.as_ref().ok()?.project.as_deref()
+    }
+
+    pub fn saved_among<'a>(&self, saved: &'a [ServerView]) -> Option<&'a ServerView> {
+        let ours = sealed(self.settings.as_ref().ok()?);
+        let endpoint = endpoint_id(&ours);
+        let exact = saved.iter().find(|server| server.endpoint == endpoint);
+        exact.or_else(|| saved.iter().find(|server| is_saved_as(&ours, &server.settings)))
     }
 
     /// Its URL or command line, for showing.
@@ -123,8 +125,8 @@ impl Candidate {
         for template in templates(&mut settings.transport) {
             for piece in pieces(template) {
                 let read = match piece {
-                    Piece::Env(name, _) => format!("${name}"),
-                    Piece::File(path) => path.to_owned(),
+                    Piece::Env(name, _) | Piece::OptionalEnv(name) => format!("${name}"),
+                    Piece::File(path) | Piece::ProjectFile(path) => path.to_owned(),
                     _ => continue,
                 };
                 if !reads.contains(&read) {
@@ -146,33 +148,8 @@ pub fn saved_endpoint(settings: &ServerSettings) -> EndpointId {
     endpoint_id(&sealed(settings))
 }
 
-fn sealed(settings: &ServerSettings) -> ServerSettings {
+pub fn sealed(settings: &ServerSettings) -> ServerSettings {
     let mut settings = settings.clone();
     Sealing::of_server(&mut settings);
     settings
-}
-
-/// The parts of a transport that its endpoint id is made of.
-fn words(transport: &Transport) -> Vec<String> {
-    match transport {
-        Transport::Http { url, .. } => vec![url.clone()],
-        Transport::Stdio { command, args, cwd, .. } => [command]
-            .into_iter()
-            .chain(args)
-            .cloned()
-            .chain([cwd.clone().unwrap_or_default()])
-            .collect(),
-        Transport::Sample => Vec::new(),
-    }
-}
-
-/// Whether `saved` begins and ends as `template` does around its open values.
-fn fits(template: &str, saved: &str) -> bool {
-    if !pieces(template).iter().any(|piece| matches!(piece, Piece::Input(_))) {
-        return template == saved;
-    }
-    let gapped = rewrite(template, |piece| matches!(piece, Piece::Input(_)).then(|| "\0".into()));
-    let mut parts = gapped.split('\0');
-    saved.starts_with(parts.next().unwrap_or_default())
-        && saved.ends_with(parts.next_back().unwrap_or_default())
 }

@@ -15,6 +15,7 @@ pub enum Client {
     Zed,
     Cline,
     Inspector,
+    Opencode,
 }
 
 use Client::*;
@@ -28,6 +29,14 @@ const IN_HOME: &[(Client, &str)] = &[
     (Cline, ".cline/data/settings/cline_mcp_settings.json"),
     (Inspector, ".mcp-inspector/mcp.json"),
     (Zed, ".config/zed/settings.json"),
+    (Opencode, ".opencode/opencode.json"),
+    (Opencode, ".opencode/opencode.jsonc"),
+];
+/// In `$XDG_CONFIG_HOME` or `~/.config`, on every system.
+const IN_XDG_CONFIG: &[(Client, &str)] = &[
+    (Opencode, "opencode/config.json"),
+    (Opencode, "opencode/opencode.json"),
+    (Opencode, "opencode/opencode.jsonc"),
 ];
 const IN_CONFIG: &[(Client, &str)] = &[
     (ClaudeDesktop, "Claude/claude_desktop_config.json"),
@@ -41,6 +50,14 @@ const IN_PROJECT: &[(Client, &str)] = &[
     (VsCode, ".vscode/settings.json"),
     (Cursor, ".cursor/mcp.json"),
     (Gemini, ".gemini/settings.json"),
+    (Codex, ".codex/config.toml"),
+];
+/// The longer endings come first, since the first that matches tells the project's folder.
+pub const OPENCODE_IN_PROJECT: &[(Client, &str)] = &[
+    (Opencode, ".opencode/opencode.json"),
+    (Opencode, ".opencode/opencode.jsonc"),
+    (Opencode, "opencode.json"),
+    (Opencode, "opencode.jsonc"),
 ];
 /// Names that tell the client wherever the file has been copied to.
 const ANYWHERE: &[(Client, &str)] =
@@ -48,7 +65,8 @@ const ANYWHERE: &[(Client, &str)] =
 
 impl Client {
     pub fn of_path(path: &Path) -> Option<Self> {
-        let mut known = [IN_HOME, IN_CONFIG, IN_PROJECT, ANYWHERE].into_iter().flatten();
+        let known = [IN_HOME, IN_CONFIG, IN_XDG_CONFIG, IN_PROJECT, OPENCODE_IN_PROJECT, ANYWHERE];
+        let mut known = known.into_iter().flatten();
         known.find(|(_, ending)| path.ends_with(ending)).map(|(client, _)| *client)
     }
 
@@ -64,13 +82,14 @@ impl Client {
             Zed => "Zed",
             Cline => "Cline",
             Inspector => "MCP Inspector",
+            Opencode => "opencode",
         }
     }
 
     /// The milliseconds in one unit of its `timeout`.
     pub fn timeout_unit(self) -> Option<f64> {
         match self {
-            ClaudeCode | Gemini => Some(1.0),
+            ClaudeCode | Gemini | Opencode => Some(1.0),
             Zed | Cline => Some(1000.0),
             _ => None,
         }
@@ -80,7 +99,8 @@ impl Client {
 /// The user's own folders.
 pub struct Places {
     pub home: Option<PathBuf>,
-    pub configs: Vec<PathBuf>,
+    configs: Vec<PathBuf>,
+    xdg_config: Option<PathBuf>,
 }
 
 impl Places {
@@ -88,22 +108,25 @@ impl Places {
         let folder = |name| env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute());
         let home = env::home_dir();
         let below_home = |path| home.as_ref().map(|home| home.join(path));
+        let xdg_config = folder("XDG_CONFIG_HOME").or_else(|| below_home(".config"));
         let configs = if cfg!(windows) {
             let packaged = folder("LOCALAPPDATA").map(|local| packaged_claude(&local));
             folder("APPDATA").into_iter().chain(packaged.unwrap_or_default()).collect()
         } else if cfg!(target_os = "macos") {
             Vec::from_iter(below_home("Library/Application Support"))
         } else {
-            Vec::from_iter(folder("XDG_CONFIG_HOME").or_else(|| below_home(".config")))
+            Vec::from_iter(xdg_config.clone())
         };
-        Self { home, configs }
+        Self { home, configs, xdg_config }
     }
 
     /// The clients' files that exist.
     pub fn files(&self, project: Option<&Path>) -> Vec<PathBuf> {
         let folders = (self.configs.iter().map(|config| (config.as_path(), IN_CONFIG)))
             .chain(self.home.as_deref().map(|home| (home, IN_HOME)))
-            .chain(project.map(|project| (project, IN_PROJECT)));
+            .chain(self.xdg_config.as_deref().map(|config| (config, IN_XDG_CONFIG)))
+            .chain(project.map(|project| (project, IN_PROJECT)))
+            .chain(project.map(|project| (project, OPENCODE_IN_PROJECT)));
         let mut files = Vec::new();
         for (folder, known) in folders {
             for file in known.iter().map(|(_, file)| folder.join(file)) {
@@ -115,11 +138,13 @@ impl Places {
         files
     }
 
-    /// The project that a file belongs to. The same names in the home folder belong to none.
+    /// The project that a file belongs to. The same names in the user's folders belong to none.
     pub fn project_of(&self, file: &Path) -> Option<PathBuf> {
-        let (_, ending) = IN_PROJECT.iter().find(|(_, ending)| file.ends_with(ending))?;
+        let mut known = IN_PROJECT.iter().chain(OPENCODE_IN_PROJECT);
+        let (_, ending) = known.find(|(_, ending)| file.ends_with(ending))?;
         let project = file.ancestors().nth(Path::new(ending).components().count())?;
-        (Some(project) != self.home.as_deref()).then(|| project.to_owned())
+        let users = [self.home.clone(), self.xdg_config.as_ref().map(|it| it.join("opencode"))];
+        Some(project.to_owned()).filter(|project| !users.iter().flatten().any(|it| it == project))
     }
 }
 

@@ -1,11 +1,13 @@
 //! Reads a client's settings, whole or as a fragment, and finds the servers in them.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use jsonc_parser::tokens::Token;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::clients::Client;
+use super::fields::Fields;
 use crate::servers::files::parse_jsonc;
 
 pub const ADDRESS_KEYS: [&str; 4] = ["command", "httpUrl", "serverUrl", "url"];
@@ -21,10 +23,34 @@ const ROOTS: [(&str, Option<Client>); 6] = [
 ];
 
 pub struct Listed<'a> {
-    pub name: Option<&'a str>,
-    pub entry: &'a Value,
+    pub name: Option<String>,
+    pub entry: Cow<'a, Value>,
     pub client: Option<Client>,
     pub project: Option<PathBuf>,
+    /// The declarations of the values that it may ask for, as VS Code writes them.
+    pub inputs: Cow<'a, [Value]>,
+    pub notes: Vec<String>,
+    /// The reason, if that is plain before the entry is read.
+    pub unusable: Option<String>,
+}
+
+impl<'a> Listed<'a> {
+    pub fn new(name: Option<&str>, entry: Cow<'a, Value>) -> Self {
+        let (name, inputs) = (name.map(str::to_owned), Cow::default());
+        Self { name, entry, client: None, project: None, inputs, notes: vec![], unusable: None }
+    }
+
+    fn within(document: &'a Value, name: Option<&str>, entry: &'a Value) -> Self {
+        let declared = ["/inputs", "/mcp/inputs", "/mcp.inputs"];
+        let inputs = declared.iter().find_map(|at| document.pointer(at)?.as_array());
+        let is_opencodes =
+            entry["type"] == "remote" || entry["type"] == "local" && entry["command"].is_array();
+        Self {
+            client: is_opencodes.then_some(Client::Opencode),
+            inputs: inputs.map(Cow::from).unwrap_or_default(),
+            ..Self::new(name, Cow::Borrowed(entry))
+        }
+    }
 }
 
 /// The error gives the place and the cause, and none of the text, which may hold a secret.
@@ -94,40 +120,55 @@ fn at(line: usize, column: usize, cause: &str) -> String {
 pub fn listed(document: &Value) -> Vec<Listed<'_>> {
     let mut found = Vec::new();
     for (root, client) in ROOTS {
-        found.extend(named(document.pointer(root).and_then(Value::as_object), client, None));
+        // In opencode's list, `servers` may be the name of a server.
+        let servers = document.pointer(root).filter(|servers| !servers["type"].is_string());
+        let servers = named(document, servers.unwrap_or(&Value::Null));
+        found.extend(servers.map(|it| Listed { client: it.client.or(client), ..it }));
     }
+    found.extend(opencodes(document));
     for (folder, project) in document["projects"].as_object().into_iter().flatten() {
-        let servers = project["mcpServers"].as_object();
-        found.extend(named(servers, Some(Client::ClaudeCode), Some(folder.into())));
+        let servers = named(document, &project["mcpServers"]);
+        let client = Some(Client::ClaudeCode);
+        found.extend(servers.map(|it| Listed { client, project: Some(folder.into()), ..it }));
     }
     found
+}
+
+/// VS Code and Gemini keep other settings under the same key, with no server among them.
+fn opencodes(document: &Value) -> Vec<Listed<'_>> {
+    let is_server = |entry: &Value| entry["type"].is_string() || address_key(entry).is_some();
+    let entries: Vec<_> = named(document, &document["mcp"])
+        .filter(|it| it.entry.is_object() && !is_override(&it.entry))
+        .filter(|it| it.name.as_deref() != Some("servers") || it.entry["type"].is_string())
+        .map(|it| Listed { client: Some(Client::Opencode), ..it })
+        .collect();
+    if entries.iter().any(|it| is_server(&it.entry)) { entries } else { Vec::new() }
 }
 
 /// The servers of a fragment that has no root key, and perhaps not even a name.
 pub fn unlisted(document: &Value) -> Vec<Listed<'_>> {
-    let is_server = |entry: &Value| ADDRESS_KEYS.iter().any(|key| entry.get(key).is_some());
-    if is_server(document) {
-        let name = document["name"].as_str();
-        return vec![Listed { name, entry: document, client: None, project: None }];
+    if address_key(document).is_some() {
+        return vec![Listed::within(document, document["name"].as_str(), document)];
     }
-    let mut found = named(document.as_object().filter(|it| it.values().any(is_server)), None, None);
-    found.retain(|listed| listed.entry.is_object());
-    found
+    let mut found: Vec<_> = named(document, document).filter(|it| it.entry.is_object()).collect();
+    // What has a name of its own is a manifest, whose URLs lead to its repository and its authors.
+    if document["name"].is_string() {
+        found.retain(|it| address_key(&it.entry).is_some_and(|key| key != "url"));
+    }
+    if found.iter().any(|it| address_key(&it.entry).is_some()) { found } else { Vec::new() }
 }
 
-/// VS Code's declarations of the values that it asks for.
-pub fn inputs(document: &Value) -> &[Value] {
-    let declared = ["/inputs", "/mcp/inputs", "/mcp.inputs"];
-    declared.iter().find_map(|at| document.pointer(at)?.as_array()).map_or(&[], Vec::as_slice)
+/// An entry with which an opencode project switches a server that is listed elsewhere.
+pub fn is_override(entry: &Value) -> bool {
+    entry["enabled"].is_boolean() && address_key(entry).is_none()
 }
 
-fn named(
-    servers: Option<&Map<String, Value>>,
-    client: Option<Client>,
-    project: Option<PathBuf>,
-) -> Vec<Listed<'_>> {
-    let entries = servers.into_iter().flatten();
-    entries
-        .map(|(name, entry)| Listed { name: Some(name), entry, client, project: project.clone() })
-        .collect()
+fn address_key(entry: &Value) -> Option<&'static str> {
+    let fields = Fields::of(entry);
+    ADDRESS_KEYS.into_iter().find(|key| !fields.peek(key).is_null())
+}
+
+fn named<'a>(document: &'a Value, servers: &'a Value) -> impl Iterator<Item = Listed<'a>> {
+    let entries = servers.as_object().into_iter().flatten();
+    entries.map(|(name, entry)| Listed::within(document, Some(name), entry))
 }

@@ -7,77 +7,105 @@ use url::Url;
 
 use super::clients::Client;
 use super::document::ADDRESS_KEYS;
+use super::fields::{Fields, is_set, scalar};
 use super::tokens::mark_tokens;
-use super::variables::Variables;
+use super::variables::{Place, Variables};
 use crate::model::{Limits, Millis, ProtocolChoice, ServerSettings, Setting, Transport};
 use crate::servers::names::suggest_name;
 use crate::servers::settings::tidy;
-use crate::servers::template::env_reference;
+use crate::servers::template::{
+    HOME, LAUNCH_PATH, env_reference, optional_env_reference, templates, uses_project,
+};
 
 /// The error is the reason why the entry cannot be used.
 type Usable<T> = Result<T, String>;
 
-/// Keys that would matter to the person if they went missing without a word.
+/// Keys that we know and have no use for.
 const LEFT_BEHIND: [(&[&str], &str); 4] = [
     (&["trust", "autoApprove", "alwaysAllow"], "Its approvals are not carried over."),
     (
         &["includeTools", "excludeTools", "disabledTools", "enabled_tools", "disabled_tools"],
         "Its filter on tools is not carried over.",
     ),
-    (&["oauth", "auth", "authProviderType"], "Its sign-in settings are not carried over."),
+    (
+        &["oauth", "oauthClient", "auth", "authProviderType"],
+        "Its sign-in settings are not carried over.",
+    ),
     (&["headersHelper"], "Its headersHelper is not carried over."),
 ];
 
 pub struct Reader<'a> {
-    pub entry: &'a Value,
+    pub fields: Fields<'a>,
     pub variables: Variables<'a>,
     pub notes: Vec<String>,
 }
 
-impl<'a> Reader<'a> {
+impl Reader<'_> {
+    pub fn is_switched_off(&mut self) -> bool {
+        let (disabled, enabled) = (self.fields.read("disabled"), self.fields.read("enabled"));
+        disabled == true || enabled == false
+    }
+
     pub fn settings(&mut self, name: Option<&str>) -> Usable<ServerSettings> {
-        let mut transport = self.transport()?;
+        let kind = ["type", "transport", "transportType"].map(|key| self.fields.read(key));
+        let kind =
+            kind.into_iter().filter_map(Value::as_str).map(str::trim).find(|it| !it.is_empty());
+        let mut transport = self.transport(kind)?;
         let name = name.map_or_else(|| suggest_name(&transport), str::to_owned);
         if is_own_proxy(&transport) {
             return Err("It is Taskwatch's own proxy for a server that is already here.".to_owned());
         }
+        let is_process = matches!(transport, Transport::Stdio { .. });
+        let has_project = is_process || templates(&mut transport).iter().any(|it| uses_project(it));
         mark_tokens(&mut transport);
-        let env_file = match (&transport, self.text("envFile")?) {
-            (Transport::Stdio { .. }, Some(file)) => Some(self.variables.path(file)?),
-            _ => None,
-        };
+        let env_file = if is_process { self.path("envFile")? } else { None };
         let settings = ServerSettings {
             env_file,
+            project: self.variables.project().filter(|_| has_project),
             roots: self.roots(),
-            protocol: match self.text("protocolEra")? {
+            protocol: match self.fields.text("protocolEra")? {
                 Some("modern") => ProtocolChoice::Modern,
                 Some("legacy") => ProtocolChoice::Legacy,
-                _ if self.entry["type"] == "sse" => ProtocolChoice::Sse,
+                _ if kind == Some("sse") => ProtocolChoice::Sse,
                 _ => ProtocolChoice::Auto,
             },
             limits: Limits { timeout: self.timeout(), deadline: None },
             ..ServerSettings::new(name, transport)
         };
-        for (keys, note) in LEFT_BEHIND {
-            if keys.iter().any(|key| is_set(&self.entry[key])) {
-                self.notes.push(note.to_owned());
-            }
-        }
+        self.note_what_is_left(&settings.name);
         tidy(settings).map_err(|error| error.message)
     }
 
-    fn transport(&mut self) -> Usable<Transport> {
-        let kind = self.entry["type"].as_str().or(self.entry["transport"].as_str());
+    fn note_what_is_left(&mut self, name: &str) {
+        for (keys, note) in LEFT_BEHIND {
+            let values: Vec<_> = keys.iter().map(|key| self.fields.read(key)).collect();
+            if values.into_iter().any(is_set) {
+                self.notes.push(note.to_owned());
+            }
+        }
+        let mut unread = self.fields.unread();
+        unread.retain(|key| *key != "name" || self.fields.peek(key) != name);
+        self.notes.extend(match unread[..] {
+            [] => None,
+            [key] => Some(format!("Its key {key} is not understood, and is left out.")),
+            _ => Some(format!(
+                "Its keys {} are not understood, and are left out.",
+                unread.join(", ")
+            )),
+        });
+    }
+
+    fn transport(&mut self, kind: Option<&str>) -> Usable<Transport> {
         let keys = match kind.map(|kind| kind.to_lowercase().replace(['-', '_'], "")).as_deref() {
             None => &ADDRESS_KEYS[..],
             Some("stdio" | "local") => &ADDRESS_KEYS[..1],
             Some("http" | "streamablehttp" | "sse" | "remote") => &ADDRESS_KEYS[1..],
             Some(_) => return Err(unsupported(kind.unwrap_or_default())),
         };
-        match keys.iter().find(|key| is_set(&self.entry[key])) {
+        match keys.iter().find(|key| is_set(self.fields.peek(key))) {
             Some(&"command") => self.process(),
             Some(key) => self.http(key),
-            None if self.entry.get("settings").is_some() => {
+            None if !self.fields.peek("settings").is_null() => {
                 Err("A Zed extension starts it, and the file does not say how.".to_owned())
             }
             None => Err(match keys {
@@ -90,59 +118,60 @@ impl<'a> Reader<'a> {
     }
 
     fn http(&mut self, key: &str) -> Usable<Transport> {
-        let url = self.variables.translate(self.text(key)?.unwrap_or_default(), &[])?;
+        let url = self.variables.url(self.fields.text(key)?.unwrap_or_default())?;
         let scheme = url.split_once("://").map(|(scheme, _)| scheme.to_lowercase());
         if let Some(scheme @ ("ws" | "wss" | "unix" | "pipe")) = scheme.as_deref() {
             return Err(unsupported(scheme));
         }
-        let entry = self.entry;
-        let mut headers = self.pairs(entry, "headers")?;
-        headers.extend(self.pairs(entry, "http_headers")?);
-        for Setting { name, value, .. } in self.pairs(entry, "env_http_headers")? {
-            headers.push(Setting::new(name, env_reference(&value)));
+        let mut headers = self.pairs("headers")?;
+        headers.extend(self.pairs("http_headers")?);
+        for Setting { name, value, .. } in self.pairs("env_http_headers")? {
+            headers.push(Setting::new(name, optional_env_reference(&value)));
         }
-        if let Some(name) = self.text("bearer_token_env_var")? {
+        if let Some(name) = self.fields.text("bearer_token_env_var")? {
             headers.push(Setting::new("Authorization", format!("Bearer {}", env_reference(name))));
         }
         Ok(Transport::Http { url, headers })
     }
 
     fn process(&mut self) -> Usable<Transport> {
-        // Zed used to keep all three inside `command`.
-        let (holder, key) = match &self.entry["command"] {
-            nested @ Value::Object(_) => (nested, "path"),
-            _ => (self.entry, "command"),
-        };
-        let mut env = self.pairs(holder, "env")?;
+        let mut env = [self.pairs("env")?, self.pairs("environment")?].concat();
         let own: Vec<_> = env.iter().map(|setting| setting.name.clone()).collect();
-        for passed in self.entry["env_vars"].as_array().into_iter().flatten() {
-            let name = passed.as_str().or(passed["name"].as_str());
-            let name = name.ok_or("Its env_vars must be a list of names.")?;
-            env.insert(0, Setting::new(name, env_reference(name)));
+        let not_names = "Its env_vars must be a list of names.";
+        let passed = Some(self.fields.read("env_vars")).filter(|it| !it.is_null());
+        for passed in
+            passed.map(|it| it.as_array().ok_or(not_names)).transpose()?.into_iter().flatten()
+        {
+            let name = passed.as_str().or(passed["name"].as_str()).ok_or(not_names)?;
+            env.insert(0, Setting::new(name, optional_env_reference(name)));
         }
 
-        let mut words = match (&holder[key], list(holder, "args")?) {
+        let mut words = match (self.fields.read("command"), self.fields.list("args")?) {
             (Value::String(line), args) if args.is_empty() && is_command_line(line) => {
                 shell_words::split(line).map_err(|_| "A quote in its command is not closed.")?
             }
             (Value::String(command), args) => [vec![command.clone()], args].concat(),
-            (Value::Array(_), args) => [list(holder, key)?, args].concat(),
+            (Value::Array(_), args) => [self.fields.list("command")?, args].concat(),
             _ => return Err("Its command must be text.".to_owned()),
         };
         for word in &mut words {
-            *word = self.variables.translate(word, &own)?;
+            *word = self.variables.translate(word, Place::Address(&own))?;
         }
-        let cwd = match self.text("cwd")? {
-            Some(cwd) => Some(self.variables.path(cwd)?),
-            None => self.variables.project.map(|project| project.display().to_string()),
-        };
         let mut words = words.into_iter();
         let command = words.next().unwrap_or_default();
-        Ok(Transport::Stdio { command, args: words.collect(), env, cwd })
+        let mut args: Vec<_> = words.collect();
+        if self.variables.client == Some(Client::VsCode) {
+            launch_as_vs_code(&mut args, &mut env);
+        }
+        Ok(Transport::Stdio { command, args, env, cwd: self.path("cwd")? })
     }
 
-    fn pairs(&mut self, holder: &Value, key: &str) -> Usable<Vec<Setting>> {
-        let pairs = match &holder[key] {
+    fn path(&mut self, key: &str) -> Usable<Option<String>> {
+        self.fields.text(key)?.map(|path| self.variables.path(path)).transpose()
+    }
+
+    fn pairs(&mut self, key: &str) -> Usable<Vec<Setting>> {
+        let pairs = match self.fields.read(key) {
             Value::Null => return Ok(Vec::new()),
             Value::Object(pairs) => pairs,
             _ => return Err(format!("Its {key} must be an object of names and values.")),
@@ -162,7 +191,7 @@ impl<'a> Reader<'a> {
                     "{name} is taken as plain text. If it means a variable, write {reference}."
                 ));
             }
-            settings.push(Setting::new(name, self.variables.translate(&value, &[])?));
+            settings.push(Setting::new(name, self.variables.translate(&value, Place::Value)?));
         }
         Ok(settings)
     }
@@ -171,8 +200,8 @@ impl<'a> Reader<'a> {
         let unit = self.variables.client.and_then(Client::timeout_unit);
         let keys =
             [("tool_timeout_sec", Some(1e3)), ("requestTimeout", Some(1.0)), ("timeout", unit)];
-        let (key, unit) = keys.into_iter().find(|(key, _)| !self.entry[key].is_null())?;
-        let amount = scalar(&self.entry[key]).and_then(|text| text.trim().parse::<f64>().ok());
+        let (key, unit) = keys.into_iter().find(|(key, _)| !self.fields.peek(key).is_null())?;
+        let amount = scalar(self.fields.read(key)).and_then(|text| text.trim().parse::<f64>().ok());
         let (timeout, note) = match (amount.filter(|it| it.is_finite() && *it > 0.0), unit) {
             (Some(amount), Some(unit)) => {
                 let timeout = Millis((amount * unit).ceil() as u64);
@@ -191,7 +220,7 @@ impl<'a> Reader<'a> {
 
     fn roots(&mut self) -> Vec<PathBuf> {
         let mut folders = Vec::new();
-        for root in self.entry["roots"].as_array().into_iter().flatten() {
+        for root in self.fields.read("roots").as_array().into_iter().flatten() {
             let uri = root.as_str().or(root["uri"].as_str()).unwrap_or_default();
             let path = Url::parse(uri).ok().and_then(|url| url.to_file_path().ok());
             match path.unwrap_or_else(|| uri.into()) {
@@ -201,13 +230,18 @@ impl<'a> Reader<'a> {
         }
         folders
     }
+}
 
-    fn text(&self, key: &str) -> Usable<Option<&'a str>> {
-        match &self.entry[key] {
-            Value::Null => Ok(None),
-            Value::String(text) => Ok(Some(text.trim()).filter(|text| !text.is_empty())),
-            _ => Err(format!("Its {key} must be text.")),
+/// VS Code expands a leading `~` in an argument, and puts an entry's `PATH` after its own.
+fn launch_as_vs_code(args: &mut [String], env: &mut [Setting]) {
+    for arg in args {
+        if arg == "~" || arg.starts_with("~/") || arg.starts_with("~\\") {
+            arg.replace_range(..1, HOME);
         }
+    }
+    let separator = if cfg!(windows) { ';' } else { ':' };
+    for path in env.iter_mut().filter(|setting| setting.name.eq_ignore_ascii_case("PATH")) {
+        path.value = format!("{LAUNCH_PATH}{separator}{}", path.value);
     }
 }
 
@@ -223,30 +257,6 @@ fn is_command_line(command: &str) -> bool {
 
 fn is_conventional_variable(name: &str) -> bool {
     name.contains('_') && name.chars().all(|it| it.is_ascii_uppercase() || it == '_')
-}
-
-fn list(holder: &Value, key: &str) -> Usable<Vec<String>> {
-    let texts = match &holder[key] {
-        Value::Null => Some(Vec::new()),
-        Value::Array(items) => items.iter().map(scalar).collect(),
-        _ => None,
-    };
-    texts.ok_or_else(|| format!("Its {key} must be a list of texts."))
-}
-
-fn scalar(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.clone()),
-        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
-        _ => None,
-    }
-}
-
-fn is_set(value: &Value) -> bool {
-    !(value.is_null()
-        || value == false
-        || value == ""
-        || value.as_array().is_some_and(Vec::is_empty))
 }
 
 fn unsupported(transport: &str) -> String {

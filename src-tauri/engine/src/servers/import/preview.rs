@@ -19,6 +19,12 @@ pub fn preview(lists: &[List], saved: &[ServerView]) -> Vec<ImportList> {
                 .extend((!reads.is_empty()).then(|| format!("On connecting it is given {reads}.")));
             asks.extend(candidate.wanted.iter().map(|wanted| wanted.ask.clone()));
         }
+        if let Some(first) = other_checkout(candidate, saved) {
+            notes.push(format!(
+                "Your own runs of it start in {first}, and an agent's in its folder."
+            ));
+            notes.extend(candidate.holds_secret().then(|| "It keeps the secrets it has.".into()));
+        }
         let (key, name) = (candidate.key.clone(), candidate.name.clone());
         let (address, disabled) = (candidate.address(), candidate.disabled);
         ImportEntry { key, name, address, standing, disabled, notes, asks }
@@ -32,6 +38,12 @@ pub fn preview(lists: &[List], saved: &[ServerView]) -> Vec<ImportList> {
     lists.iter().map(shown).collect()
 }
 
+/// The project that a candidate was saved from, if that is not its own.
+fn other_checkout<'a>(candidate: &Candidate, saved: &'a [ServerView]) -> Option<&'a str> {
+    let own = candidate.project().filter(|project| !project.starts_with('$'))?;
+    candidate.saved_among(saved)?.settings.project.as_deref().filter(|first| *first != own)
+}
+
 fn judge<'a>(mut all: Vec<&'a Candidate>, saved: &[ServerView]) -> HashMap<&'a str, Standing> {
     // Of two that are the same, the one in use should be the one on offer.
     all.sort_by_key(|candidate| candidate.disabled);
@@ -42,7 +54,7 @@ fn judge<'a>(mut all: Vec<&'a Candidate>, saved: &[ServerView]) -> HashMap<&'a s
         let (name, endpoint) = (&candidate.name, candidate.endpoint());
         let standing = if let Err(reason) = &candidate.settings {
             Standing::Unusable { reason: reason.clone() }
-        } else if let Some(server) = saved.iter().find(|server| candidate.is_saved_as(server)) {
+        } else if let Some(server) = candidate.saved_among(saved) {
             Standing::Present { name: server.settings.name.clone() }
         } else if let Some(first) = offered.get(&endpoint) {
             Standing::Repeated { name: String::clone(first) }
