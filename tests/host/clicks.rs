@@ -147,7 +147,7 @@ async fn the_notification_of_a_runs_end_opens_that_run_under_no_dialog() {
     let never = json!({ "path": desktop.home().join("never") }).to_string();
     let run = ["run", "odd", "ask_when_there", "--args", &never, "--deadline", "11s"];
     away.cli.run(&run).exits(3);
-    away.dunst.wait_for("summary: 'ask_when_there on odd timed out'");
+    away.dunst.wait_for("summary: 'ask_when_there on odd timed out and may have taken effect'");
 
     away.dunst.click_newest_of(2);
 

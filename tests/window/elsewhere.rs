@@ -85,7 +85,7 @@ impl App<'_> {
         let agent = json!({ "client": client, "folder": folder, "roots": [] });
         let server = self.only_server().await["id"].take();
         self.execute(
-            json!({ "type": "agentArrived", "session": "proxy", "server": server, "agent": agent }),
+            json!({ "type": "agentArrived", "session": "proxy", "server": server, "agent": agent, "environment": {} }),
         )
         .await;
     }

@@ -159,3 +159,20 @@ async fn no_shortcut_and_no_enter_meant_for_the_palette_answers_a_question() {
     app.wait_for_count("dialog", 0).await;
     app.wait_for_state("Needs you").await;
 }
+
+#[tokio::test]
+async fn ctrl_enter_starts_a_run_wherever_the_focus_is_in_the_dialog() {
+    let desktop = Desktop::start().await;
+    let app = desktop.launch().await;
+    app.add_everything().await;
+    app.click("New run").await;
+    app.fill("Search tools", "get-tiny-image").await;
+    app.find("button", "Start run").await;
+
+    app.keys(&["ctrl+Return"]).await;
+    app.wait_for_result("MCP logo").await;
+
+    app.new_run("get-env").await;
+    app.keys(&["ctrl+Return"]).await;
+    app.find("h1", "get-env").await;
+}

@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use taskwatch_testkit::{FastMcpOptions, HttpServer, Keyring, filesystem_stdio};
 
 use crate::disk::holds;
-use crate::support::{App, BINARY, Desktop, DesktopOptions};
+use crate::support::{App, BINARY, Cli, Desktop, DesktopOptions};
 
 const SECRET: &str = "tangerine-4f1c9a77";
 
@@ -170,4 +170,40 @@ async fn begin_server_with_secret(app: &App<'_>, server: &HttpServer) {
     app.fill("Header 1 name", "X-Team").await;
     app.fill("Header 1 value", SECRET).await;
     app.click("Secret").await;
+}
+
+#[tokio::test]
+async fn saving_changes_only_what_was_edited() {
+    let desktop = Desktop::start().await;
+    let (app, cli) = (desktop.launch().await, Cli::beside(&desktop));
+    cli.add_sample();
+    app.click("sample").await;
+    app.click("Edit").await;
+    app.fill("Name", "renamed").await;
+
+    let replace = ["--replace", "--calls", "deny", "--timeout", "7s"];
+    cli.json(&[["server", "add", "sample", "--sample"].as_slice(), &replace].concat());
+    app.click("Save").await;
+
+    app.find("h1", "renamed").await;
+    let saved = cli.json(&["server", "list"])[0].take();
+    assert_eq!((&saved["calls"], &saved["timeoutMs"]), (&json!("deny"), &json!(7000)));
+}
+
+#[tokio::test]
+async fn a_folder_joins_the_roots_that_were_saved_while_it_was_being_chosen() {
+    let desktop = Desktop::start().await;
+    let (app, cli) = (desktop.launch().await, Cli::beside(&desktop));
+    let [chosen, other] = ["chosen", "other"].map(|name| desktop.home().join(name));
+    [&chosen, &other].map(fs::create_dir).into_iter().for_each(Result::unwrap);
+    cli.add_sample();
+    app.click("sample").await;
+    app.click("Roots").await;
+    app.click("Add folder…").await;
+
+    cli.json(&["server", "add", "sample", "--sample", "--replace", "--root", "other"]);
+    desktop.pick_folder(&chosen).await;
+
+    app.wait_in(".folders", "chosen").await;
+    assert_eq!(cli.json(&["server", "list"])[0]["roots"], json!([chosen, other]));
 }

@@ -78,6 +78,9 @@ async fn execute(hub: Arc<Hub>, command: Command) -> Result<Reply> {
         Command::SaveServer { id, settings } => {
             Reply::SaveServer(hub.save_server(id, settings).await?)
         }
+        Command::EditServer { server, from, to } => {
+            Reply::EditServer(hub.edit_server(&server, &from, &to).await?)
+        }
         Command::ParseServerLine { line } => Reply::ParseServerLine(hub.parse_server_line(&line)?),
         Command::PreviewImport { source } => {
             Reply::PreviewImport(hub.preview_import(source).await?)
@@ -85,9 +88,6 @@ async fn execute(hub: Arc<Hub>, command: Command) -> Result<Reply> {
         Command::Import { source, choices } => Reply::Import(hub.import(source, choices).await?),
         Command::RemoveServer { server, force } => {
             Reply::RemoveServer(hub.remove_server(&server, force).await?)
-        }
-        Command::SetRoots { server, folders } => {
-            Reply::SetRoots(hub.set_roots(&server, folders).await?)
         }
         Command::BeginSignIn { server } => Reply::BeginSignIn(hub.begin_sign_in(&server).await?),
         Command::AwaitSignIn { server } => Reply::AwaitSignIn(hub.await_sign_in(&server).await?),
@@ -145,6 +145,10 @@ async fn execute(hub: Arc<Hub>, command: Command) -> Result<Reply> {
         Command::DeleteRun { run } => Reply::DeleteRun(hub.delete_run(&run).await?),
         Command::DeleteRuns { filter } => Reply::DeleteRuns(hub.delete_runs(filter).await?),
         Command::ListAgents => Reply::ListAgents(store.browse(|it| it.agents()).await?),
+        Command::DismissResumed => {
+            hub.feed.dismiss_resumed();
+            Reply::DismissResumed(())
+        }
 
         Command::GetLibrary => Reply::GetLibrary(Library::clone(&hub.feed.library())),
         Command::SetPreference { preference } => {

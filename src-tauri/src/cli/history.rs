@@ -56,7 +56,7 @@ async fn details(
 /// It has a column for agents only if any run has one.
 fn runs_table(runs: &[RunDetail]) -> String {
     let rows = runs.iter().map(|RunDetail { summary: run, .. }| {
-        let (state, tool) = (words::state(run).to_owned(), words::tool(run).to_owned());
+        let (state, tool) = (words::state(run), words::tool(run).to_owned());
         let agent = run.origin.as_ref().map(|origin| origin.client.clone()).unwrap_or_default();
         let (server, started) = (run.server.clone(), ago(run.created_at));
         [short(&run.id), state, server, tool, agent, started, words::latest(run)]
@@ -117,7 +117,7 @@ fn facts(detail: &RunDetail) -> String {
     let until = run.outcome.as_ref().map_or_else(now, |outcome| outcome.at);
     let facts = [
         ("Run", Some(run.id.to_string())),
-        ("State", Some(words::state(run).to_owned())),
+        ("State", Some(words::state(run))),
         ("Server", Some(run.server.clone())),
         ("Tool", run.tool.clone()),
         ("Arguments", call.as_ref().map(|call| exact_json(call.arguments.as_str()))),
@@ -137,10 +137,12 @@ fn facts(detail: &RunDetail) -> String {
         ),
         ("Cancel", run.cancel_requested.then(|| "Requested; the server decides".to_owned())),
         ("On quit", run.on_quit.map(|effect| format!("It {}", words::quit_effect(effect)))),
+        ("Effect", run.may_have_taken_effect.then(|| "It may have taken effect".to_owned())),
+        ("Next", words::how_to_follow_again(run)),
         ("Error", error.map(|error| error.message.clone())),
         ("Detail", error.and_then(|error| error.detail.clone())),
     ];
-    let warnings = detail.warnings.iter().map(|warning| ("Warning", Some(warning.clone())));
+    let warnings = words::warnings(detail).map(|warning| ("Warning", Some(warning.clone())));
     let lines = facts.into_iter().chain(warnings);
     let lines = lines.filter_map(|(label, text)| Some(labelled(label, LABEL_WIDTH, &text?)));
     lines.collect::<Vec<_>>().join("\n")

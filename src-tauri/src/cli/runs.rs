@@ -147,8 +147,9 @@ async fn proceed(
     Ok(if interrupts.any() { Status::CtrlC } else { Status::of_run(&detail.summary) })
 }
 
-fn note_outcome(RunDetail { summary: run, warnings, .. }: &RunDetail) {
-    warnings.iter().for_each(|warning| note(&format!("Warning: {warning}")));
+fn note_outcome(detail: &RunDetail) {
+    let run = &detail.summary;
+    words::warnings(detail).for_each(|warning| note(&format!("Warning: {warning}")));
     if Status::of_run(run) != Status::Done {
         let error = run.outcome.as_ref().and_then(|outcome| outcome.error.as_ref());
         let cause = error.map(|error| format!(" {}", error.message)).unwrap_or_default();

@@ -2,16 +2,32 @@
 
 use serde_json::Value;
 use taskwatch_engine::model::{
-    Answerer, EventKind, InputView, Json, Origin, Progress, Question, QuitEffect, RunSummary,
-    Verdict,
+    Answerer, EventKind, InputView, Json, Origin, Progress, Question, QuitEffect, RunDetail,
+    RunState, RunSummary, Verdict,
 };
 
 use super::escape::exact_json;
 use super::text::{date, labelled, short};
 
-pub fn state(run: &RunSummary) -> &'static str {
-    let is_tool_error = run.outcome.as_ref().is_some_and(|outcome| outcome.tool_error);
-    if is_tool_error { "completed (tool error)" } else { run.state.name() }
+/// The state's name, and what a reader would wrongly take for granted without a remark.
+pub fn state(run: &RunSummary) -> String {
+    let remark = match &run.outcome {
+        Some(outcome) if outcome.tool_error => " (tool error)",
+        _ if run.needs_person && run.state != RunState::NeedsInput => " (needs you)",
+        _ if run.refused_question.is_some() => " (question refused)",
+        _ => "",
+    };
+    format!("{}{remark}", run.state.name())
+}
+
+pub fn warnings(detail: &RunDetail) -> impl Iterator<Item = &String> {
+    let refused = detail.summary.refused_question.iter().map(|question| &question.message);
+    refused.chain(&detail.warnings)
+}
+
+pub fn how_to_follow_again(run: &RunSummary) -> Option<String> {
+    let task = run.task_id.as_ref().filter(|_| run.can_follow_again)?;
+    Some(format!("`taskwatch attach {} {task}` follows it again", run.server))
 }
 
 pub fn tool(run: &RunSummary) -> &str {
@@ -74,6 +90,13 @@ pub fn event(kind: &EventKind) -> String {
             Verdict::Cancelled => "You cancelled the request".to_owned(),
         },
         EventKind::Withdrawn { reason, .. } => format!("The question was withdrawn. {reason}"),
+        EventKind::RootsGiven { response } => {
+            let roots = response.result().map(Json::value).unwrap_or_default();
+            let roots = roots["roots"].as_array().into_iter().flatten();
+            let uris: Vec<_> = roots.filter_map(|root| root["uri"].as_str()).collect();
+            let given = if uris.is_empty() { "none".to_owned() } else { uris.join(", ") };
+            format!("The server asked which folders it may read, and was given {given}")
+        }
         EventKind::Held { message, .. } => format!("Held: {message}"),
         EventKind::Released => "No longer held".to_owned(),
         EventKind::Resumed { unwatched_since } => {

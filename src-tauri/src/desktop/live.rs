@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use taskwatch_engine::model::{
-    HoldReason, InputId, InputView, Question, RunId, RunState, RunSummary, Update, one_line,
-};
+use taskwatch_engine::model::{InputId, InputView, Question, RunId, RunSummary, Update, one_line};
 
 use super::shell::Cue;
 
@@ -42,9 +40,10 @@ impl Live {
     pub fn needs(&self) -> Vec<Need> {
         let mut inputs: Vec<_> = self.inputs.values().collect();
         inputs.sort_by_key(|input| input.asked_at);
-        let holds = self.runs.values().filter(|run| is_held_for_person(run)).filter_map(|run| {
+        let holds = self.runs.values().filter_map(|run| {
+            let hold = run.hold.as_ref().filter(|hold| hold.reason.needs_person())?;
             let cue = Cue::ShowRun { run: run.id.clone() };
-            Some(Need::new(&name(run), run.hold.as_ref()?.message.clone(), cue))
+            Some(Need::new(&name(run), hold.message.clone(), cue))
         });
         inputs.into_iter().map(|input| self.question(input)).chain(holds).collect()
     }
@@ -69,17 +68,6 @@ fn held_call(run: &RunSummary) -> Option<String> {
     let (client, arguments) = (&run.origin.as_ref()?.client, &run.arguments_preview);
     let arguments = if arguments.is_empty() { "no arguments" } else { arguments };
     Some(format!("{client} wants to call it with {arguments}"))
-}
-
-pub fn needs_person(run: &RunSummary) -> bool {
-    run.state == RunState::NeedsInput || is_held_for_person(run)
-}
-
-/// The other holds pass by themselves.
-fn is_held_for_person(run: &RunSummary) -> bool {
-    use HoldReason::{AddressChanged, MissingValue, SignInNeeded};
-    let reason = run.hold.as_ref().map(|hold| hold.reason);
-    matches!(reason, Some(SignInNeeded | MissingValue | AddressChanged))
 }
 
 pub fn name(run: &RunSummary) -> String {

@@ -57,8 +57,7 @@ struct Shown {
 
 impl Shown {
     fn of(live: &Live) -> Self {
-        let mut others: Vec<_> =
-            live.runs.values().filter(|run| !live::needs_person(run)).collect();
+        let mut others: Vec<_> = live.runs.values().filter(|run| !run.needs_person).collect();
         others.sort_by_key(|run| run.created_at);
         let unowned = live.inputs.values().filter(|input| input.run.is_none()).count();
         let needing = unowned + live.runs.len() - others.len();

@@ -4,7 +4,7 @@ import { X } from "lucide-react";
 import { useRef, useState } from "react";
 import type { AgentPolicy, Permission, ServerView, Tool } from "../backend";
 import { ErrorNote } from "../components/ErrorNote";
-import { Tick } from "../components/fields";
+import { FieldGroup, Tick } from "../components/fields";
 import { IconButton } from "../components/IconButton";
 import { Segmented } from "../components/Segmented";
 import { clip } from "../lib/text";
@@ -82,8 +82,7 @@ function Exceptions({ policy, tools, change }: ExceptionsProps) {
   }
 
   return (
-    <fieldset className="field exceptions">
-      <legend>Exceptions</legend>
+    <FieldGroup label="Exceptions" className="exceptions">
       <ul className="boxed-list">
         {Object.entries(policy.tools).map(([tool, permission]) => (
           <li key={tool} className="row">
@@ -116,7 +115,7 @@ function Exceptions({ policy, tools, change }: ExceptionsProps) {
           Add exception
         </button>
       </div>
-    </fieldset>
+    </FieldGroup>
   );
 }
 

@@ -3,6 +3,7 @@
 import { useRef, useState } from "react";
 import { type AgentPolicy, execute, type Failure, type ServerId } from "../backend";
 import { toFailure } from "../lib/failure";
+import { editServer } from "../servers/saveServer";
 
 export type Change = (policy: AgentPolicy) => Partial<AgentPolicy>;
 
@@ -23,8 +24,8 @@ export function usePolicy(server: ServerId) {
 
 async function save(id: ServerId, how: Change) {
   const servers = await execute({ type: "listServers" });
-  const settings = servers.find((server) => server.id === id)?.settings;
-  if (!settings) throw new Error("This server has been removed.");
-  const agents = { ...settings.agents, ...how(settings.agents) };
-  await execute({ type: "saveServer", id, settings: { ...settings, agents } });
+  const server = servers.find((it) => it.id === id);
+  if (!server) throw new Error("This server has been removed.");
+  const { agents } = server.settings;
+  await editServer(server, { agents: { ...agents, ...how(agents) } });
 }

@@ -121,6 +121,8 @@ export type Command = { type: "listServers" } |
 { type: "findServer"; name: string } | 
 /**  Adds a server, or with `id` changes one. Connects to nothing. */
 { type: "saveServer"; id: ServerId | null; settings: ServerSettings } | 
+/**  Changes what differs between `from` and `to`, and keeps what else was saved since `from`. */
+{ type: "editServer"; server: ServerId; from: ServerSettings; to: ServerSettings } | 
 /**  Settings for a pasted URL or command line, under a name that is free. Saves nothing. */
 { type: "parseServerLine"; line: string } | 
 /**  What importing would do. Saves and starts nothing. */
@@ -128,7 +130,7 @@ export type Command = { type: "listServers" } |
 /**  Adds entries of a preview, and gives an outcome for each choice, in their order. */
 { type: "import"; source: ImportSource; choices: ImportChoice[] } | 
 /**  Keeps its history. Refused while it has live runs, unless `force` gives them up. */
-{ type: "removeServer"; server: ServerId; force: boolean } | { type: "setRoots"; server: ServerId; folders: string[] } | 
+{ type: "removeServer"; server: ServerId; force: boolean } | 
 /**  Returns the address that the person's browser must visit. */
 { type: "beginSignIn"; server: ServerId } | 
 /**  Returns once the latest sign-in has succeeded or failed. */
@@ -176,7 +178,9 @@ export type Command = { type: "listServers" } |
 /**  Deletes those that match and have ended, and says how many. */
 { type: "deleteRuns"; filter: RunFilter } | 
 /**  The agents that have runs in the history. */
-{ type: "listAgents" } | { type: "getLibrary" } | 
+{ type: "listAgents" } | 
+/**  Forgets what became of the runs that were live at the last stop. */
+{ type: "dismissResumed" } | { type: "getLibrary" } | 
 /**  A retention limit is applied before this returns. */
 { type: "setPreference"; preference: Preference } | 
 /**  Saves what `StartRun` would start. The same id again replaces it. */
@@ -281,7 +285,9 @@ export type EventKind =
 /**  The person asked to follow this task. */
 { type: "attached"; taskId: TaskId } | { type: "status"; message: string } | 
 /**  `merged` counts the updates before this one that were not recorded. */
-{ type: "progress"; progress: Progress; merged: number } | { type: "asked"; input: InputId; question: Question } | { type: "answered"; input: InputId; by: Answerer; response: Response } | { type: "withdrawn"; input: InputId; reason: string } | { type: "held"; reason: HoldReason; message: string } | 
+{ type: "progress"; progress: Progress; merged: number } | { type: "asked"; input: InputId; question: Question } | { type: "answered"; input: InputId; by: Answerer; response: Response } | { type: "withdrawn"; input: InputId; reason: string } | 
+/**  The server asked for roots on its own behalf during the run, and got the standing ones. */
+{ type: "rootsGiven"; response: Response } | { type: "held"; reason: HoldReason; message: string } | 
 /**  The hold is over. */
 { type: "released" } | 
 /**  Taskwatch took the run up again after not running. */
@@ -600,7 +606,14 @@ export type RecordedFrame = {
 	frame: Frame,
 };
 
-export type Reply = { type: "listServers"; value: ServerView[] } | { type: "findServer"; value: ServerView } | { type: "saveServer"; value: ServerView } | { type: "parseServerLine"; value: ServerSettings } | { type: "previewImport"; value: ImportList[] } | { type: "import"; value: ImportOutcome[] } | { type: "removeServer"; value: null } | { type: "setRoots"; value: ServerView } | { type: "beginSignIn"; value: string } | { type: "awaitSignIn"; value: null } | { type: "signOut"; value: null } | { type: "listTools"; value: Tool[] } | { type: "listTasks"; value?: ListedTask[] | null } | { type: "serverLog"; value: Event[] } | { type: "checkArguments"; value: FieldProblem[] } | { type: "startRun"; value: RunSummary } | { type: "attach"; value: RunSummary } | { type: "resume"; value: RunSummary } | { type: "followAgain"; value: RunSummary } | { type: "handOff"; value: HandedOff } | { type: "cancelRun"; value: RunSummary } | { type: "stopWaiting"; value: RunSummary } | { type: "acceptNewAddress"; value: RunSummary } | { type: "listRuns"; value: RunSummary[] } | { type: "findRun"; value: RunId } | { type: "getRun"; value: RunDetail } | { type: "getResult"; value?: Json | null } | { type: "runEvents"; value: Event[] } | { type: "runLog"; value: Event[] } | { type: "runFrames"; value: RecordedFrame[] } | { type: "readResource"; value: Json } | { type: "exportRun"; value: string } | { type: "deleteRun"; value: null } | { type: "deleteRuns"; value: number } | { type: "listAgents"; value: KnownAgent[] } | { type: "getLibrary"; value: Library } | { type: "setPreference"; value: null } | { type: "saveCall"; value: SavedCall } | { type: "renameSavedCall"; value: null } | { type: "removeSavedCall"; value: null } | { type: "startSavedCall"; value: RunSummary } | { type: "removeRule"; value: null } | { type: "agentArrived"; value: null } | { type: "agentLeft"; value: null } | { type: "agentIntroduction"; value: Introduction } | { type: "agentRequest"; value: Json } | { type: "agentCall"; value: RunSummary } | { type: "agentCancel"; value: null } | { type: "listInputs"; value: InputView[] } | { type: "findInput"; value: InputView } | { type: "checkAnswer"; value: FieldProblem[] } | { type: "answer"; value: null } | { type: "answerAndRemember"; value: null } | { type: "draftReply"; value: Draft } | { type: "stopDraft"; value: null };
+/**  The latest question that the run may have asked, and that Taskwatch refused without asking. */
+export type RefusedQuestion = {
+	message: string,
+	/**  Its owner was in doubt, so a server that is set to ask about those would have it shown. */
+	ambiguous: boolean,
+};
+
+export type Reply = { type: "listServers"; value: ServerView[] } | { type: "findServer"; value: ServerView } | { type: "saveServer"; value: ServerView } | { type: "editServer"; value: ServerView } | { type: "parseServerLine"; value: ServerSettings } | { type: "previewImport"; value: ImportList[] } | { type: "import"; value: ImportOutcome[] } | { type: "removeServer"; value: null } | { type: "beginSignIn"; value: string } | { type: "awaitSignIn"; value: null } | { type: "signOut"; value: null } | { type: "listTools"; value: Tool[] } | { type: "listTasks"; value?: ListedTask[] | null } | { type: "serverLog"; value: Event[] } | { type: "checkArguments"; value: FieldProblem[] } | { type: "startRun"; value: RunSummary } | { type: "attach"; value: RunSummary } | { type: "resume"; value: RunSummary } | { type: "followAgain"; value: RunSummary } | { type: "handOff"; value: HandedOff } | { type: "cancelRun"; value: RunSummary } | { type: "stopWaiting"; value: RunSummary } | { type: "acceptNewAddress"; value: RunSummary } | { type: "listRuns"; value: RunSummary[] } | { type: "findRun"; value: RunId } | { type: "getRun"; value: RunDetail } | { type: "getResult"; value?: Json | null } | { type: "runEvents"; value: Event[] } | { type: "runLog"; value: Event[] } | { type: "runFrames"; value: RecordedFrame[] } | { type: "readResource"; value: Json } | { type: "exportRun"; value: string } | { type: "deleteRun"; value: null } | { type: "deleteRuns"; value: number } | { type: "listAgents"; value: KnownAgent[] } | { type: "dismissResumed"; value: null } | { type: "getLibrary"; value: Library } | { type: "setPreference"; value: null } | { type: "saveCall"; value: SavedCall } | { type: "renameSavedCall"; value: null } | { type: "removeSavedCall"; value: null } | { type: "startSavedCall"; value: RunSummary } | { type: "removeRule"; value: null } | { type: "agentArrived"; value: null } | { type: "agentLeft"; value: null } | { type: "agentIntroduction"; value: Introduction } | { type: "agentRequest"; value: Json } | { type: "agentCall"; value: RunSummary } | { type: "agentCancel"; value: null } | { type: "listInputs"; value: InputView[] } | { type: "findInput"; value: InputView } | { type: "checkAnswer"; value: FieldProblem[] } | { type: "answer"; value: null } | { type: "answerAndRemember"; value: null } | { type: "draftReply"; value: Draft } | { type: "stopDraft"; value: null };
 
 /**  An answer that fits its question, in the protocol's form. Only [`Question`] makes one. */
 export type Response = {
@@ -609,7 +622,10 @@ export type Response = {
 	result: Json | null,
 };
 
-/**  What became of the runs that were live when Taskwatch last stopped, as of the first look. */
+/**
+ *  What became of the runs that were live when Taskwatch last stopped. One that goes on and
+ *  ends later is no longer counted.
+ */
 export type Resumed = {
 	live: number,
 	finished: number,
@@ -707,6 +723,12 @@ export type RunSummary = {
 	/**  `None` once it has settled. */
 	onQuit: QuitEffect | null,
 	outcome: Outcome | null,
+	/**  It has an open input, or a hold that only the person can end. */
+	needsPerson: boolean,
+	/**  It has ended, and nobody knows whether the call was carried out. */
+	mayHaveTakenEffect: boolean,
+	canFollowAgain: boolean,
+	refusedQuestion: RefusedQuestion | null,
 };
 
 export type SavedCall = {

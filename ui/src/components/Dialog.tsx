@@ -2,6 +2,7 @@
 
 import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef } from "react";
 import { Notices } from "./Notices";
+import { useStillFooter } from "./useStillFooter";
 
 type Props = {
   label: string;
@@ -15,6 +16,7 @@ type Props = {
 /** The focus starts on the element marked `data-autofocus`, or else on no control at all. */
 export function Dialog({ label, size = "medium", closesOutside, onClose, children }: Props) {
   const ref = useRef<HTMLDialogElement>(null);
+  const stillFooter = useStillFooter();
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
@@ -24,8 +26,10 @@ export function Dialog({ label, size = "medium", closesOutside, onClose, childre
     return () => dialog?.close();
   }, []);
 
-  function onKeyDown(event: KeyboardEvent) {
-    if (event.key !== "Escape" || event.nativeEvent.isComposing) return;
+  function onKeyDown(event: KeyboardEvent<HTMLDialogElement>) {
+    if (event.nativeEvent.isComposing) return;
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return submitForm(event);
+    if (event.key !== "Escape") return;
     event.preventDefault();
     // One press closes one dialog, though this one may be drawn within another.
     event.stopPropagation();
@@ -39,6 +43,7 @@ export function Dialog({ label, size = "medium", closesOutside, onClose, childre
       aria-label={label}
       tabIndex={-1}
       onKeyDown={onKeyDown}
+      {...stillFooter}
       onCancel={(event) => event.target === ref.current && onClose()}
       onClick={(event) =>
         closesOutside && event.target === ref.current && event.detail < 2 && onClose()
@@ -48,4 +53,15 @@ export function Dialog({ label, size = "medium", closesOutside, onClose, childre
       <Notices />
     </dialog>
   );
+}
+
+/** Wherever the focus is. What cannot be undone still takes a press of its own button. */
+function submitForm(event: KeyboardEvent<HTMLDialogElement>) {
+  event.stopPropagation();
+  if (event.defaultPrevented) return;
+  const submit = "form.dialog-form > footer > .primary[type=submit]";
+  const button = event.currentTarget.querySelector<HTMLButtonElement>(submit);
+  if (!button) return;
+  event.preventDefault();
+  button.form?.requestSubmit();
 }

@@ -1,6 +1,6 @@
 // A dialog that does one thing on submit, and stays open with the reason if that fails.
 
-import type { FormEvent, KeyboardEvent, ReactNode } from "react";
+import type { FormEvent, ReactNode } from "react";
 import { useAction } from "../lib/useAction";
 import { closeDialog } from "../state/navigation";
 import { Dialog } from "./Dialog";
@@ -33,20 +33,13 @@ export function DialogForm(props: FormProps) {
   const { submit, dismiss = "Close", danger, aside, onSubmit, onClose, children } = props;
   const { busy, error, perform } = useAction();
 
-  function send(event: FormEvent | KeyboardEvent) {
+  function send(event: FormEvent) {
     event.preventDefault();
     void perform(onSubmit);
   }
 
   return (
-    <form
-      className="dialog-form"
-      noValidate
-      onSubmit={send}
-      onKeyDown={(event) =>
-        event.key === "Enter" && (event.ctrlKey || event.metaKey) && send(event)
-      }
-    >
+    <form className="dialog-form" noValidate onSubmit={send}>
       <div className="dialog-body">{children}</div>
       <ErrorNote error={error} />
       <footer>

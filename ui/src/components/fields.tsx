@@ -1,6 +1,6 @@
 // Labelled controls for Taskwatch's own forms.
 
-import { type ReactNode, type Ref, useId } from "react";
+import { type ComponentProps, type ReactNode, type Ref, useId } from "react";
 
 /** Keeps the system from "correcting" commands, ids and JSON. */
 export const verbatim = {
@@ -92,6 +92,21 @@ export function Tick({ label, value, onChange }: Omit<Labelled<boolean>, "hint">
       <input type="checkbox" checked={value} onChange={(event) => onChange(event.target.checked)} />
       <span>{label}</span>
     </label>
+  );
+}
+
+type GroupProps = ComponentProps<"fieldset"> & { label: string };
+
+/** It has no `<legend>`, whose height WebKit counts twice until the next layout moves it all. */
+export function FieldGroup({ label, className = "", children, ...others }: GroupProps) {
+  const id = useId();
+  return (
+    <fieldset className={`field ${className}`} aria-labelledby={id} {...others}>
+      <span id={id} className="label">
+        {label}
+      </span>
+      {children}
+    </fieldset>
   );
 }
 

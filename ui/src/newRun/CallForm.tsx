@@ -2,6 +2,7 @@
 
 import { useState } from "react";
 import { execute, type RunDetail, type ServerView, type Tool } from "../backend";
+import { Callout } from "../components/Callout";
 import { Disclosure } from "../components/Disclosure";
 import { DialogForm } from "../components/FormDialog";
 import { SelectField, TextField } from "../components/fields";
@@ -55,6 +56,12 @@ export function CallForm({ server, tool, runId, again }: Props) {
   return (
     <>
       <DialogForm submit="Start run" aside={save} onSubmit={start}>
+        {again?.summary.mayHaveTakenEffect && (
+          <Callout tone="warn">
+            <strong>The earlier run may have taken effect.</strong> Running it again could do the
+            work twice.
+          </Callout>
+        )}
         <div className="field">
           <div className="row">
             <h3 className="clamp">{clip(tool.title ?? tool.name, 200)}</h3>

@@ -68,9 +68,9 @@ function serverInSight(): ServerId | undefined {
   return findRun(useEngine.getState(), useNavigation.getState().run)?.serverId;
 }
 
-/** Enter in the search takes the tool, and starts nothing. */
+/** Enter alone in the search takes the tool, and starts nothing. */
 function enterForm(event: KeyboardEvent) {
-  if (event.nativeEvent.isComposing) return;
+  if (event.nativeEvent.isComposing || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   const controls = ".new-run form :is(input, select, textarea, [type=submit])";
   document.querySelector<HTMLElement>(controls)?.focus();

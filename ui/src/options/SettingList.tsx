@@ -2,7 +2,7 @@
 
 import { KeyRound, X } from "lucide-react";
 import type { Setting } from "../backend";
-import { Tick, verbatim } from "../components/fields";
+import { FieldGroup, Tick, verbatim } from "../components/fields";
 import { IconButton } from "../components/IconButton";
 import { isInKeyring } from "../lib/keyring";
 import "./options.css";
@@ -21,8 +21,7 @@ type Props = {
 export function SettingList({ noun, settings, onChange }: Props) {
   const { title, row, example } = WORDS[noun];
   return (
-    <fieldset className="field">
-      <legend>{title}</legend>
+    <FieldGroup label={title}>
       {settings.map((setting, index) => (
         <SettingRow
           // biome-ignore lint/suspicious/noArrayIndexKey: a row is its place, and holds no state
@@ -47,7 +46,7 @@ export function SettingList({ noun, settings, onChange }: Props) {
       >
         Add {noun}
       </button>
-    </fieldset>
+    </FieldGroup>
   );
 }
 

@@ -22,6 +22,7 @@ import { SignInOffer } from "../servers/SignIn";
 import { useEngine } from "../state/engine";
 import { openDialog } from "../state/navigation";
 import { Outlook } from "./Outlook";
+import { RefusedQuestionNote } from "./RefusedQuestionNote";
 
 const MENDED_IN_SETTINGS = ["unreachable", "unauthorized", "missing_value", "keyring"];
 
@@ -51,6 +52,7 @@ export function Attention({ detail, events, action }: Props) {
           <p className="dim">The server decides, and the task may still complete.</p>
         </Callout>
       )}
+      <RefusedQuestionNote detail={detail} action={action} />
       <ErrorNote
         error={error}
         actions={

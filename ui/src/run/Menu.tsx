@@ -45,7 +45,7 @@ export function Menu({ label, items }: { label: string; items: MenuItem[] }) {
         ref={opener}
         type="button"
         aria-label={label}
-        title={label}
+        title={open ? undefined : label}
         aria-haspopup="menu"
         aria-expanded={open}
         onClick={() => setOpen(!open)}

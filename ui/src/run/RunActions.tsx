@@ -18,7 +18,6 @@ export function RunActions({ detail, action }: { detail: RunDetail; action: Acti
   }
 
   const live = !run.outcome;
-  const wasLetGo = run.state === "handed_off" || run.state === "interrupted";
   return (
     <div className="row run-actions">
       {live && detail.task && (
@@ -35,7 +34,7 @@ export function RunActions({ detail, action }: { detail: RunDetail; action: Acti
           Cancel run
         </button>
       )}
-      {server && detail.task && wasLetGo && (
+      {server && run.canFollowAgain && (
         <button
           type="button"
           onClick={() => action.perform(() => execute({ type: "followAgain", run: run.id }))}

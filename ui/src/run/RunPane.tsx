@@ -38,6 +38,7 @@ export function RunPane({ id }: { id: RunId }) {
           <span className={`pill ${tone}`} role="status">
             {word}
           </span>
+          {run.refusedQuestion && <span className="pill ask">Question refused</span>}
         </div>
         <RunActions detail={detail} action={action} />
       </header>
@@ -55,7 +56,7 @@ type TabsProps = { detail: RunDetail; events: EngineEvent[]; version: string };
 function RunTabs({ detail, events, version }: TabsProps) {
   const run = detail.summary;
   const [chosen, setChosen] = useState<(typeof TABS)[number]>();
-  const tab = chosen ?? (run.state === "completed" ? "Result" : "Timeline");
+  const tab = chosen ?? (run.state === "completed" && !run.refusedQuestion ? "Result" : "Timeline");
   const serverLog = useServer(run.serverId)?.logRevision;
   const log = useLog(
     useCallback((after: Seq | null) => execute({ type: "runLog", run: run.id, after }), [run.id]),

@@ -1,6 +1,6 @@
 // The timeline's lines for an input: what was asked, and who answered what.
 
-import type { Answerer, EventKind, Question } from "../backend";
+import type { Answerer, EventKind, Question, Response } from "../backend";
 import { at, isObject, type JsonValue, listAt, textAt, tryParseJson, writeJson } from "../lib/json";
 import { counted } from "../lib/text";
 import type { Line } from "./timeline";
@@ -48,9 +48,9 @@ export function answerLine({ by, response }: Answered, question: Question | unde
   const yes = { mark: "completed", tone: "ok" } as const;
   switch (question?.kind) {
     case "roots": {
-      const roots = listAt(result, "roots") ?? [];
-      const code = roots.map((root) => pathOf(textAt(root, "uri") ?? "")).join("\n");
-      return { ...yes, text: `${who} shared ${counted(roots.length, "folder")}`, code };
+      const folders = foldersIn(result);
+      const text = `${who} shared ${counted(folders.length, "folder")}`;
+      return { ...yes, text, code: folders.join("\n") };
     }
     case "sampling": {
       const model = textAt(result, "model") ?? "human";
@@ -64,6 +64,21 @@ export function answerLine({ by, response }: Answered, question: Question | unde
     default:
       return { ...yes, text: `${who} answered`, code: listFields(at(result, "content"), ",\n") };
   }
+}
+
+export function rootsGivenLine(response: Response): Line {
+  const folders = foldersIn(tryParseJson(response.result ?? "null"));
+  const lead = "The server asked which folders it may read, and was given";
+  if (folders.length === 0) {
+    const note = "To share one, add it under Roots on the server's page.";
+    return { mark: "problem", tone: "ask", text: `${lead} none`, note };
+  }
+  const text = `${lead} ${counted(folders.length, "folder")}`;
+  return { mark: "step", tone: "dim", text, code: folders.join("\n") };
+}
+
+function foldersIn(result: JsonValue | undefined): string[] {
+  return (listAt(result, "roots") ?? []).map((root) => pathOf(textAt(root, "uri") ?? ""));
 }
 
 export function listFields(value: JsonValue | undefined, between = ", "): string {

@@ -55,14 +55,14 @@ describe("the time bar", () => {
 });
 
 describe("the timeline", () => {
-  test("updates that differ only in their numbers are one line, with the latest text", () => {
+  test("updates that differ only in their numbers are one line, with the latest text and time", () => {
     const events = eventsAt(
       [1, progress("Row 1 of 9")],
       [2, progress("Row 8 of 9", 6)],
       [3, progress("Done")],
     );
     expect(deriveTimeline(events, aRun())).toMatchObject([
-      { at: 1, text: "Row 8 of 9", updates: 8 },
+      { at: 2, text: "Row 8 of 9", updates: 8 },
       { at: 3, text: "Done", updates: 1 },
     ]);
   });
@@ -88,6 +88,14 @@ describe("the timeline", () => {
   ] as const)("an answer by %s says so, and how long a person took", (by, text, waited) => {
     const events = eventsAt([1, asked("a")], [5, { ...shared("a"), by }]);
     expect(deriveTimeline(events, aRun())[1]).toMatchObject({ at: 5, text, waited });
+  });
+
+  test.each([
+    ['{"roots":[]}', { mark: "problem", text: expect.stringMatching(/was given none$/) }],
+    ['{"roots":[{"uri":"file:///srv/shop"}]}', { mark: "step", code: "/srv/shop" }],
+  ])("a server's own request for roots is shown with its answer, %s", (result, line) => {
+    const events = eventsAt([0, { type: "rootsGiven", response: { verdict: "accepted", result } }]);
+    expect(deriveTimeline(events, aRun())).toMatchObject([line]);
   });
 
   test("a restart shows how long the app was closed", () => {

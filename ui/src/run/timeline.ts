@@ -5,7 +5,7 @@ import { tryParseJson } from "../lib/json";
 import { formatCount } from "../lib/text";
 import { formatFinalSpan } from "../lib/time";
 import { describeState, HOLDS, percent, STATES, type Tone } from "../runs/words";
-import { answerLine, askedLine, listFields } from "./inputLines";
+import { answerLine, askedLine, listFields, rootsGivenLine } from "./inputLines";
 
 export type Mark = RunState | "step" | "resumed" | "problem";
 
@@ -34,7 +34,7 @@ export function deriveTimeline(events: EngineEvent[], run: RunSummary, args?: st
         const text = kind.type === "status" ? kind.message : progressText(kind);
         const updates = kind.type === "progress" ? kind.merged + 1 : 1;
         if (last?.tone === "work" && last.mark === "step" && sameStep(last.text, text)) {
-          Object.assign(last, { text, updates: last.updates + updates });
+          Object.assign(last, { text, at, updates: last.updates + updates });
         } else {
           entries.push({ mark: "step", tone: "work", text, key: `${seq}`, at, updates });
         }
@@ -89,6 +89,8 @@ function plainLine(kind: EventKind): Line | undefined {
       return { mark: "resumed", tone: "work", text: "Following the task", code: kind.taskId };
     case "withdrawn":
       return { mark: "cancelled", tone: "dim", text: "Question withdrawn", note: kind.reason };
+    case "rootsGiven":
+      return rootsGivenLine(kind.response);
     case "held":
       return problem(HOLDS[kind.reason], kind.message);
     case "released":

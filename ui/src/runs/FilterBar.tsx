@@ -9,7 +9,7 @@ import { useQuery } from "../lib/useQuery";
 import { useEngine } from "../state/engine";
 import { clearFilters, type Filters, narrow, openDialog, useNavigation } from "../state/navigation";
 import { useThrottled } from "../state/useThrottled";
-import { isNarrowed, statesOf } from "./filter";
+import { isLiveView, isNarrowed } from "./filter";
 import type { Row } from "./rows";
 import { folderName, STATES, TOOL_ERROR } from "./words";
 
@@ -37,7 +37,7 @@ export function FilterBar({ filter, rows }: { filter: RunFilter; rows: Row[] }) 
   return (
     <div className="filters">
       <fieldset aria-label="Filters">
-        {!statesOf(view) && (
+        {!isLiveView(view) && (
           <Choice
             noun="state"
             options={STATE_OPTIONS}

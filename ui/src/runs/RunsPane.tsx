@@ -2,7 +2,7 @@
 
 import { CirclePause, RotateCcw, X } from "lucide-react";
 import { type KeyboardEvent, memo, useMemo } from "react";
-import { create } from "zustand";
+import { execute } from "../backend";
 import { Empty } from "../components/Empty";
 import { ErrorNote } from "../components/ErrorNote";
 import { verbatim } from "../components/fields";
@@ -12,6 +12,7 @@ import { newRun } from "../palette/actions";
 import { focusList } from "../panes/focus";
 import { useEngine } from "../state/engine";
 import { narrow, useNavigation, type View } from "../state/navigation";
+import { notifyFailure } from "../state/notices";
 import { FilterBar } from "./FilterBar";
 import { isNarrowed, toRunFilter } from "./filter";
 import { RunList } from "./RunList";
@@ -23,7 +24,7 @@ type Advice = [title: string, advice: string];
 
 const NO_RUNS: Advice = ["No runs yet", "Call a tool with New run."];
 const WHEN_EMPTY: Partial<Record<View["type"], Advice>> = {
-  needsYou: ["Nothing needs you", "A run that asks a question waits for you here."],
+  needsYou: ["Nothing needs you", "A run that asks a question or needs a sign-in waits here."],
   active: ["Nothing is running", "Call a tool with New run."],
   server: ["No runs on this server yet", "Choose one of its tools to call it."],
 };
@@ -90,18 +91,15 @@ function Search({ value, onChange }: { value: string; onChange: (value: string) 
   );
 }
 
-/** Outside the pane, which the rules take the place of. */
-const useDismissed = create(() => false);
-
 function ResumedLine() {
   const text = useEngine((mirror) => describeResumed(mirror.overview.resumed));
-  const dismissed = useDismissed();
-  if (!text || dismissed) return null;
+  if (!text) return null;
+  const dismiss = () => execute({ type: "dismissResumed" }).catch(notifyFailure);
   return (
     <div className="line row" role="status">
       <RotateCcw />
       <span className="grow">{text}</span>
-      <IconButton icon={X} label="Dismiss" onClick={() => useDismissed.setState(true)} />
+      <IconButton icon={X} label="Dismiss" onClick={dismiss} />
     </div>
   );
 }

@@ -11,6 +11,7 @@ import {
   LoaderCircle,
   type LucideIcon,
   RotateCcw,
+  TriangleAlert,
   Unplug,
 } from "lucide-react";
 import type { RunState, RunSummary } from "../backend";
@@ -31,7 +32,13 @@ export const STATE_ICONS: Record<RunState, LucideIcon> = {
 
 export function StateIcon({ run }: { run: RunSummary }) {
   const { word, tone } = describeState(run);
-  const held = run.hold && run.state !== "needs_input";
-  const Icon = run.outcome?.toolError ? CircleX : held ? RotateCcw : STATE_ICONS[run.state];
+  const Icon = iconOf(run);
   return <Icon className={tone} role="img" aria-label={word} />;
+}
+
+function iconOf(run: RunSummary): LucideIcon {
+  if (run.outcome?.toolError) return CircleX;
+  if (run.needsPerson) return CirclePause;
+  if (run.hold) return RotateCcw;
+  return run.state === "completed" && run.refusedQuestion ? TriangleAlert : STATE_ICONS[run.state];
 }

@@ -6,7 +6,11 @@ import { STATES } from "./words";
 
 const LIVE: RunState[] = ["starting", "working", "needs_input"];
 
-export const EVERY_RUN: RunFilter = {
+/** Only live runs need the person, and the page has all of those, so the engine is not asked. */
+export type ListFilter = RunFilter & { needsPerson: boolean | null };
+
+export const EVERY_RUN: ListFilter = {
+  needsPerson: null,
   states: [],
   toolError: null,
   server: null,
@@ -18,13 +22,14 @@ export const EVERY_RUN: RunFilter = {
   limit: null,
 };
 
-export function toRunFilter(view: View, filters: Filters): RunFilter {
+export function toRunFilter(view: View, filters: Filters): ListFilter {
   // To the engine a tool error is a completed run, but a person looks for it apart.
   const isToolError = filters.state === "tool_error";
   const state = filters.state === "tool_error" ? "completed" : filters.state;
   return {
     ...EVERY_RUN,
-    states: statesOf(view) ?? (state ? [state] : []),
+    needsPerson: isLiveView(view) ? view.type === "needsYou" : null,
+    states: isLiveView(view) ? LIVE : state ? [state] : [],
     toolError: state === "completed" ? isToolError : null,
     server: view.type === "server" ? view.server : (filters.server ?? null),
     client: filters.client ?? null,
@@ -34,10 +39,8 @@ export function toRunFilter(view: View, filters: Filters): RunFilter {
   };
 }
 
-/** The states that a view is limited to, if it is. */
-export function statesOf(view: View): RunState[] | undefined {
-  if (view.type === "needsYou") return ["needs_input"];
-  return view.type === "active" ? ["starting", "working"] : undefined;
+export function isLiveView(view: View): boolean {
+  return view.type === "needsYou" || view.type === "active";
 }
 
 export function isNarrowed({ search, ...others }: Filters): boolean {
@@ -45,10 +48,11 @@ export function isNarrowed({ search, ...others }: Filters): boolean {
 }
 
 /** All but the search, which only the engine can do. */
-export function matches(run: RunSummary, filter: RunFilter): boolean {
+export function matches(run: RunSummary, filter: ListFilter): boolean {
   const fits = <T>(wanted: T | null, value?: T | null) => wanted === null || wanted === value;
   return (
     (filter.states.length === 0 || filter.states.includes(run.state)) &&
+    fits(filter.needsPerson, run.needsPerson) &&
     fits(filter.toolError, run.outcome?.toolError) &&
     fits(filter.server, run.serverId) &&
     fits(filter.client, run.origin?.client) &&

@@ -12,7 +12,7 @@ function newestFirst(a: RunSummary, b: RunSummary): number {
 
 export function liveRows(runs: RunSummary[]): Row[] {
   const sorted = runs.toSorted(newestFirst);
-  const asks = (run: RunSummary) => run.state === "needs_input";
+  const asks = (run: RunSummary) => run.needsPerson;
   return [
     ...section("Needs you", sorted.filter(asks)),
     ...section(

@@ -5,8 +5,11 @@ import { activity, describeResumed, percent } from "./words";
 
 const names = (rows: Row[]) => rows.map((row) => (row.run ? row.run.id : row.heading));
 
+const inDoubt = { mayHaveTakenEffect: true };
+const refused = { refusedQuestion: { message: "Whose?", ambiguous: true } };
+
 test("runs that need the person come before newer ones that work", () => {
-  const runs = [aRun({ id: "new", createdAt: 9 }), aRun({ id: "old", state: "needs_input" })];
+  const runs = [aRun({ id: "new", createdAt: 9 }), aRun({ id: "old", needsPerson: true })];
   expect(names(liveRows(runs))).toEqual(["Needs you", "old", "Active", "new"]);
 });
 
@@ -25,7 +28,11 @@ test.each([
   [aRun({ hold: { reason: "sign_in_needed", message: "", since: 0 } }), "Sign-in needed"],
   [aSettledRun({}, { toolError: true, preview: "No" }), "Tool error: No"],
   [aSettledRun({}, { unwatched: true }), "Completed while Taskwatch was closed"],
-  [aSettledRun({}, { state: "timed_out" }), "Timed out. It may still have taken effect"],
+  [aSettledRun(inDoubt, { state: "timed_out" }), "Timed out. It may still have taken effect"],
+  [aSettledRun({}, { state: "timed_out" }), "Timed out. It was not sent"],
+  [aSettledRun(inDoubt, { state: "lost" }), "Lost. It may still have taken effect"],
+  [aSettledRun(refused, { preview: "Done" }), "Completed, but a question was refused"],
+  [aRun({ ...refused, statusMessage: "Building" }), "A question was refused. Building"],
 ])("a row says what is happening (%#)", (run, line) => {
   expect(activity(run)).toBe(line);
 });

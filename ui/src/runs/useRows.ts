@@ -6,7 +6,7 @@ import { useQuery } from "../lib/useQuery";
 import { rememberRuns, useEngine } from "../state/engine";
 import { forgetRuns, mergeRuns } from "../state/mirror";
 import { useThrottled } from "../state/useThrottled";
-import { EVERY_RUN, matches, partOf } from "./filter";
+import { EVERY_RUN, type ListFilter, matches, partOf } from "./filter";
 import { historyRows, liveRows, type Row } from "./rows";
 
 const PAGE = 100;
@@ -31,7 +31,7 @@ export async function readNewestRuns() {
 }
 
 /** `filter` must be memoized. */
-export function useRows(filter: RunFilter) {
+export function useRows(filter: ListFilter) {
   const roster = useEngine((mirror) => mirror.roster);
   const settled = useEngine((mirror) => mirror.settled);
   const { reading, error, loadOlder } = useReading(filter);

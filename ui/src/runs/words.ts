@@ -30,7 +30,11 @@ export const HOLDS: Record<HoldReason, string> = {
 
 export function describeState(run: RunSummary): { word: string; tone: Tone } {
   if (run.outcome?.toolError) return { word: TOOL_ERROR, tone: "bad" };
-  if (run.hold && run.state !== "needs_input") return { word: "On hold", tone: "dim" };
+  if (run.hold && run.state !== "needs_input") {
+    return { word: "On hold", tone: run.needsPerson ? "ask" : "dim" };
+  }
+  // Its result may only be the tool's reaction to the refusal.
+  if (run.state === "completed" && run.refusedQuestion) return { word: "Completed", tone: "ask" };
   return STATES[run.state];
 }
 
@@ -57,11 +61,15 @@ export function activity(run: RunSummary, question?: Question): string {
     if (question) return headline(question);
     if (run.cancelRequested) return "Cancel requested";
     if (run.hold) return HOLDS[run.hold.reason];
-    return run.progress?.message ?? run.statusMessage ?? word;
+    const doing = run.progress?.message ?? run.statusMessage ?? word;
+    return run.refusedQuestion ? `A question was refused. ${doing}` : doing;
   }
-  if (run.state === "lost") return "Lost: the server no longer knows this task";
-  if (run.state === "timed_out" || run.state === "interrupted") {
+  if (run.mayHaveTakenEffect && run.state !== "handed_off") {
     return `${word}. It may still have taken effect`;
+  }
+  if (run.state === "timed_out") return `${word}. It was not sent`;
+  if (run.refusedQuestion) {
+    return `${word}${run.state === "completed" ? ", but" : " after"} a question was refused`;
   }
   const lead = outcome.unwatched ? `${word} while Taskwatch was closed` : word;
   const rest = outcome.preview ?? outcome.error?.message;

@@ -4,7 +4,7 @@ import { KeyRound } from "lucide-react";
 import { type KeyboardEvent, useRef, useState } from "react";
 import { execute, type ModelSettings as Model } from "../backend";
 import { ErrorNote } from "../components/ErrorNote";
-import { fieldsOf, TextField } from "../components/fields";
+import { FieldGroup, fieldsOf, TextField } from "../components/fields";
 import { isInKeyring } from "../lib/keyring";
 import { useAction } from "../lib/useAction";
 import { setPreference, useLibrary } from "../state/library";
@@ -38,8 +38,7 @@ export function ModelSettings() {
   }
 
   return (
-    <fieldset className="field model-settings" onKeyDown={onKeyDown}>
-      <legend>Model for drafts</legend>
+    <FieldGroup label="Model for drafts" className="model-settings" onKeyDown={onKeyDown}>
       <p className="hint">
         Drafts a reply when a server asks for one and you press Draft. Any OpenAI-compatible
         endpoint will do, such as Ollama or llama.cpp.
@@ -72,7 +71,7 @@ export function ModelSettings() {
           <ErrorNote error={error} />
         </Revealed>
       )}
-    </fieldset>
+    </FieldGroup>
   );
 }
 

@@ -4,7 +4,7 @@ import { useState } from "react";
 import type { ServerView } from "../backend";
 import { Disclosure } from "../components/Disclosure";
 import { FormDialog } from "../components/FormDialog";
-import { fieldsOf, SelectField, TextField } from "../components/fields";
+import { FieldGroup, fieldsOf, SelectField, TextField } from "../components/fields";
 import { Segmented } from "../components/Segmented";
 import { LimitFields } from "../options/OptionFields";
 import { SettingList } from "../options/SettingList";
@@ -13,7 +13,7 @@ import { closeDialog, showView } from "../state/navigation";
 import { FolderList } from "./FolderList";
 import { OAuthFields } from "./OAuthFields";
 import { PastedLine, usePastedLine } from "./PastedLine";
-import { saveServer } from "./saveServer";
+import { addServer, saveDraft } from "./saveServer";
 import { type SettingsDraft, startSettings } from "./settings";
 
 const KINDS = [
@@ -44,7 +44,8 @@ export function ServerDialog({ server }: { server?: ServerView }) {
   );
 
   async function save() {
-    const saved = await saveServer(server?.id ?? null, await pasted.settle(draft));
+    const settled = await pasted.settle(draft);
+    const saved = await (server ? saveDraft(server, settled) : addServer(settled));
     closeDialog();
     if (!server) showView({ type: "server", server: saved.id });
   }
@@ -64,15 +65,14 @@ export function ServerDialog({ server }: { server?: ServerView }) {
         {...field("kind")}
       />
       <Address draft={draft} change={change} />
-      <fieldset className="field">
-        <legend>Roots</legend>
+      <FieldGroup label="Roots">
         <FolderList
           folders={draft.roots}
           missing={server?.missingRoots}
           onChange={(roots) => change({ roots })}
         />
         <p className="hint">The folders that it is told it may work in, when it asks.</p>
-      </fieldset>
+      </FieldGroup>
       <Disclosure title="Advanced">
         <Advanced draft={draft} change={change} />
       </Disclosure>

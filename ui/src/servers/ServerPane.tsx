@@ -16,6 +16,7 @@ import { LogView, useLog } from "../log/LogView";
 import { openDialog } from "../state/navigation";
 import { addFolder, FolderList } from "./FolderList";
 import { SignInOffer } from "./SignIn";
+import { editServer } from "./saveServer";
 import { addressOf } from "./settings";
 import { describeStatus } from "./status";
 import { ToolList } from "./ToolList";
@@ -33,7 +34,7 @@ export function ServerPane({ server }: { server: ServerView }) {
     server.logRevision,
   );
   const action = useAction();
-  const setRoots = (folders: string[]) => execute({ type: "setRoots", server: id, folders });
+  const setRoots = (roots: string[]) => editServer(server, { roots });
   const failure = tools.error ?? (status.type === "failed" ? toFailure(status.message) : null);
 
   return (

@@ -36,9 +36,9 @@ export const Sidebar = memo(() => {
   const unowned = inputs.filter((input) => input.run === null).length;
   const liveOn = new Map<ServerId, number>();
   let asking = 0;
-  for (const { serverId, state } of roster.values()) {
+  for (const { serverId, needsPerson } of roster.values()) {
     liveOn.set(serverId, (liveOn.get(serverId) ?? 0) + 1);
-    if (state === "needs_input") asking += 1;
+    if (needsPerson) asking += 1;
   }
 
   return (

@@ -20,7 +20,7 @@ export type Mirror = {
   snapshots: number;
   servers: ServerView[];
   live: Runs;
-  /** `live` as it was when a run last came, went or changed state. Progress leaves it alone. */
+  /** `live` as it was when a run last came, went or moved in the lists. Progress leaves it alone. */
   roster: Runs;
   /** The history seen so far. Apart from `live`, so that progress does not redraw it. */
   settled: Runs;
@@ -90,7 +90,8 @@ export function mergeRuns(mirror: Mirror, runs: RunSummary[]): Mirror {
 
 /** Whether this copy leaves a live run where it is in every list and count. */
 export function isProgress(mirror: Mirror, run: RunSummary): boolean {
-  return mirror.live.get(run.id)?.state === run.state;
+  const known = mirror.live.get(run.id);
+  return known?.state === run.state && known.needsPerson === run.needsPerson;
 }
 
 /** Sorting a crowd of runs again takes frames, which a new question should not wait for. */

@@ -21,6 +21,10 @@ export function aRun(part: Partial<RunSummary> = {}): RunSummary {
     cancelRequested: false,
     onQuit: "resumes",
     outcome: null,
+    needsPerson: false,
+    mayHaveTakenEffect: false,
+    canFollowAgain: false,
+    refusedQuestion: null,
     ...part,
   };
 }

@@ -4,7 +4,7 @@ import { Play, Plus } from "lucide-react";
 import { ErrorNote } from "../components/ErrorNote";
 import { ImportWay } from "../import/ImportWay";
 import { useAction } from "../lib/useAction";
-import { saveServer } from "../servers/saveServer";
+import { addServer } from "../servers/saveServer";
 import { startSettings } from "../servers/settings";
 import { openDialog } from "../state/navigation";
 import "./welcome.css";
@@ -13,7 +13,7 @@ export function Welcome() {
   const { error, perform } = useAction();
 
   async function trySample() {
-    const server = await saveServer(null, { ...startSettings(), kind: "sample" });
+    const server = await addServer({ ...startSettings(), kind: "sample" });
     openDialog({ type: "newRun", server: server.id });
   }
 

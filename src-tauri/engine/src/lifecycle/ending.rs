@@ -131,6 +131,7 @@ impl Machine {
         self.close(reason, |input| input.is_open());
         self.run.hold = None;
         self.run.cancel = None;
+        self.run.was_sent = Some(!self.run.is_unsent());
         self.run.stage = Stage::Settled(Outcome {
             state,
             at: self.now.wall,

@@ -7,8 +7,8 @@ use super::{Effect, Machine};
 use crate::model::limits::MOST_OPEN_PER_RUN;
 use crate::model::{
     Answer, Answerer, Conversation, Error, EventKind, Fault, FaultKind, Input, InputId,
-    InputRequest, InputStatus, Millis, PeerRequest, Questions, Result, Route, RunState, Scope,
-    Stage, Verdict,
+    InputRequest, InputStatus, Millis, PeerRequest, Questions, RefusedQuestion, Response, Result,
+    Route, RunState, Scope, Stage, Verdict,
 };
 
 /// A task may go on listing a question for a while after it has acknowledged the answer.
@@ -28,6 +28,7 @@ pub struct Answering {
     /// How often the task has refused or ignored its current answers.
     setbacks: u32,
     shared_questions: u32,
+    last_roots_given: Option<Response>,
 }
 
 impl Machine {
@@ -92,6 +93,19 @@ impl Machine {
         let count = &mut self.inputs.shared_questions;
         *count = if open { *count + 1 } else { count.saturating_sub(1) };
         self.rearm_timeout();
+    }
+
+    pub(super) fn question_refused(&mut self, question: RefusedQuestion) {
+        self.record(EventKind::Problem { message: question.message.clone() });
+        self.run.refused_question = Some(question);
+    }
+
+    /// Some servers ask at every turn, so an answer that repeats the last is left out.
+    pub(super) fn roots_given(&mut self, response: Response) {
+        if self.inputs.last_roots_given.as_ref() != Some(&response) {
+            self.inputs.last_roots_given = Some(response.clone());
+            self.record(EventKind::RootsGiven { response });
+        }
     }
 
     /// Brings the task's inputs in line with the full list of what it asks now.

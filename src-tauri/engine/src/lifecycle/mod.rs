@@ -294,7 +294,8 @@ impl Machine {
                 self.run.hanging_request = Some(request);
                 self.changed();
             }
-            Notice::Problem(message) => self.record(EventKind::Problem { message }),
+            Notice::Refused(question) => self.question_refused(question),
+            Notice::RootsGiven(response) => self.roots_given(response),
         }
     }
 
@@ -337,6 +338,10 @@ impl Machine {
     }
 
     fn record(&mut self, event: EventKind) {
+        self.record_at(self.now.wall, event);
+    }
+
+    fn record_at(&mut self, at: Timestamp, event: EventKind) {
         let save = match event {
             EventKind::Progress { .. } | EventKind::Log { .. } => Save::Soon,
             _ => {
@@ -345,7 +350,7 @@ impl Machine {
             }
         };
         self.step.save = self.step.save.max(save);
-        self.step.events.push((self.now.wall, event));
+        self.step.events.push((at, event));
     }
 
     /// For a change that no event tells of.

@@ -1,7 +1,7 @@
 //! The run always shows its latest progress. The timeline gets as much of it as can be read.
 
 use super::{Machine, Save};
-use crate::model::{EventKind, Millis, Progress};
+use crate::model::{EventKind, Millis, Progress, Timestamp};
 
 const WINDOW: Millis = Millis::seconds(1);
 /// Of updates with a new message. Those that only move the bar are recorded once a window.
@@ -16,6 +16,8 @@ pub struct Thinning {
     recorded: u32,
     in_all: u32,
     held_back: u32,
+    /// When the run's latest progress came.
+    came_at: Option<Timestamp>,
 }
 
 impl Thinning {
@@ -42,6 +44,7 @@ impl Machine {
         let recorded = self.progress.recorded;
 
         self.run.progress = Some(progress);
+        self.progress.came_at = Some(self.now.wall);
         self.step.save = self.step.save.max(Save::Soon);
         self.progress.count_merged(1);
         if recorded == 0 || (has_news && recorded < most) {
@@ -57,7 +60,8 @@ impl Machine {
             return;
         };
         if let Some(progress) = self.run.progress.clone() {
-            self.record(EventKind::Progress { progress, merged });
+            let at = self.progress.came_at.unwrap_or(self.now.wall);
+            self.record_at(at, EventKind::Progress { progress, merged });
         }
     }
 }

@@ -123,7 +123,8 @@ impl Machine {
         match fault.kind {
             FaultKind::UnknownTask if result_may_come => self.task.denied = true,
             FaultKind::UnknownTask => {
-                let error = Error::new(ErrorCode::Lost, "The server no longer knows this task.");
+                let message = "The server no longer knows this task. It may have taken effect.";
+                let error = Error::new(ErrorCode::Lost, message);
                 let error = Error { rpc_code: fault.error.rpc_code, ..error };
                 return self.settle(RunState::Lost, Some(error.with_detail(fault.error.message)));
             }

@@ -12,7 +12,7 @@ use super::tools::run_of_token;
 use super::{ServerNotice, Session, Unowned, questions, tasks};
 use crate::model::{
     Direction, Error, InputRequest, Json, ListKind, LogLine, LogSource, Notice, PeerRequest,
-    Progress, Question, RunId, Scope, TaskId, one_line, text_at,
+    Progress, Question, RefusedQuestion, RunId, Scope, TaskId, one_line, text_at,
 };
 
 /// How long a frame that names an unknown task waits for the reply that creates that task.
@@ -196,7 +196,9 @@ fn question(context: &RequestContext, method: &str, body: &Value, may_wait: bool
         Ok(request) => request,
         Err(error) => {
             session.reply(&context.request_id, questions::refusal(method, &error.message));
-            report(session, &suspects(session, &owner), format!("A request was refused. {error}"));
+            let message = format!("A request was refused. {error}");
+            let refused = RefusedQuestion { message, ambiguous: false };
+            report(session, &suspects(session, &owner), refused);
             return true;
         }
     };
@@ -211,9 +213,12 @@ fn question(context: &RequestContext, method: &str, body: &Value, may_wait: bool
         session.host(context);
     }
     if request.question == Question::Roots && matches!(owner, Owner::AnyOf(_)) {
-        let roots =
-            session.listener.roots().result().map_or_else(|| json!({ "roots": [] }), Json::value);
+        let response = session.listener.roots();
+        let roots = response.result().map_or_else(|| json!({ "roots": [] }), Json::value);
         session.reply(&context.request_id, Ok(roots));
+        for run in suspects(session, &owner) {
+            session.listener.run(&run, Notice::RootsGiven(response.clone()));
+        }
         return true;
     }
     match sole(owner) {
@@ -258,7 +263,7 @@ fn unowned(
         "The server's request \"{headline}\" was refused, because it {why}. To be asked anyway, \
          have this server ask about ambiguous questions (--on-ambiguous ask)."
     );
-    report(session, &candidates, message);
+    report(session, &candidates, RefusedQuestion { message, ambiguous: true });
 }
 
 fn suspects(session: &Session, owner: &Owner) -> Vec<RunId> {
@@ -271,10 +276,10 @@ fn suspects(session: &Session, owner: &Owner) -> Vec<RunId> {
     }
 }
 
-fn report(session: &Session, runs: &[RunId], message: String) {
-    let message = session.mask(&message);
+fn report(session: &Session, runs: &[RunId], mut refused: RefusedQuestion) {
+    refused.message = session.mask(&refused.message);
     for run in runs {
-        session.listener.run(run, Notice::Problem(message.clone()));
+        session.listener.run(run, Notice::Refused(refused.clone()));
     }
-    session.listener.server(ServerNotice::Problem(message));
+    session.listener.server(ServerNotice::Problem(refused.message));
 }

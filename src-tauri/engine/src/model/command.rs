@@ -27,6 +27,12 @@ pub enum Command {
         id: Option<ServerId>,
         settings: ServerSettings,
     },
+    /// Changes what differs between `from` and `to`, and keeps what else was saved since `from`.
+    EditServer {
+        server: ServerId,
+        from: Box<ServerSettings>,
+        to: Box<ServerSettings>,
+    },
     /// Settings for a pasted URL or command line, under a name that is free. Saves nothing.
     ParseServerLine {
         line: String,
@@ -44,10 +50,6 @@ pub enum Command {
     RemoveServer {
         server: ServerId,
         force: bool,
-    },
-    SetRoots {
-        server: ServerId,
-        folders: Vec<PathBuf>,
     },
     /// Returns the address that the person's browser must visit.
     BeginSignIn {
@@ -166,6 +168,8 @@ pub enum Command {
     },
     /// The agents that have runs in the history.
     ListAgents,
+    /// Forgets what became of the runs that were live at the last stop.
+    DismissResumed,
 
     GetLibrary,
     /// A retention limit is applied before this returns.
@@ -262,11 +266,11 @@ pub enum Reply {
     ListServers(Vec<ServerView>),
     FindServer(ServerView),
     SaveServer(ServerView),
+    EditServer(ServerView),
     ParseServerLine(ServerSettings),
     PreviewImport(Vec<ImportList>),
     Import(Vec<ImportOutcome>),
     RemoveServer(()),
-    SetRoots(ServerView),
     BeginSignIn(String),
     AwaitSignIn(()),
     SignOut(()),
@@ -294,6 +298,7 @@ pub enum Reply {
     DeleteRun(()),
     DeleteRuns(u32),
     ListAgents(Vec<KnownAgent>),
+    DismissResumed(()),
     GetLibrary(Library),
     SetPreference(()),
     SaveCall(SavedCall),

@@ -60,6 +60,10 @@ pub enum EventKind {
         input: InputId,
         reason: String,
     },
+    /// The server asked for roots on its own behalf during the run, and got the standing ones.
+    RootsGiven {
+        response: Response,
+    },
     Held {
         reason: HoldReason,
         message: String,

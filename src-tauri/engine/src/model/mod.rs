@@ -19,6 +19,7 @@ mod schema;
 mod schema_cost;
 mod secrets;
 mod server;
+mod server_edit;
 mod sign_in;
 mod task;
 mod text;

@@ -2,7 +2,7 @@
 
 use super::{
     Conversation, Error, Generation, InputRequest, Json, LogLine, Millis, OwnRequest, PeerRequest,
-    Progress, Scope, TaskHome, TaskId, Timestamp,
+    Progress, RefusedQuestion, Response, Scope, TaskHome, TaskId, Timestamp,
 };
 
 /// Questions by the key that their answers must carry.
@@ -76,7 +76,10 @@ pub enum Notice {
     ConversationEnded(Conversation),
     /// The request for the task's result went out.
     Fetching(OwnRequest),
-    Problem(String),
+    /// A question that the run may have asked was refused.
+    Refused(RefusedQuestion),
+    /// The server asked for roots on its own behalf, and got these.
+    RootsGiven(Response),
 }
 
 /// Why a request got no result.

@@ -6,8 +6,8 @@ use specta::Type;
 use specta_typescript::Number;
 
 use super::{
-    EndpointId, Error, Input, Json, Millis, Origin, OwnRequest, Result, RunId, ServerId, SessionId,
-    Setting, Task, TaskPreference, TaskReference, Timestamp, Waiter,
+    EndpointId, Error, ErrorCode, Input, Json, Millis, Origin, OwnRequest, Result, RunId, ServerId,
+    SessionId, Setting, Task, TaskPreference, TaskReference, Timestamp, Waiter,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -41,6 +41,11 @@ pub(crate) struct Run {
     pub last_heard_at: Option<Timestamp>,
     /// Shown beside the outcome, such as a result that does not fit its schema.
     pub warnings: Vec<String>,
+    /// Whether the call may have left, as of the run's end. Older records do not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub was_sent: Option<bool>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub refused_question: Option<RefusedQuestion>,
 }
 
 impl Run {
@@ -72,6 +77,8 @@ impl Run {
             progress: None,
             last_heard_at: None,
             warnings: Vec::new(),
+            was_sent: None,
+            refused_question: None,
         }
     }
 
@@ -92,6 +99,29 @@ impl Run {
     /// Whether it let go of a task that goes on, and may take it up again.
     pub fn has_left_task(&self) -> bool {
         self.task.is_some() && matches!(self.state(), RunState::HandedOff | RunState::Interrupted)
+    }
+
+    /// Whether it has ended here while its task could still be at work.
+    pub fn can_follow_again(&self) -> bool {
+        self.has_left_task() || (self.task.is_some() && self.state() == RunState::TimedOut)
+    }
+
+    pub fn needs_person(&self) -> bool {
+        self.state() == RunState::NeedsInput
+            || self.hold.as_ref().is_some_and(|hold| hold.reason.needs_person())
+    }
+
+    /// Whether it has ended with nobody knowing if the call was carried out.
+    pub fn may_have_taken_effect(&self) -> bool {
+        let Some(outcome) = self.outcome() else { return false };
+        let code = outcome.error.as_ref().map(|error| error.code);
+        match outcome.state {
+            RunState::Interrupted | RunState::Lost | RunState::HandedOff => true,
+            RunState::TimedOut => self.was_sent != Some(false),
+            // A server that breaks the protocol has not said how the call went.
+            RunState::Failed => self.was_sent == Some(true) && code == Some(ErrorCode::Protocol),
+            _ => false,
+        }
     }
 
     pub fn waiter(&self) -> Option<&Waiter> {
@@ -310,6 +340,21 @@ pub enum HoldReason {
     AddressChanged,
     /// The server answers questions about the task with an error.
     ServerError,
+}
+
+impl HoldReason {
+    /// The other holds pass by themselves.
+    pub fn needs_person(self) -> bool {
+        matches!(self, Self::SignInNeeded | Self::MissingValue | Self::AddressChanged)
+    }
+}
+
+/// The latest question that the run may have asked, and that Taskwatch refused without asking.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct RefusedQuestion {
+    pub message: String,
+    /// Its owner was in doubt, so a server that is set to ask about those would have it shown.
+    pub ambiguous: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]

@@ -9,8 +9,8 @@ use specta::Type;
 
 use super::{
     Call, Delivery, EndpointId, Hold, Input, InputId, Json, Library, ListChange, Origin, Outcome,
-    Progress, Question, Run, RunId, RunOptions, RunState, Scope, ServerId, ServerSettings, SignIn,
-    Stage, Task, TaskHome, TaskId, Timestamp, one_line,
+    Progress, Question, RefusedQuestion, Run, RunId, RunOptions, RunState, Scope, ServerId,
+    ServerSettings, SignIn, Stage, Task, TaskHome, TaskId, Timestamp, one_line,
 };
 
 /// One message of the change feed. The first, number 0, is a snapshot: every server, live run
@@ -41,7 +41,8 @@ pub struct Overview {
     pub storage_problem: Option<String>,
 }
 
-/// What became of the runs that were live when Taskwatch last stopped, as of the first look.
+/// What became of the runs that were live when Taskwatch last stopped. One that goes on and
+/// ends later is no longer counted.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
 pub struct Resumed {
     pub live: u32,
@@ -76,6 +77,12 @@ pub struct RunSummary {
     /// `None` once it has settled.
     pub on_quit: Option<QuitEffect>,
     pub outcome: Option<Outcome>,
+    /// It has an open input, or a hold that only the person can end.
+    pub needs_person: bool,
+    /// It has ended, and nobody knows whether the call was carried out.
+    pub may_have_taken_effect: bool,
+    pub can_follow_again: bool,
+    pub refused_question: Option<RefusedQuestion>,
 }
 
 /// What quitting now would do to a live run.
@@ -120,6 +127,10 @@ impl Run {
             cancel_requested: self.cancel.is_some(),
             on_quit: self.on_quit(),
             outcome: self.outcome().cloned(),
+            needs_person: self.needs_person(),
+            may_have_taken_effect: self.may_have_taken_effect(),
+            can_follow_again: self.can_follow_again(),
+            refused_question: self.refused_question.clone(),
         }
     }
 

@@ -10,8 +10,8 @@ use tokio::time::Instant;
 
 use crate::model::limits::MOST_OPEN_PER_SERVER;
 use crate::model::{
-    ClosedInput, InputId, InputView, Library, ListChange, Overview, Run, RunId, RunState, ServerId,
-    ServerView, Update,
+    ClosedInput, InputId, InputView, Library, ListChange, Overview, Resumed, Run, RunId, RunState,
+    ServerId, ServerView, Update,
 };
 
 /// The least time between two updates, on average.
@@ -84,6 +84,13 @@ impl Feed {
         for run in live {
             state.publish(Arc::new(run.clone()), &HashMap::new());
         }
+    }
+
+    pub fn dismiss_resumed(&self) {
+        let mut state = self.0.lock();
+        state.resumed.clear();
+        state.overview.resumed = Resumed::default();
+        state.tell(|_| {});
     }
 
     pub fn count_new_run(&self) {
@@ -224,12 +231,14 @@ impl State {
     }
 
     fn tally(&mut self, run: &Run) {
-        if !self.resumed.remove(&run.id) || !run.outcome().is_some_and(|outcome| outcome.unwatched)
-        {
+        if !self.resumed.remove(&run.id) {
             return;
         }
         let resumed = &mut self.overview.resumed;
         resumed.live -= 1;
+        if !run.outcome().is_some_and(|outcome| outcome.unwatched) {
+            return;
+        }
         match run.state() {
             RunState::Lost => resumed.lost += 1,
             RunState::Completed | RunState::Failed | RunState::Cancelled if run.task.is_some() => {

@@ -7,8 +7,8 @@ use super::driver::Wish;
 use super::slot::Slot;
 use super::{Hub, blocking, clock};
 use crate::model::{
-    EndpointId, Error, Generation, HandedOff, Limits, Result, Run, RunId, RunOptions, RunState,
-    RunSummary, ServerId, Task, TaskHome, TaskId, TaskReference, Transport, random_id,
+    EndpointId, Error, Generation, HandedOff, Limits, Result, Run, RunId, RunOptions, RunSummary,
+    ServerId, Task, TaskHome, TaskId, TaskReference, Transport, random_id,
 };
 use crate::servers::{Lender, Vault, read_json_file, settle_options};
 
@@ -69,7 +69,7 @@ impl Hub {
 
     pub async fn follow_again(self: &Arc<Self>, id: &RunId) -> Result<RunSummary> {
         let run = self.run(id).await?;
-        if !can_follow_again(&run) {
+        if !run.can_follow_again() {
             return Err(Error::conflict("This run has no task that could still be at work."));
         }
         let slot = self.slot(&run.target.server)?;
@@ -85,7 +85,7 @@ impl Hub {
         options: RunOptions,
     ) -> Result<RunSummary> {
         match known {
-            Some(run) if can_follow_again(&run) => {
+            Some(run) if run.can_follow_again() => {
                 // An agent's task may live in that agent's session.
                 let is_in_place =
                     run.origin.is_some() && run.target.endpoint == slot.target().endpoint;
@@ -153,11 +153,6 @@ impl Hub {
         })?;
         self.slot(&server.id)
     }
-}
-
-fn can_follow_again(run: &Run) -> bool {
-    run.task.is_some()
-        && matches!(run.state(), RunState::HandedOff | RunState::Interrupted | RunState::TimedOut)
 }
 
 fn read_reference(file: &std::path::Path) -> Result<TaskReference> {

@@ -63,6 +63,18 @@ impl Hub {
         self.apply_settings(old, settings).await
     }
 
+    pub async fn edit_server(
+        self: &Arc<Self>,
+        id: &ServerId,
+        from: &ServerSettings,
+        to: &ServerSettings,
+    ) -> Result<ServerView> {
+        let _editing = self.editing_servers.lock().await;
+        let slot = self.slot(id)?;
+        let settings = slot.server().settings.with_edit(from, to)?;
+        self.apply_settings(Some(slot), settings).await
+    }
+
     pub async fn set_roots(
         self: &Arc<Self>,
         id: &ServerId,

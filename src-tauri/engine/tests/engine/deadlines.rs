@@ -70,6 +70,8 @@ async fn a_deadline_ends_a_task_and_cancels_it_also_across_a_restart() {
     let message = app.error(&run, RunState::TimedOut).await;
     assert_has(&message, "deadline of 4s passed while waiting for the task to finish");
     assert_has(&message, "last heard from");
+    let summary = app.detail(&run).await.summary;
+    assert!(summary.may_have_taken_effect && summary.can_follow_again);
     assert_eq!(script.next("tasks/cancel").await.params()["taskId"], "T1");
 }
 
@@ -106,7 +108,9 @@ async fn a_stuck_server_holds_up_neither_a_deadline_nor_a_cancel_nor_other_serve
 async fn a_call_that_waited_for_the_handshake_past_its_deadline_is_never_written() {
     let (app, script, server) = with(Script::stdio(Era::Modern).await).await;
     script.hold("tools/list");
-    app.ends(&app.work_with(&server, deadline(300)).await, RunState::TimedOut).await;
+    let run = app.work_with(&server, deadline(300)).await;
+    app.ends(&run, RunState::TimedOut).await;
+    assert!(!app.detail(&run).await.summary.may_have_taken_effect);
     script.offer(json!({}));
     app.run(&server, "work", json!({ "second": true })).await;
     assert_eq!(script.next("tools/call").await.params()["arguments"], json!({ "second": true }));

@@ -164,6 +164,27 @@ async fn a_roots_request_with_no_evidence_is_the_servers_own() {
 }
 
 #[tokio::test]
+async fn the_roots_that_a_server_gets_during_a_call_are_in_its_timeline() {
+    let (app, script, server) = with(Script::stdio(Era::Legacy).await).await;
+    let (run, call) = (app.work(&server).await, script.next("tools/call").await);
+    let ask = async |id| {
+        script.push(with_id(id, roots())).await;
+        script.next("reply").await.body["result"].to_string()
+    };
+    let none = ask(1).await;
+    ask(2).await;
+    app.edit(&server, |settings| settings.roots = vec![app.path("")]).await;
+    let saved = ask(3).await;
+    call.reply(text("done"));
+    app.result(&run).await;
+
+    let events = app.events(&run).await.into_iter().map(|event| json!(event));
+    let given = events.filter(|event| event["type"] == "rootsGiven");
+    let given: Vec<_> = given.map(|mut event| event["response"]["result"].take()).collect();
+    assert_eq!(given, [none, saved], "an answer that repeats the last is no news");
+}
+
+#[tokio::test]
 async fn a_question_whose_owner_would_be_a_guess_is_refused_and_reported() {
     let (app, script, server) = with(Script::stdio(Era::Legacy).await).await;
     app.ask::<Vec<Tool>>(Command::ListTools { server: server.clone() }).await;
@@ -182,6 +203,7 @@ async fn a_question_whose_owner_would_be_a_guess_is_refused_and_reported() {
     assert!(script.next("reply").await.body["error"].is_object());
     for run in &runs {
         assert_has(&app.problem(run).await, "any of 2 runs");
+        assert!(app.detail(run).await.summary.refused_question.unwrap().ambiguous);
     }
     let problems = app.server(&server).await.problems;
     assert_eq!(problems.len(), 4);
@@ -260,6 +282,7 @@ async fn an_address_is_judged_before_it_is_shown() {
     call.send(with_id(1, visit("javascript:alert(1)")));
     assert_eq!(script.next("reply").await.body["result"]["action"], "cancel");
     assert_has(&app.problem(&run).await, "not an http or https address");
+    assert!(!app.detail(&run).await.summary.refused_question.unwrap().ambiguous);
 
     call.send(with_id(2, visit("http://bank.com@exаmple.com/")));
     let Question::Url { host, punycode, insecure, .. } = app.input(&run).await.question else {
@@ -298,11 +321,7 @@ async fn a_key_reused_for_another_question_fails_the_run_and_cancels_its_task() 
 #[tokio::test]
 async fn rounds_that_never_advance_fail_the_run() {
     let (app, script, server) = with(Script::http(Era::Modern).await).await;
-    app.ask::<ServerView>(Command::SetRoots {
-        server: server.clone(),
-        folders: vec![app.path("")],
-    })
-    .await;
+    app.edit(&server, |settings| settings.roots = vec![app.path("")]).await;
     script.on("tools/call", |call| call.reply(asks(json!({ "k": roots() }), "same")));
     assert_has(
         &app.error(&app.work(&server).await, RunState::Failed).await,

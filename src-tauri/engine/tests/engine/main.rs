@@ -7,6 +7,7 @@ mod calls;
 mod connecting;
 mod deadlines;
 mod drafts;
+mod editing;
 mod floods;
 mod formats;
 mod history;

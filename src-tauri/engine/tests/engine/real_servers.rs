@@ -119,8 +119,7 @@ async fn server_filesystem_takes_up_changed_roots() {
     app.ask::<Vec<Tool>>(Command::ListTools { server: server.clone() }).await;
     eventually("the offer of the picker", async || app.server(&server).await.wants_roots).await;
 
-    app.ask::<ServerView>(Command::SetRoots { server: server.clone(), folders: vec![second] })
-        .await;
+    app.edit(&server, |settings| settings.roots = vec![second]).await;
     eventually("the new root to be allowed", async || {
         let run = app.run(&server, "list_allowed_directories", json!({})).await;
         app.result(&run).await.contains("My Project #1")

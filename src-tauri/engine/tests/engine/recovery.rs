@@ -173,3 +173,16 @@ async fn a_handshake_that_outlasts_a_change_of_settings_displaces_no_session() {
     let stale = |method| script.seen(&format!("stale {method}")).len();
     assert_eq!((stale("tools/list"), stale("tasks/get")), (0, 0));
 }
+
+#[tokio::test]
+async fn a_resumed_task_that_ends_later_is_no_longer_counted_as_live() {
+    let (mut app, script, _, run) = following(Script::http(Era::Modern).await).await;
+    app.restart().await;
+    script.sees_more(3, "tasks/get").await;
+    assert_eq!(app.overview().await.resumed, Resumed { live: 1, ..Resumed::default() });
+
+    script.complete_task(text("done"));
+    app.result(&run).await;
+
+    assert_eq!(app.overview().await.resumed, Resumed::default());
+}

@@ -127,7 +127,10 @@ async fn an_outage_only_makes_a_task_wait() {
 async fn a_task_that_the_server_denies_is_lost_and_never_asked_for_again() {
     let (mut app, script, server, run) = following(Script::http(Era::Modern).await).await;
     script.on("tasks/get", |poll| poll.error(-32602, "Task T1 not found"));
-    assert_eq!(app.error(&run, RunState::Lost).await, "The server no longer knows this task.");
+    assert_eq!(
+        app.error(&run, RunState::Lost).await,
+        "The server no longer knows this task. It may have taken effect."
+    );
     let polls = script.seen("tasks/get").len();
 
     app.restart().await;

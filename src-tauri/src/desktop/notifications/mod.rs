@@ -113,6 +113,9 @@ fn ending(ended: &[RunSummary]) -> Option<Notice> {
         let outcome = run.outcome.as_ref().filter(|it| it.at.since(run.created_at) >= LONG_RUN)?;
         let verb = match outcome.state {
             RunState::Completed if outcome.tool_error => "ended with an error",
+            RunState::Completed if run.refused_question.is_some() => {
+                "completed, but a question was refused"
+            }
             RunState::Completed => "completed",
             RunState::Failed => "failed",
             RunState::Cancelled => "was cancelled",
@@ -122,8 +125,9 @@ fn ending(ended: &[RunSummary]) -> Option<Notice> {
             _ => return None,
         };
         let said = outcome.error.as_ref().map(|error| &error.message).or(outcome.preview.as_ref());
+        let doubt = if run.may_have_taken_effect { " and may have taken effect" } else { "" };
         Some(Notice {
-            title: format!("{} {verb}", live::name(run)),
+            title: format!("{} {verb}{doubt}", live::name(run)),
             body: said.map(|text| live::plain(text, LONGEST_BODY)).unwrap_or_default(),
             cue: Cue::ShowRun { run: run.id.clone() },
         })

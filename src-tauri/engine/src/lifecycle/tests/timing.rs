@@ -100,6 +100,24 @@ fn progress_rearms_the_timeout() {
 }
 
 #[test]
+fn progress_that_was_held_back_is_recorded_with_its_own_time() {
+    let mut run = Clocked::sending(Limits::default());
+    for value in [1.0, 2.0] {
+        run.pass(100);
+        let progress = Progress { value, total: None, message: None };
+        run.observe(Happening::Noticed(Notice::Progress(progress)));
+    }
+    let sent_at = run.now.wall;
+    run.pass(A_DAY);
+
+    run.machine.observe(Happening::Replied(Ok(CallReply::Result(result()))), run.now);
+
+    let (at, kind) = run.machine.take_step().events.remove(0);
+    assert!(matches!(kind, EventKind::Progress { .. }), "{kind:?}");
+    assert_eq!(at, sent_at);
+}
+
+#[test]
 fn a_question_that_the_run_may_own_pauses_its_timeout() {
     let mut run = Clocked::sending(TIMEOUT);
     run.observe(Happening::SharedQuestion { open: true });
