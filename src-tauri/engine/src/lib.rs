@@ -14,6 +14,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use lifecycle::Order;
+pub use mcp::{FrameReader, Received};
 use model::{Address, Command, Json, Library, Reply, Result, Run};
 use runtime::Hub;
 
@@ -43,8 +44,12 @@ impl Engine {
         Hub::start(data_dir, sample).await.map(Self)
     }
 
-    /// A command that has begun is carried through even if its caller goes away.
+    /// A command that has begun is carried through even if its caller goes away. Only an agent's
+    /// request ends with its caller, since it changes nothing and may have no limit.
     pub async fn execute(&self, command: Command) -> Result<Reply> {
+        if matches!(command, Command::AgentRequest { .. }) {
+            return Box::pin(execute(self.0.clone(), command)).await;
+        }
         let executing = tokio::spawn(execute(self.0.clone(), command));
         executing.await.map_err(|cause| model::Error::internal(&cause))?
     }

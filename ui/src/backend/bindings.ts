@@ -727,6 +727,8 @@ export type RunSummary = {
 	needsPerson: boolean,
 	/**  It has ended, and nobody knows whether the call was carried out. */
 	mayHaveTakenEffect: boolean,
+	/**  It has ended, and the call certainly never reached the tool. */
+	neverSent: boolean,
 	canFollowAgain: boolean,
 	refusedQuestion: RefusedQuestion | null,
 };

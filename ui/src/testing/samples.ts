@@ -23,6 +23,7 @@ export function aRun(part: Partial<RunSummary> = {}): RunSummary {
     outcome: null,
     needsPerson: false,
     mayHaveTakenEffect: false,
+    neverSent: false,
     canFollowAgain: false,
     refusedQuestion: null,
     ...part,

@@ -113,7 +113,10 @@ impl Machine {
             FaultKind::Broken => self.interrupt(&fault.error.message),
             FaultKind::Rejected | FaultKind::UnknownTask => self.fail(self.explain(fault.error)),
             _ if unsent && self.run.round.is_some() => self.take_back(&fault),
-            _ if self.run.retried => self.fail(fault.error),
+            _ if self.run.retried => {
+                self.run.stage = Stage::Unsent;
+                self.fail(fault.error);
+            }
             _ => {
                 self.run.retried = true;
                 self.take_back(&fault);
@@ -128,7 +131,7 @@ impl Machine {
         self.withdraw_call_questions();
         self.call.awaits_change &= fault.kind == FaultKind::Unauthorized;
         match fault.kind {
-            FaultKind::SessionGone => {}
+            FaultKind::SessionGone | FaultKind::Outdated => {}
             FaultKind::Unsent if self.run.round.is_none() => {}
             _ => self.wait_to_send(fault),
         }

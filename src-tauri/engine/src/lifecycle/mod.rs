@@ -296,6 +296,7 @@ impl Machine {
             }
             Notice::Refused(question) => self.question_refused(question),
             Notice::RootsGiven(response) => self.roots_given(response),
+            Notice::Problem(message) => self.record(EventKind::Problem { message }),
         }
     }
 

@@ -17,11 +17,11 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use super::link::{Inbound, Outgoing, Ticket, replies_to, rpc_error};
+use super::link::{Inbound, Outgoing, Ticket, is_nameless_error, replies_to, rpc_error};
 use super::request::Request;
 use super::routes::{Purpose, Sender};
 use super::{Session, inbound};
-use crate::model::{Direction, Fault};
+use crate::model::{Direction, Fault, Notice};
 
 /// How long an abandoned call counts as a possible asker if the server ignores our ping.
 const LONGEST_LINGERING: Duration = Duration::from_secs(5);
@@ -77,6 +77,7 @@ impl Transport<RoleClient> for Edge {
                     }
                 }
                 Inbound::Merged { token, count } => inbound::merged(&session, &token, count),
+                Inbound::Gap => session.lists_may_have_changed(),
                 Inbound::Log(line) => session.log(None, line),
                 Inbound::Closed(cause) => {
                     session.end(cause);
@@ -166,14 +167,14 @@ fn incoming(
     mut body: Value,
     stream: Option<i64>,
 ) -> Option<RxJsonRpcMessage<RoleClient>> {
-    // An error with no id can only be for the request on whose stream it came.
-    let is_bare_error = body["id"].is_null() && body["error"].is_object();
-    let Some(id) = replies_to(&body).or(stream.filter(|_| is_bare_error)) else {
+    let nameless = || is_nameless_error(&body).then(|| stream.or_else(|| cause_of(session, &body)));
+    let Some(id) = replies_to(&body).or_else(|| nameless()?) else {
         // Without its params, which no reply of rmcp's needs and which it may fail to read.
         let request = inbound::frame(session, body, stream)?;
         let bare = json!({ "jsonrpc": "2.0", "id": request["id"], "method": request["method"] });
         return serde_json::from_value(bare).ok();
     };
+    session.subscription_ended(&id.into(), body["error"].is_object());
     inbound::reply(session, id, &body);
     let id = NumberOrString::Number(id.checked_sub(session.first_id())?);
     Some(match body.get("error").filter(|error| !error.is_null()) {
@@ -190,6 +191,24 @@ fn incoming(
             id,
         ),
     })
+}
+
+/// The request that an error with no id and no stream is for. Where that is in doubt, each run
+/// that may be left waiting by it says so.
+fn cause_of(session: &Session, frame: &Value) -> Option<i64> {
+    let mut routes = session.routes.lock();
+    let id = session.link.is_one_stream().then(|| routes.cause_of_nameless_error()).flatten();
+    let in_doubt = if id.is_some() { Vec::new() } else { routes.candidates() };
+    drop(routes);
+    for (run, _) in in_doubt {
+        let said = session.line(&rpc_error(&frame["error"]).message);
+        let message = format!(
+            "The server sent an error that names no request. If it was for this run, no reply will \
+             come. It said: {said}"
+        );
+        session.listener.run(&run, Notice::Problem(message));
+    }
+    id
 }
 
 /// Serves the requests that concern no run.

@@ -8,7 +8,7 @@ use rmcp::transport::common::http_header::{
 };
 use serde_json::Value;
 
-use super::handshake::MODERN_VERSION;
+use super::greeting::MODERN_VERSION;
 
 const ANNOTATION: &str = "x-mcp-header";
 

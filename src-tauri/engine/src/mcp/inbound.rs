@@ -34,7 +34,7 @@ pub fn frame(session: &Arc<Session>, body: Value, stream: Option<i64>) -> Option
 
 /// Looks at a reply before any later frame is handled, since it may reveal a task.
 pub fn reply(session: &Arc<Session>, id: i64, body: &Value) {
-    let sender = session.routes.lock().finish(id);
+    let sender = session.routes.lock().answered(id);
     let Some(Sender { run: Some(run), purpose }) = sender else { return };
     session.tap(&run, Direction::Received, body);
     // The run may end with this reply, and a flood's last lines belong before that.
@@ -130,7 +130,10 @@ fn notification(context: &RequestContext, method: &str, body: &Value, may_wait: 
         "notifications/prompts/list_changed" => {
             session.listener.server(ServerNotice::ListChanged(ListKind::Prompts))
         }
-        "notifications/cancelled" if !session.is_modern() => {
+        "notifications/cancelled" if session.is_modern() => {
+            session.subscription_ended(&params["requestId"], false);
+        }
+        "notifications/cancelled" => {
             session.early.lock().retain(|frame| frame.body.get("id") != params.get("requestId"));
             session.retract(Json::of(&params["requestId"]));
         }

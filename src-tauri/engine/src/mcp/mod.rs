@@ -6,13 +6,17 @@
 
 mod context;
 mod edge;
+mod greeting;
 mod handshake;
 mod headers;
 mod hosted;
 mod inbound;
+mod initialize;
 mod link;
+mod listing;
 mod logs;
 mod oauth;
+mod probe;
 #[cfg(test)]
 mod properties;
 mod questions;
@@ -36,6 +40,7 @@ use crate::model::{
 };
 
 pub use handshake::{Connect, connect};
+pub use link::{FrameReader, Received};
 pub use oauth::{Authorizer, Keeper};
 pub use relay::foreign_meta;
 pub use sampling::draft;
@@ -74,6 +79,12 @@ pub enum ServerNotice {
     /// An HTTP server has stopped answering, or answers again.
     Status(ServerStatus),
     ListChanged(ListKind),
+    /// The tools were listed. A digest that differs from the last means that they have changed.
+    ToolsRead {
+        digest: u64,
+        /// For a call, so that whoever shows the list has not seen it.
+        unasked: bool,
+    },
     Retracted(PeerRequest),
     /// The session is over: its process has exited, or the server no longer knows it.
     Ended {

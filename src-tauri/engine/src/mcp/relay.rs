@@ -4,9 +4,13 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::listing::TOOLS;
 use super::request::Request;
+use super::session::HOUSEKEEPING;
 use super::{Caller, Session};
-use crate::model::{Error, Fault, Introduction, Json, RELAYED_METHODS, text_at};
+use crate::model::{Error, Fault, Introduction, Json, Millis, RELAYED_METHODS, text_at};
+
+const LONGEST_READ: Millis = Millis::seconds(10 * 60);
 
 impl Session {
     pub fn introduction(&self) -> Introduction {
@@ -18,19 +22,25 @@ impl Session {
         }
     }
 
+    /// Nobody can cancel this read, so it has a limit even where its run has none.
     pub async fn read_resource(
         self: &Arc<Self>,
         caller: &Caller,
         uri: &str,
     ) -> Result<Json, Fault> {
-        self.relay(Some(caller), "resources/read", &Json::of(&json!({ "uri": uri }))).await
+        let (params, limit) =
+            (Json::of(&json!({ "uri": uri })), caller.timeout.or(Some(LONGEST_READ)));
+        self.relay(Some(caller), "resources/read", &params, limit).await
     }
 
+    /// `limit` is for a read, a prompt or a completion, which are the server's own work. Drop the
+    /// future to cancel the request.
     pub async fn relay(
         self: &Arc<Self>,
         caller: Option<&Caller>,
         method: &str,
         params: &Json,
+        limit: Option<Millis>,
     ) -> Result<Json, Fault> {
         let refuse = |message: String| Fault::rejected(Error::invalid(message));
         let method = RELAYED_METHODS
@@ -41,13 +51,20 @@ impl Session {
         if let Some(meta) = params.shift_remove("_meta").as_ref().and_then(foreign_meta) {
             params.insert("_meta".to_owned(), meta);
         }
+        if method == TOOLS.method {
+            params.shift_remove("cursor");
+            return self.tools_for_agent(params.into()).await.map(|result| Json::of(&result));
+        }
+        let limit =
+            if method.ends_with("/list") { Some(HOUSEKEEPING) } else { limit.map(Into::into) };
         let request =
             Request { offers_tasks: false, ..Request::new(method, params.into(), caller) };
-        let (result, _) = self.ask(request).await?;
+        let (result, _) = self.ask_within(limit, request).await?;
         if result["resultType"] == "input_required" {
             let why = "Taskwatch puts a server's questions to the person only during a tool call";
             return Err(refuse(format!("The server wants an answer before {method}, and {why}.")));
         }
+        self.require_result_type(&result, &["complete"]).map_err(Fault::rejected)?;
         Ok(Json::of(&result))
     }
 }

@@ -13,8 +13,8 @@ use super::edge::{Envelope, LinkFault};
 use super::link::{Link, Ticket, rpc_error};
 use super::routes::{Purpose, Sender};
 use super::session::{HOUSEKEEPING, silence};
-use super::{Caller, Session, handshake, headers};
-use crate::model::{Error, ErrorCode, Fault, FaultKind, Json};
+use super::{Caller, Session, greeting, headers, probe};
+use crate::model::{Error, ErrorCode, Fault, FaultKind, Json, one_line};
 
 /// A failed write to a process is soon followed by its exit, which says far more.
 const EXIT_NEWS: Duration = Duration::from_secs(2);
@@ -50,18 +50,43 @@ impl Session {
         request: Request<'_>,
     ) -> Result<(Value, RequestContext), Fault> {
         let own = request.caller.and_then(|caller| caller.timeout);
-        let limit = own.map_or(HOUSEKEEPING, Duration::from);
+        self.ask_within(Some(own.map_or(HOUSEKEEPING, Duration::from)), request).await
+    }
+
+    pub(super) async fn ask_within(
+        self: &Arc<Self>,
+        limit: Option<Duration>,
+        request: Request<'_>,
+    ) -> Result<(Value, RequestContext), Fault> {
         let exchange = async { self.begin(request).await?.reply().await };
+        let Some(limit) = limit else { return exchange.await };
         tokio::time::timeout(limit, exchange)
             .await
             .unwrap_or_else(|_| Err(Fault::broken(silence(limit))))
     }
 
+    /// A modern result says what it is, and one of a type that was not asked for is invalid.
+    pub(super) fn require_result_type(
+        &self,
+        result: &Value,
+        allowed: &[&str],
+    ) -> Result<(), Error> {
+        let kind = &result["resultType"];
+        if !self.is_modern() || kind.is_null() || allowed.iter().any(|it| kind == it) {
+            return Ok(());
+        }
+        Err(Error::protocol(format!(
+            "The server answered with a result of the type {}, which MCP does not have here. The \
+             request may have taken effect.",
+            one_line(&self.mask(&kind.to_string()), 100)
+        )))
+    }
+
     pub(super) async fn begin(self: &Arc<Self>, request: Request<'_>) -> Result<Pending, Fault> {
         let Request { method, mut params, caller, purpose, headers: own, offers_tasks } = request;
         let mut headers = caller.map(|caller| caller.headers.clone()).unwrap_or_default();
-        if self.is_modern() || method == handshake::DISCOVER {
-            handshake::introduce(&mut params["_meta"], offers_tasks);
+        if self.is_modern() || method == probe::DISCOVER {
+            greeting::introduce(&mut params["_meta"], offers_tasks);
             headers.extend(headers::standard(method, &params).into_iter().chain(own));
         }
         let ticket = Arc::<Ticket>::default();
@@ -119,6 +144,8 @@ impl Pending {
         match outcome {
             Ok(ServerResult::CustomResult(result)) => {
                 session.note_outage(None);
+                let known = ["complete", "input_required", "task"];
+                session.require_result_type(&result.0, &known).map_err(Fault::rejected)?;
                 let meta = Meta::of(&result.0, Some(self.id));
                 let request_id = Json::of(&self.id.into());
                 Ok((result.0, RequestContext { request_id, meta, session: session.clone() }))

@@ -46,6 +46,10 @@ pub struct Routes {
     runs: HashMap<RunId, Option<TaskId>>,
     /// Runs whose tasks name themselves in their requests, so an unmarked one is not theirs.
     marking: HashSet<RunId>,
+    last_id: i64,
+    /// Our notifications and replies that the server may yet answer with an error that has no id,
+    /// and the id of our last request before the newest of them.
+    one_way: (u32, i64),
 }
 
 impl Routes {
@@ -54,6 +58,28 @@ impl Routes {
             self.runs.entry(run.clone()).or_default();
         }
         self.open.insert(id, sender);
+        self.last_id = self.last_id.max(id);
+    }
+
+    pub fn sent_one_way(&mut self) {
+        self.one_way = (self.one_way.0.saturating_add(1), self.last_id);
+    }
+
+    /// A reply shows that the server is past all that was sent before its request.
+    pub fn answered(&mut self, id: i64) -> Option<Sender> {
+        if id > self.one_way.1 {
+            self.one_way.0 = 0;
+        }
+        self.finish(id)
+    }
+
+    /// The request that an error with no id is for, if nothing else of ours could have caused it.
+    pub fn cause_of_nameless_error(&mut self) -> Option<i64> {
+        if self.one_way.0 > 0 {
+            self.one_way.0 -= 1;
+            return None;
+        }
+        self.open.keys().next().copied().filter(|_| self.open.len() == 1)
     }
 
     pub fn finish(&mut self, id: i64) -> Option<Sender> {

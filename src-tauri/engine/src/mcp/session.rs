@@ -14,13 +14,14 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::edge::{Edge, Housekeeper};
-use super::handshake::Greeting;
+use super::greeting::Greeting;
 use super::hosted::HostedTasks;
 use super::inbound::Early;
 use super::link::{Inbound, Link, Outgoing, given_up};
+use super::listing::ToolCache;
 use super::logs::Gate;
 use super::routes::Routes;
-use super::tools::ToolCache;
+use super::subscriptions::ListWatch;
 use super::wire::Tap;
 use super::{Caller, Listener, ServerNotice};
 use crate::model::limits::LONGEST_LINE;
@@ -45,6 +46,7 @@ pub struct Session {
     pub(super) early: Mutex<Vec<Early>>,
     pub(super) hosted: Mutex<HostedTasks>,
     pub(super) tools: ToolCache,
+    pub(super) list_watch: Arc<ListWatch>,
     pub(super) log_gates: Mutex<HashMap<Option<RunId>, Gate>>,
     pub(super) taps: Mutex<HashMap<RunId, Tap>>,
     pub(super) subscriptions: Mutex<HashMap<RunId, AbortOnDropHandle<()>>>,
@@ -83,6 +85,7 @@ impl Session {
             early: Mutex::default(),
             hosted: Mutex::default(),
             tools: ToolCache::default(),
+            list_watch: Arc::default(),
             log_gates: Mutex::default(),
             taps: Mutex::default(),
             subscriptions: Mutex::default(),
@@ -212,6 +215,7 @@ impl Session {
     }
 
     pub(super) async fn send_briefly(&self, frame: Outgoing) -> Result<(), Fault> {
+        self.routes.lock().sent_one_way();
         let ticket = frame.ticket.clone();
         let sent = tokio::time::timeout(HOUSEKEEPING, self.link.clone().send(frame)).await;
         sent.unwrap_or_else(|_| Err(ticket.fault(silence(HOUSEKEEPING))))
@@ -274,6 +278,9 @@ impl Session {
             let failed = |error: &Error| ServerStatus::Failed { message: error.message.clone() };
             self.listener
                 .server(ServerNotice::Status(outage.map_or_else(|| self.status(), failed)));
+            if outage.is_none() {
+                self.lists_may_have_changed();
+            }
         }
     }
 

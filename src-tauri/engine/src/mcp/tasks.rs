@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::context::RequestContext;
 use super::edge::cancellation;
 use super::link::rpc_error;
+use super::listing::TASKS;
 use super::request::Request;
 use super::routes::Purpose;
 use super::{Caller, Session, questions, tools};
@@ -82,9 +83,8 @@ impl Session {
                 created_at: time_at(task, "createdAt"),
             })
         };
-        Ok(Some(
-            self.list_pages("tasks/list", "tasks", None).await?.iter().filter_map(listed).collect(),
-        ))
+        let listing = self.list_pages(TASKS, json!({}), None).await?;
+        Ok(Some(listing.items.iter().filter_map(listed).collect()))
     }
 
     fn about<'a>(
@@ -142,7 +142,10 @@ pub fn read(context: &RequestContext, task: &Value) -> Result<TaskReport, Error>
             TaskStatus::Asking(questions::read_all(context, &task["inputRequests"])?)
         }
         ("completed", true) if task["result"].is_object() => {
-            TaskStatus::Completed(Json::of(&task["result"]))
+            match session.require_result_type(&task["result"], &["complete"]) {
+                Ok(()) => TaskStatus::Completed(Json::of(&task["result"])),
+                Err(error) => TaskStatus::Failed(error),
+            }
         }
         ("completed", true) => {
             return Err(Error::protocol(

@@ -1,36 +1,20 @@
-//! Listing a server's tools, and the one way to call one.
+//! The one way to call a tool.
 
-use std::collections::HashSet;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use serde_json::{Map, Value, json};
 
 use super::context::{Meta, RequestContext};
-use super::headers::Mirrors;
+use super::link::HEADER_MISMATCH;
 use super::request::Request;
 use super::routes::Purpose;
-use super::{Caller, ServerNotice, Session, questions, tasks};
-use crate::model::limits::{LARGEST_FRAME, MOST_LISTED, MOST_PAGES};
+use super::{Caller, Session, questions, tasks};
 use crate::model::{
     Call, CallReply, Error, Fault, FaultKind, Json, RunId, TaskPreference, Tool, check_arguments,
     did_you_mean, random_id, require_none, text_at,
 };
 
 const URL_ELICITATION_REQUIRED: i32 = -32042;
-
-#[derive(Default)]
-pub struct ToolCache {
-    /// Held while listing, so that many runs at once cause one listing.
-    listed: tokio::sync::Mutex<Option<(u32, Arc<[Tool]>)>>,
-    revision: AtomicU32,
-}
-
-impl ToolCache {
-    pub fn invalidate(&self) {
-        self.revision.fetch_add(1, Ordering::SeqCst);
-    }
-}
 
 /// A call that has been checked against its tool.
 #[derive(Clone)]
@@ -57,81 +41,6 @@ pub struct CallRound {
 }
 
 impl Session {
-    /// Asks the server, whatever is cached.
-    pub async fn list_tools(
-        self: &Arc<Self>,
-        caller: Option<&Caller>,
-    ) -> Result<Arc<[Tool]>, Fault> {
-        self.tools.invalidate();
-        self.known_tools(caller).await
-    }
-
-    async fn known_tools(self: &Arc<Self>, caller: Option<&Caller>) -> Result<Arc<[Tool]>, Fault> {
-        let mut listed = self.tools.listed.lock().await;
-        let revision = self.tools.revision.load(Ordering::SeqCst);
-        if let Some((_, tools)) = listed.as_ref().filter(|(at, _)| *at == revision) {
-            return Ok(tools.clone());
-        }
-        let declarations = self.list_pages("tools/list", "tools", caller).await?;
-        let tools = declarations.iter().filter_map(Tool::from_declaration);
-        let tools: Arc<[Tool]> = tools.filter(|tool| self.admits(tool)).collect();
-        *listed = Some((revision, tools.clone()));
-        Ok(tools)
-    }
-
-    pub(super) async fn list_pages(
-        self: &Arc<Self>,
-        method: &'static str,
-        key: &str,
-        caller: Option<&Caller>,
-    ) -> Result<Vec<Value>, Fault> {
-        // A run's timeout is for its tool, and a listing is not the tool's work.
-        let caller = caller.map(|caller| Caller { timeout: None, ..caller.clone() });
-        let (mut items, mut cursors, mut params) = (Vec::new(), HashSet::new(), json!({}));
-        let over = |limit: String| {
-            Fault::rejected(Error::protocol(format!(
-                "The server's {method} is over the limit of {limit}."
-            )))
-        };
-        let mut size = 0;
-        while cursors.len() < MOST_PAGES {
-            let (mut page, _) = self.ask(Request::new(method, params, caller.as_ref())).await?;
-            let cursor = text_at(&page, "nextCursor");
-            size += page.to_string().len();
-            items.extend(
-                page.get_mut(key)
-                    .and_then(Value::as_array_mut)
-                    .map(std::mem::take)
-                    .unwrap_or_default(),
-            );
-            match cursor {
-                _ if items.len() > MOST_LISTED => return Err(over(format!("{MOST_LISTED} {key}"))),
-                _ if size > LARGEST_FRAME => {
-                    return Err(over(format!("{} MiB", LARGEST_FRAME >> 20)));
-                }
-                Some(cursor) if cursors.insert(cursor.clone()) => {
-                    params = json!({ "cursor": cursor })
-                }
-                _ => return Ok(items),
-            }
-        }
-        Err(over(format!("{MOST_PAGES} pages")))
-    }
-
-    fn admits(&self, tool: &Tool) -> bool {
-        let Err(why) = self.mirrors(tool) else { return true };
-        self.listener.server(ServerNotice::Problem(format!(
-            "The tool {} is left out, because {why}.",
-            tool.name
-        )));
-        false
-    }
-
-    fn mirrors(&self, tool: &Tool) -> Result<Mirrors, String> {
-        let applies = self.is_modern() && self.link.http().is_some();
-        Mirrors::of(&if applies { tool.input_schema.value() } else { Value::Null })
-    }
-
     /// Checks a call without sending it.
     pub async fn plan(
         self: &Arc<Self>,
@@ -139,7 +48,7 @@ impl Session {
         call: &Call,
         checks: Checks,
     ) -> Result<CallPlan, Fault> {
-        let tools = match self.known_tools(Some(caller)).await {
+        let tools = match self.tools_for_call(caller).await {
             Ok(tools) => tools,
             // A server that will not list its tools may still run them.
             Err(fault) if fault.kind == FaultKind::Rejected && fault.error.rpc_code.is_some() => {
@@ -151,7 +60,8 @@ impl Session {
             return Ok(plan);
         }
         // Not every server says when its tools change.
-        match self.plan_among(&self.list_tools(Some(caller)).await?, call, checks) {
+        self.tools.invalidate();
+        match self.plan_among(&self.tools_for_call(caller).await?, call, checks) {
             Err(_) if checks == Checks::Servers => self.plan_for(None, call, checks),
             plan => plan,
         }
@@ -258,7 +168,12 @@ impl Session {
                     Err(error) => Err(Fault::rejected(error)),
                 }
             }
-            Err(fault) => Err(fault),
+            Err(fault) => {
+                if fault.error.rpc_code == Some(HEADER_MISMATCH) {
+                    self.tools.invalidate();
+                }
+                Err(fault)
+            }
         }
     }
 }

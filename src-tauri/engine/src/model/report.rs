@@ -80,6 +80,8 @@ pub enum Notice {
     Refused(RefusedQuestion),
     /// The server asked for roots on its own behalf, and got these.
     RootsGiven(Response),
+    /// Something went wrong that may concern the run.
+    Problem(String),
 }
 
 /// Why a request got no result.
@@ -102,6 +104,8 @@ pub enum FaultKind {
     Unauthorized,
     /// Refused unperformed, for now.
     Busy,
+    /// Refused unperformed, because its tool has changed since it was listed.
+    Outdated,
     /// The server does not know the task.
     UnknownTask,
     /// The server answered with an error, or with nonsense.

@@ -81,6 +81,8 @@ pub struct RunSummary {
     pub needs_person: bool,
     /// It has ended, and nobody knows whether the call was carried out.
     pub may_have_taken_effect: bool,
+    /// It has ended, and the call certainly never reached the tool.
+    pub never_sent: bool,
     pub can_follow_again: bool,
     pub refused_question: Option<RefusedQuestion>,
 }
@@ -129,6 +131,7 @@ impl Run {
             outcome: self.outcome().cloned(),
             needs_person: self.needs_person(),
             may_have_taken_effect: self.may_have_taken_effect(),
+            never_sent: self.outcome().is_some() && self.was_sent == Some(false),
             can_follow_again: self.can_follow_again(),
             refused_question: self.refused_question.clone(),
         }

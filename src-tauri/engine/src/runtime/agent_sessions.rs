@@ -9,8 +9,8 @@ use super::servers::adapt_session;
 use super::slot::{Need, Slot};
 use crate::lifecycle::{Happening, Order};
 use crate::model::{
-    Agent, Environment, Error, Introduction, Json, Result, Run, RunFilter, RunState, SavedSession,
-    ServerId, SessionId, TaskHome, check_chosen_id, one_line,
+    Agent, Environment, Error, Introduction, Json, Limits, ListChange, ListKind, Result, Run,
+    RunFilter, RunState, SavedSession, ServerId, SessionId, TaskHome, check_chosen_id, one_line,
 };
 use crate::store::Change;
 
@@ -90,8 +90,10 @@ impl Hub {
         params: &Json,
     ) -> Result<Json> {
         let slot = self.agent_slot(id)?;
+        let Limits { timeout, deadline } = slot.server().settings.limits;
+        let limit = timeout.into_iter().chain(deadline).min();
         let result = with_fresh_session(|| async {
-            slot.connect(self, None, Need::Now).await?.relay(None, method, params).await
+            slot.connect(self, None, Need::Now).await?.relay(None, method, params, limit).await
         });
         result.await.map_err(|fault| fault.error)
     }
@@ -160,9 +162,12 @@ impl Hub {
     /// The agent's next request opens a new session, and its live runs keep the old one.
     fn replace_agent_slot(&self, shared: &Slot, slot: &Slot) {
         slot.retire();
-        let saved = slot.saved();
-        if let Some(seat) = self.seats.lock().get_mut(&saved.id) {
-            seat.slot = beside(shared, saved, slot.variables());
+        let session = slot.saved().id;
+        if let Some(seat) = self.seats.lock().get_mut(&session) {
+            seat.slot = beside(shared, slot.saved(), slot.variables());
+        }
+        for list in ListKind::ALL {
+            self.feed.list_changed(&ListChange { session: session.clone(), list });
         }
     }
 

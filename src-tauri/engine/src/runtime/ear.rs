@@ -83,6 +83,11 @@ impl Listener for Ear {
                 });
             }
             ServerNotice::ListChanged(_) => {}
+            ServerNotice::ToolsRead { digest, unasked } => {
+                if self.slot.upgrade().is_some_and(|slot| slot.note_tools(digest)) && unasked {
+                    self.server(ServerNotice::ListChanged(ListKind::Tools));
+                }
+            }
             ServerNotice::Retracted(peer) => {
                 hub.withdraw_unowned("The server took the question back.", |it| {
                     it.peer.is_same_request(&peer)

@@ -79,7 +79,7 @@ impl Line {
     pub async fn read_resource(&self, run: &Run, uri: &str) -> Result<Json, Fault> {
         with_fresh_session(|| async {
             let (session, caller) = self.reach(run, Need::Now).await?;
-            session.read_resource(&Caller { timeout: None, ..caller.clone() }, uri).await
+            session.read_resource(caller, uri).await
         })
         .await
     }

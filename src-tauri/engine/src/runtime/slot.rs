@@ -14,8 +14,8 @@ use super::agent_variables::AgentVariables;
 use super::ear::Ear;
 use crate::mcp::{self, Authorizer, Caller, Connect, Session};
 use crate::model::{
-    Agent, Conversation, Environment, Error, ErrorCode, Fault, FaultKind, SavedSession, Secrets,
-    Server, ServerSettings, ServerStatus, SessionHandle, Target, Transport,
+    Agent, Conversation, Environment, Error, ErrorCode, Fault, FaultKind, Generation, Run,
+    SavedSession, Secrets, Server, ServerSettings, ServerStatus, SessionHandle, Target, Transport,
 };
 use crate::servers;
 use crate::store::Change;
@@ -46,6 +46,8 @@ pub struct Slot {
     authorizer: Arc<Authorizer>,
     variables: AgentVariables,
     attempt: Mutex<Option<Attempt>>,
+    /// Of the tools as any of its sessions last listed them.
+    tools_digest: Mutex<Option<u64>>,
     /// The settings have moved on, so this slot no longer speaks for its server.
     retired: AtomicBool,
 }
@@ -68,6 +70,7 @@ impl Slot {
             authorizer,
             variables,
             attempt: Mutex::default(),
+            tools_digest: Mutex::default(),
             retired: AtomicBool::new(false),
         })
     }
@@ -146,6 +149,11 @@ impl Slot {
             servers::resolve(&self.server_in_place(), None, self.environment().await.as_deref())
                 .await;
         resolved.map(|(address, secrets)| session.readdress(address, &secrets)).is_ok()
+    }
+
+    /// Returns whether they differ from those that were listed before.
+    pub fn note_tools(&self, digest: u64) -> bool {
+        self.tools_digest.lock().replace(digest).is_some_and(|before| before != digest)
     }
 
     pub fn roots_changed(&self) {
@@ -249,12 +257,17 @@ impl Slot {
             handle.rejoined += 1;
             self.save_handle(hub, saved.handle.clone()).await?;
         }
+        let is_modern_task = |run: &Run| {
+            run.target.session == saved.id
+                && run.task.as_ref().is_some_and(|task| task.generation == Some(Generation::V2))
+        };
         let session = mcp::connect(Connect {
             id: saved.id.clone(),
             address,
             secrets,
             protocol: server.settings.protocol,
             keeps_tasks: server.settings.transport == Transport::Sample,
+            has_modern_tasks: !hub.feed.live_runs(is_modern_task).is_empty(),
             handle: saved.handle.clone(),
             authorizer: self.authorizer(),
             caller: caller.as_ref().map(|(caller, _)| caller),

@@ -7,7 +7,7 @@ use taskwatch_testkit::{Port, eventually};
 use crate::app::*;
 use crate::script::*;
 
-async fn protocol_of(app: &App, server: &ServerId) -> String {
+pub async fn protocol_of(app: &App, server: &ServerId) -> String {
     app.ask::<Vec<Tool>>(Command::ListTools { server: server.clone() }).await;
     let ServerStatus::Connected { protocol, .. } = app.server(server).await.status else {
         panic!("not connected")
@@ -15,62 +15,12 @@ async fn protocol_of(app: &App, server: &ServerId) -> String {
     protocol
 }
 
-async fn failure_of(transport: Transport) -> String {
+pub async fn failure_of(transport: Transport) -> String {
     let app = App::new().await;
     let server = app.add(transport).await;
     let message = app.error(&app.work(&server).await, RunState::Failed).await;
     assert_eq!(app.server(&server).await.status, ServerStatus::Failed { message: message.clone() });
     message
-}
-
-#[tokio::test]
-async fn both_eras_are_told_apart_on_both_transports() {
-    let app = App::new().await;
-    for script in Script::of_every_kind().await {
-        let expected = if script.era == Era::Modern { "2026-07-28" } else { "2025-11-25" };
-        assert_eq!(protocol_of(&app, &app.add(script.transport.clone()).await).await, expected);
-    }
-}
-
-#[tokio::test]
-async fn a_server_that_takes_30_seconds_to_start_keeps_its_era() {
-    let app = App::new().await;
-    let start_slowly = async |era| {
-        let script = Script::stdio(era).await;
-        let Transport::Stdio { command, args, .. } = script.transport.clone() else {
-            unreachable!()
-        };
-        let wrapper = ["-c", r#"sleep 30; exec "$0" "$@""#, &command].map(String::from);
-        let server = app.add(stdio(("sh".into(), [wrapper.to_vec(), args].concat()))).await;
-        (protocol_of(&app, &server).await, script.seen("initialize").len())
-    };
-    let (modern, legacy) = tokio::join!(start_slowly(Era::Modern), start_slowly(Era::Legacy));
-    assert_eq!((modern, legacy), (("2026-07-28".into(), 0), ("2025-11-25".into(), 1)));
-}
-
-#[tokio::test]
-async fn a_legacy_server_may_ignore_the_probe_or_die_of_it() {
-    let app = App::new().await;
-    let deaf = Script::stdio(Era::Legacy).await;
-    deaf.hold("server/discover");
-    assert_eq!(protocol_of(&app, &app.add(deaf.transport.clone()).await).await, "2025-11-25");
-
-    let frail = Script::stdio(Era::Legacy).await;
-    frail.hold("server/discover");
-    let server = app.add(frail.transport.clone()).await;
-    let die = async {
-        frail.next("server/discover").await;
-        frail.exit().await;
-    };
-    assert_eq!(tokio::join!(protocol_of(&app, &server), die).0, "2025-11-25");
-}
-
-#[tokio::test]
-async fn an_outage_during_the_probe_is_not_taken_for_a_legacy_server() {
-    let script = Script::http(Era::Modern).await;
-    script.on("server/discover", |request| request.status(503, &[], "later"));
-    assert_has(&failure_of(script.transport.clone()).await, "503");
-    assert!(script.seen("initialize").is_empty());
 }
 
 #[tokio::test]
@@ -314,7 +264,13 @@ async fn an_old_sse_stream_cannot_send_us_to_another_origin() {
         );
     });
     let server = app.add(script.transport.clone()).await;
-    app.edit(&server, |settings| settings.protocol = ProtocolChoice::Sse).await;
-    assert_has(&app.refusal(Command::ListTools { server }).await.message, "another origin");
+    for method in ["server/discover", "initialize"] {
+        script.on(method, |request| request.status(405, &[], ""));
+    }
+    for protocol in [ProtocolChoice::Sse, ProtocolChoice::Auto] {
+        app.edit(&server, |settings| settings.protocol = protocol).await;
+        let refusal = app.refusal(Command::ListTools { server: server.clone() }).await;
+        assert_has(&refusal.message, "another origin");
+    }
     assert!(other.all_seen().is_empty());
 }

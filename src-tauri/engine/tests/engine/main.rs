@@ -1,6 +1,7 @@
 //! The engine through its commands, on a real database. Real servers show that it works, and
 //! scripted ones supply the faults.
 
+mod agent_requests;
 mod agents;
 mod app;
 mod calls;
@@ -10,6 +11,7 @@ mod drafts;
 mod editing;
 mod floods;
 mod formats;
+mod handshake;
 mod history;
 mod import;
 mod import_formats;
@@ -17,9 +19,11 @@ mod import_launching;
 mod inputs;
 mod launching;
 mod limits;
+mod listing;
 mod real_servers;
 mod recovery;
 mod references;
+mod replies;
 mod rules;
 mod script;
 mod storage;

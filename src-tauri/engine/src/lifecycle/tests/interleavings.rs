@@ -18,6 +18,7 @@ fn any_move() -> impl Strategy<Value = Move> {
         SessionGone,
         Unauthorized,
         Busy,
+        Outdated,
         UnknownTask,
         Rejected,
         Broken,

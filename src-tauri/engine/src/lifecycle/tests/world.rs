@@ -189,7 +189,10 @@ impl World {
                 }
                 if matches!(
                     kind,
-                    FaultKind::SessionGone | FaultKind::Unauthorized | FaultKind::Busy
+                    FaultKind::SessionGone
+                        | FaultKind::Unauthorized
+                        | FaultKind::Busy
+                        | FaultKind::Outdated
                 ) {
                     *self.seen.refusals.entry(self.round()).or_default() += 1;
                 }

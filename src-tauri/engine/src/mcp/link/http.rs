@@ -12,7 +12,9 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use url::{Host, Url};
 
-use super::{Inbound, Outgoing, Ticket, given_up, replies_to, response};
+use super::{
+    HEADER_MISMATCH, Inbound, Outgoing, Ticket, given_up, is_nameless_error, replies_to, response,
+};
 use crate::mcp::oauth::Authorizer;
 use crate::model::{Error, Fault, FaultKind};
 
@@ -79,8 +81,18 @@ impl Http {
         self.state.write().version = Some(version);
     }
 
-    pub(super) fn post_to(&self, address: Url) {
-        self.state.write().post_to = Some(address);
+    /// Only within the origin, since the credentials would go along.
+    pub fn post_to(&self, address: Url) -> Result<(), Fault> {
+        let mut state = self.state.write();
+        if address.origin() != state.url.origin() {
+            let origin = address.origin().ascii_serialization();
+            return Err(Fault::rejected(Error::protocol(format!(
+                "The server wants its messages sent to another origin, {origin}. If you trust \
+                 that, use it in the server's URL."
+            ))));
+        }
+        state.post_to = Some(address);
+        Ok(())
     }
 
     pub fn is_old_sse(&self) -> bool {
@@ -108,13 +120,23 @@ impl Http {
     }
 
     async fn exchange(&self, frame: &Outgoing) -> Result<(), Fault> {
-        let body = frame.body.to_string();
-        let response =
-            self.request(Method::POST, &frame.headers, Some((&body, &frame.ticket))).await?;
+        let (body, method) = (frame.body.to_string(), &frame.body["method"]);
+        if method == "initialize" {
+            // A refused one may have brought an id all the same.
+            self.state.write().session_id = None;
+        }
+        let response = self.request(Method::POST, &frame.headers, Some((&body, &frame.ticket)));
+        let response = response.await.map_err(|fault| match fault.error.rpc_code {
+            // Only with a failing status is this the server's own check, which precedes the tool.
+            Some(HEADER_MISMATCH) if method == "tools/call" => {
+                Fault { kind: FaultKind::Outdated, ..fault }
+            }
+            _ => fault,
+        })?;
         if self.is_old_sse() {
             return Ok(());
         }
-        if frame.body["method"] == "initialize" {
+        if method == "initialize" {
             let id = response.headers().get(HEADER_SESSION_ID).and_then(|id| id.to_str().ok());
             self.state.write().session_id = id.map(str::to_owned);
         }
@@ -125,7 +147,7 @@ impl Http {
         let mut replied = false;
         for body in response::json_frames(response).await? {
             replied |= replies_to(&body) == Some(id);
-            if body["id"].is_null() && body["error"].is_object() {
+            if is_nameless_error(&body) {
                 return Err(Fault::rejected(super::rpc_error(&body["error"])));
             }
             self.inbound.send(Inbound::Frame { body, stream: Some(id) }).await.ok();

@@ -1,5 +1,6 @@
 //! Carries raw frames to a server and back, and knows whether a frame can have arrived.
 
+mod frame_reader;
 mod http;
 mod old_sse;
 mod outline;
@@ -23,11 +24,15 @@ use crate::model::limits::LARGEST_FRAME;
 use crate::model::{Error, ErrorCode, Fault, LogLine};
 
 pub use self::http::{Http, client_builder, client_for, place};
+pub use frame_reader::{FrameReader, Received};
 pub use outline::UNREADABLE;
 use parse::frames;
 pub use pipe::Pipe;
 pub use process::spawn;
 pub use response::{read_body, root_cause};
+
+/// A modern request's headers do not mirror its body.
+pub const HEADER_MISMATCH: i32 = -32020;
 
 #[derive(Clone)]
 pub enum Link {
@@ -85,6 +90,8 @@ pub enum Inbound {
         token: String,
         count: u32,
     },
+    /// The standing stream was down, or the server has forgotten it.
+    Gap,
     Log(LogLine),
     Closed(Error),
 }
@@ -149,6 +156,11 @@ fn too_large() -> Error {
 pub fn replies_to(frame: &Value) -> Option<i64> {
     let id = frame.get("id").filter(|_| frame.get("method").is_none())?;
     id.as_i64().or_else(|| id.as_str()?.parse().ok())
+}
+
+/// A server that cannot read a frame's id answers with an error that has none.
+pub fn is_nameless_error(frame: &Value) -> bool {
+    frame["id"].is_null() && frame["error"].is_object()
 }
 
 /// Reads a JSON-RPC error object, keeping its data as the detail.

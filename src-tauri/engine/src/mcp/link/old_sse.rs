@@ -16,10 +16,11 @@ use crate::model::{Error, Fault};
 const FIRST_EVENT: Duration = Duration::from_secs(10);
 
 impl Http {
+    /// Returns the address that the stream names.
     pub async fn open_old_stream(
         self: &Arc<Self>,
         headers: &[(String, String)],
-    ) -> Result<(), Fault> {
+    ) -> Result<Url, Fault> {
         let (named, endpoint) = oneshot::channel();
         let opening = async {
             let response = self.open_stream(headers, &Position::new()).await?;
@@ -41,24 +42,11 @@ impl Http {
                 }
                 http.inbound.send(Inbound::Closed(cause)).await.ok();
             }));
-            post_address(&base, endpoint.await.ok().flatten())
+            let named = endpoint.await.ok().flatten();
+            named.and_then(|named| base.join(named.trim()).ok()).ok_or_else(no_address)
         };
-        let opened = tokio::time::timeout(FIRST_EVENT, opening).await;
-        self.post_to(opened.unwrap_or_else(|_| Err(no_address()))?);
-        Ok(())
+        tokio::time::timeout(FIRST_EVENT, opening).await.unwrap_or_else(|_| Err(no_address()))
     }
-}
-
-/// Only within the origin, since the credentials would go along.
-fn post_address(base: &Url, named: Option<String>) -> Result<Url, Fault> {
-    let address = named.and_then(|named| base.join(named.trim()).ok()).ok_or_else(no_address)?;
-    if address.origin() == base.origin() {
-        return Ok(address);
-    }
-    let origin = address.origin().ascii_serialization();
-    Err(Fault::rejected(Error::protocol(format!(
-        "The server wants its messages sent to another origin, {origin}."
-    ))))
 }
 
 fn no_address() -> Fault {

@@ -18,7 +18,7 @@ pub fn frames(bytes: &[u8]) -> Option<Vec<Value>> {
         ]);
     }
     let parsed = serde_json::from_slice(bytes).or_else(|_| {
-        let text = mend(&String::from_utf8_lossy(bytes));
+        let text = mend(bytes);
         let stand_in = |cause| Outline::of(text.as_bytes()).stand_in(&unreadable_json(&cause));
         serde_json::from_str(&text).or_else(|cause| stand_in(cause).ok_or(()))
     });
@@ -29,8 +29,10 @@ pub fn frames(bytes: &[u8]) -> Option<Vec<Value>> {
     frames.iter().all(|frame| frame.get("jsonrpc").is_some()).then_some(frames)
 }
 
-/// JavaScript that cuts a string in the middle of an emoji sends half a surrogate pair.
-fn mend(text: &str) -> String {
+/// Replaces what is not Unicode. JavaScript that cuts a string in the middle of an emoji sends half
+/// a surrogate pair.
+pub fn mend(bytes: &[u8]) -> String {
+    let text = &*String::from_utf8_lossy(bytes);
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
     let (mut mended, mut rest) = (String::with_capacity(text.len()), text);
     while let Some(at) = rest.find('\\') {

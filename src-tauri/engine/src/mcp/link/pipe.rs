@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde_json::Value;
 use tokio::io::{
     AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader,
 };
@@ -13,7 +14,15 @@ use super::torrent::Torrent;
 use super::{Inbound, LARGEST_FRAME, Outgoing, frames, given_up, too_large};
 use crate::model::{Error, Fault, LogLine, LogSource};
 
-type Writer = Box<dyn AsyncWrite + Send + Unpin>;
+/// Where frames are written.
+pub trait Input: AsyncWrite + Send + Unpin + 'static {
+    /// Whether the server is known to have read all that was written.
+    fn is_all_read(&self) -> bool {
+        false
+    }
+}
+
+type Writer = Box<dyn Input>;
 
 pub struct Pipe {
     writer: Arc<Mutex<Option<Writer>>>,
@@ -22,10 +31,7 @@ pub struct Pipe {
 
 impl Pipe {
     /// The writer is dropped once `closed` fires, which is how a server is told to exit.
-    pub fn new(
-        writer: impl AsyncWrite + Send + Unpin + 'static,
-        closed: CancellationToken,
-    ) -> Self {
+    pub fn new(writer: impl Input, closed: CancellationToken) -> Self {
         let writer = Arc::new(Mutex::new(Some(Box::new(writer) as Writer)));
         let (held, closing) = (writer.clone(), closed.clone());
         tokio::spawn(async move {
@@ -33,6 +39,12 @@ impl Pipe {
             held.lock().await.take();
         });
         Self { writer, closed }
+    }
+
+    pub fn is_all_read(&self) -> bool {
+        self.writer
+            .try_lock()
+            .is_ok_and(|writer| writer.as_ref().is_some_and(|it| it.is_all_read()))
     }
 
     pub(super) async fn send(&self, frame: Outgoing) -> Result<(), Fault> {
@@ -73,8 +85,13 @@ impl Pipe {
                 items.extend(read_line(&newest));
             }
             match line {
-                Some(line) if line.len() >= LARGEST_FRAME && !line.ends_with(b"\n") => {
-                    items.push(skip_long_line(line, &mut reader).await);
+                Some(line) if is_cut(&line) => {
+                    items.push(match skip_long_line(line, &mut reader).await {
+                        Some(body) => Inbound::Frame { body, stream: None },
+                        None => {
+                            Inbound::Log(LogLine::plain(LogSource::Taskwatch, too_large().message))
+                        }
+                    });
                 }
                 Some(line) => items.extend(read_line(&line)),
                 None => {}
@@ -93,8 +110,16 @@ fn read_line(line: &[u8]) -> impl Iterator<Item = Inbound> + use<> {
     log.into_iter().chain(frames.into_iter().map(|body| Inbound::Frame { body, stream: None }))
 }
 
-/// Reads the rest of it without keeping it, so that the frames after it still arrive.
-async fn skip_long_line(start: Vec<u8>, reader: &mut (impl AsyncBufRead + Unpin)) -> Inbound {
+pub(super) fn is_cut(line: &[u8]) -> bool {
+    line.len() >= LARGEST_FRAME && !line.ends_with(b"\n")
+}
+
+/// Reads the rest of it without keeping it, so that the frames after it still arrive. Returns the
+/// frame that stands in for it, if anyone waits for one.
+pub(super) async fn skip_long_line(
+    start: Vec<u8>,
+    reader: &mut (impl AsyncBufRead + Unpin),
+) -> Option<Value> {
     let mut outline = Outline::of(&start);
     drop(start);
     while let Some(part) = next_line(reader, 1 << 20).await {
@@ -103,14 +128,15 @@ async fn skip_long_line(start: Vec<u8>, reader: &mut (impl AsyncBufRead + Unpin)
             break;
         }
     }
-    match outline.stand_in(&format!("it is over the limit of {} MiB", LARGEST_FRAME >> 20)) {
-        Some(body) => Inbound::Frame { body, stream: None },
-        None => Inbound::Log(LogLine::plain(LogSource::Taskwatch, too_large().message)),
-    }
+    outline.stand_in(&over_size())
+}
+
+pub(super) fn over_size() -> String {
+    format!("it is over the limit of {} MiB", LARGEST_FRAME >> 20)
 }
 
 /// A banner that lacks its newline ends up in front of the first frame.
-pub(super) fn split_line(line: &[u8]) -> (&[u8], Vec<serde_json::Value>) {
+pub(super) fn split_line(line: &[u8]) -> (&[u8], Vec<Value>) {
     let after_banner = line.windows(2).position(|pair| pair == b"{\"").filter(|start| *start > 0);
     let mut starts = [Some(0), after_banner].into_iter().flatten();
     starts
@@ -133,3 +159,6 @@ pub(super) fn log_line(source: LogSource, bytes: &[u8]) -> Option<LogLine> {
     let text = text.trim_start_matches('\u{feff}').trim_end();
     (!text.is_empty()).then(|| LogLine::plain(source, text))
 }
+
+#[cfg(test)]
+impl Input for tokio::io::WriteHalf<tokio::io::DuplexStream> {}

@@ -10,13 +10,13 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use rmcp::transport::child_process::process_wrap::tokio as wrap;
 use tokio::io::BufReader;
-use tokio::process::{ChildStderr, ChildStdout, Command};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
-use super::pipe::{log_line, next_line};
+use super::pipe::{Input, log_line, next_line};
 use super::{Inbound, Pipe, given_up};
 use crate::model::{Error, LogSource};
 
@@ -29,6 +29,14 @@ const TAIL_LINES: usize = 12;
 
 type Child = Box<dyn wrap::ChildWrapper>;
 type Tail = Arc<Mutex<VecDeque<String>>>;
+
+impl Input for ChildStdin {
+    /// Only Linux tells at the writing end how much waits in a pipe.
+    #[cfg(target_os = "linux")]
+    fn is_all_read(&self) -> bool {
+        rustix::io::ioctl_fionread(self) == Ok(0)
+    }
+}
 
 /// Starts the server. It is ended when `closed` fires, and `children` waits for that.
 pub fn spawn(

@@ -6,6 +6,7 @@ use reqwest::header::{self, HeaderName};
 use reqwest::{Response, StatusCode};
 use serde_json::Value;
 
+use super::parse::mend;
 use super::{LARGEST_FRAME, frames, rpc_error, too_large};
 use crate::mcp::oauth::wants_more_scope;
 use crate::model::{Error, ErrorCode, Fault, FaultKind, Millis, one_line};
@@ -37,7 +38,7 @@ pub async fn refusal(response: Response, place: &str, in_session: bool) -> Fault
     let lacks_scope = challenge(&response).is_some_and(|it| wants_more_scope(&it));
     let location = text_header(&response, header::LOCATION).map(|it| one_line(it, 200));
     let body = read_body(response, LONGEST_ERROR_BODY).await.ok().flatten().unwrap_or_default();
-    let json = serde_json::from_slice::<Value>(&body).unwrap_or_default();
+    let json = serde_json::from_str::<Value>(&mend(&body)).unwrap_or_default();
     let rpc = json.get("error").filter(|error| error.is_object()).map(rpc_error);
     let said = rpc.as_ref().map_or_else(|| excerpt(&body), |error| error.message.clone());
     let error = |code, advice: &str| {

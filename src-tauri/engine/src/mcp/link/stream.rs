@@ -6,14 +6,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use futures::{Stream, StreamExt, stream};
+use futures::{Stream, StreamExt, TryStreamExt, stream};
 use reqwest::{Method, Response};
 use rmcp::transport::common::http_header::HEADER_LAST_EVENT_ID;
 use sse_stream::{Error as SseError, Sse, SseStream};
 use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
+use tokio_util::bytes::Bytes;
 
-use super::{Http, Inbound, LARGEST_FRAME, frames, pipe, replies_to, response, too_large};
+use super::{
+    Http, Inbound, LARGEST_FRAME, frames, is_nameless_error, pipe, replies_to, response, too_large,
+};
 use crate::model::{Error, Fault, FaultKind, LogSource};
 
 const USUAL_RETRY: Duration = Duration::from_secs(1);
@@ -87,13 +90,21 @@ impl Http {
     async fn keep_listening(&self, opened: oneshot::Sender<()>) {
         let mut opened = Some(opened);
         let mut position = Position::new();
-        let (mut failures, mut refusals) = (0_u32, 0);
+        let (mut failures, mut refusals, mut was_open) = (0_u32, 0, false);
         while refusals < MOST_FRUITLESS {
             let attempt = self.open_stream(&[], &position).await;
             drop(opened.take());
+            // Either is how a deployment looks from here.
+            let is_gap = match &attempt {
+                Ok(_) => failures + refusals > 0,
+                Err(fault) => fault.kind == FaultKind::SessionGone && refusals == 0,
+            };
+            if was_open && is_gap {
+                self.inbound.send(Inbound::Gap).await.ok();
+            }
             match attempt {
                 Ok(response) => {
-                    (failures, refusals) = (0, 0);
+                    (failures, refusals, was_open) = (0, 0, true);
                     self.read_events(response, None, &mut position).await;
                 }
                 // A server need not offer the stream. Whether the session is gone is for a POST to find.
@@ -152,7 +163,8 @@ impl Http {
             }
             return false;
         };
-        let replied = stream.is_some() && frames.iter().any(|frame| replies_to(frame) == stream);
+        let is_reply = |frame| replies_to(frame) == stream || is_nameless_error(frame);
+        let replied = stream.is_some() && frames.iter().any(is_reply);
         for body in frames {
             self.inbound.send(Inbound::Frame { body, stream }).await.ok();
         }
@@ -168,6 +180,15 @@ pub(super) fn events(response: Response) -> impl Stream<Item = Result<Sse, Error
         let size = chunk.as_ref().map_or(0, |chunk| chunk.len());
         ready(counted.fetch_add(size, Ordering::Relaxed) + size <= LARGEST_FRAME)
     });
+    // The parser would end the stream at a byte that is not UTF-8, which the standard replaces.
+    let mut decoder = encoding_rs::UTF_8.new_decoder_with_bom_removal();
+    let bytes = bytes.map_ok(move |chunk| {
+        let mut text =
+            String::with_capacity(decoder.max_utf8_buffer_length(chunk.len()).unwrap_or(0));
+        // With that much room, all of the chunk is read.
+        let _ = decoder.decode_to_string(&chunk, &mut text, false);
+        Bytes::from(text)
+    });
     // The parser refuses lines that the standard says to ignore, and drops what came with them.
     let lines = bytes.flat_map(|chunk| {
         stream::iter(match chunk {
@@ -179,9 +200,7 @@ pub(super) fn events(response: Response) -> impl Stream<Item = Result<Sse, Error
         })
     });
     let parsed = SseStream::from_bytes_stream(lines)
-        .take_while(|event| {
-            ready(!matches!(event, Err(SseError::Body(_) | SseError::Utf8Parse(_))))
-        })
+        .take_while(|event| ready(!matches!(event, Err(SseError::Body(_)))))
         .filter_map(move |event| {
             ready(event.ok().inspect(|_| reset.store(0, Ordering::Relaxed)).map(Ok))
         });

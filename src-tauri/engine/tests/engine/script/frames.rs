@@ -4,6 +4,15 @@ use serde_json::{Value, json};
 
 use super::Era;
 
+/// A reply to the opening request of either era.
+pub fn greeting() -> Value {
+    json!({
+        "protocolVersion": "2025-11-25",
+        "supportedVersions": ["2026-07-28"],
+        "capabilities": { "tools": {}, "tasks": { "list": {}, "requests": { "tools": { "call": {} } } } },
+    })
+}
+
 pub fn text(text: &str) -> Value {
     json!({ "content": [{ "type": "text", "text": text }] })
 }

@@ -46,7 +46,7 @@ struct State {
 enum Out {
     Text(String),
     Event { id: String, data: String },
-    Status(u16, Vec<(&'static str, String)>, String),
+    Status(u16, Vec<(&'static str, String)>, Vec<u8>),
     Exit,
 }
 
@@ -92,6 +92,12 @@ impl Request {
         self.send(json!({ "id": self.body["id"], "error": { "code": code, "message": message } }));
     }
 
+    /// An error in the body of a failed HTTP response.
+    pub fn refuse(&self, status: u16, error: Value) {
+        let body = versioned(json!({ "id": self.body["id"], "error": error }));
+        self.status(status, &[("content-type", "application/json")], &body);
+    }
+
     pub fn progress(&self, value: u32, message: &str) {
         let token = &self.params()["_meta"]["progressToken"];
         let params =
@@ -113,6 +119,10 @@ impl Request {
     }
 
     pub fn status(&self, code: u16, headers: &[(&'static str, &str)], body: &str) {
+        self.status_with_bytes(code, headers, body.as_bytes());
+    }
+
+    pub fn status_with_bytes(&self, code: u16, headers: &[(&'static str, &str)], body: &[u8]) {
         let headers = headers.iter().map(|(name, value)| (*name, (*value).to_owned())).collect();
         self.out.send(Out::Status(code, headers, body.to_owned())).ok();
     }
@@ -130,22 +140,24 @@ impl Script {
         listening: AbortOnDropHandle<()>,
     ) -> Self {
         let script = Self { era, transport, state, _listening: Arc::new(listening) };
-        let greeting = json!({
-            "protocolVersion": "2025-11-25",
-            "supportedVersions": ["2026-07-28"],
-            "capabilities": { "tools": {}, "tasks": { "list": {}, "requests": { "tools": { "call": {} } } } },
-        });
         let (known, unknown) = match era {
             Era::Legacy => ("initialize", "server/discover"),
             Era::Modern => ("server/discover", "initialize"),
         };
-        script.on(known, move |request| request.reply(greeting.clone()));
+        script.on(known, |request| request.reply(greeting()));
         for method in [unknown, "subscriptions/listen"] {
             script.on(method, |request| request.error(-32601, "Method not found"));
         }
         script.on("ping", |request| request.reply(json!({})));
         script.offer(json!({ "execution": { "taskSupport": "optional" } }));
         script
+    }
+
+    /// Answers the opening requests of both eras.
+    pub fn speak_both_eras(&self) {
+        for method in ["server/discover", "initialize"] {
+            self.on(method, |request| request.reply(greeting()));
+        }
     }
 
     /// Declares `work` with these fields.
@@ -206,6 +218,13 @@ impl Script {
 
     pub fn forget_session(&self) {
         self.state.lock().session = None;
+    }
+
+    /// Ends the standing stream, and forgets its session.
+    pub fn redeploy(&self) {
+        let mut state = self.state.lock();
+        (state.session, state.unprompted) = (None, None);
+        state.waiting.clear();
     }
 
     /// Answers every poll with the task `T1` in this state.
