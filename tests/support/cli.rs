@@ -22,14 +22,18 @@ pub struct Cli<'desktop> {
 }
 
 enum Session<'desktop> {
-    Own(Bus),
+    Own(Box<Bus>),
     Shared(&'desktop Desktop),
 }
 
 impl<'desktop> Cli<'desktop> {
     pub fn new(keyring: Keyring) -> Self {
         let bus = Bus::start(keyring);
-        Self { data_dir: bus.home().join("taskwatch"), env: Vec::new(), session: Session::Own(bus) }
+        Self {
+            data_dir: bus.home().join("taskwatch"),
+            env: Vec::new(),
+            session: Session::Own(bus.into()),
+        }
     }
 
     /// With no keyring, and the sample server saved as `sample`.
