@@ -28,6 +28,8 @@ mod offers;
 mod outages;
 mod sessions;
 mod stage;
+mod starting;
 mod tasks;
 mod unchanged;
+mod unreadable;
 mod wire;

@@ -79,8 +79,18 @@ fn the_oldest_revision_is_served_even_from_a_server_that_is_modern_only() {
     let greeting = wire.ask(1, "initialize", opening)["result"].take();
 
     assert_eq!(greeting["protocolVersion"], "2024-11-05");
-    assert_eq!(greeting["capabilities"], json!({ "tools": {} }));
+    assert_eq!(greeting["capabilities"], json!({ "tools": { "listChanged": true } }));
     assert_eq!(wire.ask(2, "ping", json!({}))["result"], json!({}));
     let listed = wire.ask(3, "tools/list", json!({}))["result"].take();
     assert_eq!(listed.as_object().unwrap().keys().collect::<Vec<_>>(), ["tools"]);
+}
+
+#[test]
+fn a_read_that_the_agent_cancels_is_cancelled_on_the_server() {
+    let (cli, stranger) = Stranger::new(Era::Legacy, &[]);
+    let agent = Agent::start(&cli, Era::Legacy, Stranger::NAME);
+    let read = agent.request("resources/read", json!({ "uri": "test://slow" }));
+    let sent = stranger.wait_for("resources/read");
+    read.cancel();
+    assert_eq!(stranger.wait_for("notifications/cancelled")["params"]["requestId"], sent["id"]);
 }

@@ -139,3 +139,30 @@ fn an_agent_that_ends_all_its_descendants_ends_nobody_elses_work() {
     assert_eq!(call.text(), r#""dug""#);
     assert_eq!(cli.host(), host);
 }
+
+#[tokio::test]
+async fn a_call_to_a_server_that_has_gone_away_says_that_nothing_was_done() {
+    let (cli, server) = with_fastmcp().await;
+    let [listed, unlisted] = [(); 2].map(|()| Agent::start(&cli, Era::Legacy, "web"));
+    assert_eq!(listed.call("echo", json!({ "text": "there" })).text(), "there");
+    drop(server);
+    for agent in [listed, unlisted] {
+        let error = agent.call("echo", json!({ "text": "gone" })).error();
+        assert_says(&error, "Nothing was done. Could not reach");
+        assert_eq!(error["data"], json!({ "outcome": "not_sent" }));
+    }
+}
+
+#[test]
+fn a_held_call_that_runs_out_of_time_or_is_cancelled_says_that_nothing_was_done() {
+    for options in [&["--calls", "ask", "--deadline", "200ms"][..], &["--calls", "ask"]] {
+        let (cli, _stranger) = Stranger::new(Era::Legacy, options);
+        let agent = Agent::start(&cli, Era::Legacy, Stranger::NAME);
+        let call = agent.call("where", json!({}));
+        if !options.contains(&"--deadline") {
+            cli.json(&["cancel", &cli.newest_run()]);
+        }
+        assert_says(&call.error(), "Nothing was done.");
+        assert_eq!(call.error()["data"], json!({ "outcome": "not_sent" }));
+    }
+}

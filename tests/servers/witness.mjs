@@ -4,6 +4,7 @@
 //
 // With a port it serves HTTP on loopback, and otherwise stdio. RECORD gets a line for each call
 // and each result. The tool "task" makes a task, which works until the file RECORD.done exists.
+// While RECORD.down exists, HTTP is answered with 502.
 
 import { appendFileSync, existsSync } from "node:fs";
 import { createServer } from "node:http";
@@ -48,6 +49,10 @@ const isRequest = (message) => message.method !== undefined && message.id !== un
 
 if (port) {
   createServer(async (request, response) => {
+    if (existsSync(`${record}.down`)) {
+      appendFileSync(record, `${JSON.stringify({ refused: 502 })}\n`);
+      return response.writeHead(502).end();
+    }
     if (request.method !== "POST") return response.writeHead(405).end();
     const message = JSON.parse(Buffer.concat(await request.toArray()));
     if (!isRequest(message)) return response.writeHead(202).end();

@@ -54,7 +54,8 @@ impl Client {
     pub async fn execute(&self, command: Command) -> Result<Reply, Trouble> {
         let (reply, replied) = oneshot::channel();
         self.0.send(Order::Execute(Box::new(command), reply)).ok();
-        replied.await.unwrap_or_else(|_| Err(Trouble::Lost(relay_ended())))
+        let mut waiting = Waiting { client: self, replied };
+        (&mut waiting.replied).await.unwrap_or_else(|_| Err(Trouble::Lost(relay_ended())))
     }
 
     /// Replaces any earlier feed of this client.
@@ -62,6 +63,22 @@ impl Client {
         let (sender, updates) = mpsc::unbounded_channel();
         self.0.send(Order::Subscribe(sender)).ok();
         Feed(updates)
+    }
+}
+
+/// Tells the host if it is dropped before the reply.
+struct Waiting<'a> {
+    client: &'a Client,
+    replied: oneshot::Receiver<Result<Reply, Trouble>>,
+}
+
+impl Drop for Waiting<'_> {
+    fn drop(&mut self) {
+        if !self.replied.is_terminated() {
+            self.replied.close();
+            // With no relay there is no connection either, which says the same.
+            self.client.0.send(Order::Abandon).ok();
+        }
     }
 }
 

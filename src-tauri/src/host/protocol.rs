@@ -45,6 +45,10 @@ pub enum ToHost {
         id: u32,
         command: Box<Command>,
     },
+    /// Nobody waits for these commands any more. Most are carried through all the same.
+    Abandon {
+        ids: Vec<u32>,
+    },
     /// Starts the change feed afresh, with a snapshot.
     Subscribe,
     OpenWindow {

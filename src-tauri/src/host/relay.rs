@@ -21,6 +21,8 @@ const QUICK: Duration = Duration::from_secs(1);
 
 pub enum Order {
     Execute(Box<Command>, oneshot::Sender<Result<Reply, Trouble>>),
+    /// Some command's reply is no longer awaited.
+    Abandon,
     Subscribe(mpsc::UnboundedSender<Result<Update>>),
 }
 
@@ -108,6 +110,10 @@ impl Relay {
             Order::Subscribe(feed) => {
                 self.feed = Some(feed);
                 ToHost::Subscribe
+            }
+            Order::Abandon => {
+                let abandoned = self.pending.extract_if(.., |_, it| it.reply.is_closed());
+                ToHost::Abandon { ids: abandoned.map(|(id, _)| id).collect() }
             }
             Order::Execute(command, reply) => {
                 if matches!(*command, Command::AgentArrived { .. }) {

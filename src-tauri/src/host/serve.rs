@@ -1,11 +1,12 @@
 //! The host's life: it serves clients until it is told to quit or has long been idle.
 
+use std::collections::HashMap;
 use std::env;
 use std::io;
 use std::pin::pin;
 use std::time::Duration;
 
-use futures::future::{BoxFuture, OptionFuture};
+use futures::future::{AbortHandle, BoxFuture, OptionFuture, abortable};
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use taskwatch_engine::Subscription;
@@ -105,6 +106,8 @@ async fn converse<'host>(
     connection.send(&Hello::ours()).await?;
     let mut feed: Option<Subscription> = None;
     let mut replies = Replies::new();
+    let mut requests = FuturesUnordered::new();
+    let mut aborts = HashMap::new();
     loop {
         let update = OptionFuture::from(feed.as_mut().map(Subscription::next));
         let dismissed = agent.dismissed();
@@ -112,6 +115,12 @@ async fn converse<'host>(
             request = connection.receive() => match request? {
                 ToHost::Execute { id, command } => {
                     let reply = move |outcome| ToClient::Executed { id, outcome: Box::new(outcome) };
+                    if matches!(*command, Command::AgentRequest { .. }) {
+                        let (request, abort) = abortable(host.engine().execute(*command).map(reply));
+                        requests.push(request.map(move |reply| (id, reply)));
+                        aborts.insert(id, abort);
+                        continue;
+                    }
                     let queue = match &*command {
                         Command::AgentArrived { session, .. } => {
                             agent.arrive(session);
@@ -122,6 +131,9 @@ async fn converse<'host>(
                     };
                     queue.push(host.engine().execute(*command).map(reply).boxed());
                 }
+                ToHost::Abandon { ids } => {
+                    ids.iter().filter_map(|id| aborts.get(id)).for_each(AbortHandle::abort);
+                }
                 ToHost::Subscribe => feed = Some(host.engine().subscribe()),
                 ToHost::OpenWindow { variables } => {
                     replies.push(host.open_window(variables).map(ToClient::WindowOpened).boxed());
@@ -130,6 +142,12 @@ async fn converse<'host>(
             },
             Some(reply) = replies.next() => connection.send(&reply).await?,
             Some(reply) = agent.replies.next() => connection.send(&reply).await?,
+            Some((id, reply)) = requests.next() => {
+                aborts.remove(&id);
+                if let Ok(reply) = reply {
+                    connection.send(&reply).await?;
+                }
+            }
             () = dismissed => return Ok(Parting::Dismissed),
             Some(Some(update)) = update => connection.send(&ToClient::Update(update)).await?,
         }

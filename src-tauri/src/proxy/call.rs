@@ -96,7 +96,7 @@ async fn follow(
     mut reporter: Reporter<'_>,
 ) -> Result<Result<Value, ErrorData>, Error> {
     let outcome = loop {
-        if let Some(outcome) = run.outcome {
+        if let Some(outcome) = run.outcome.clone() {
             break outcome;
         }
         reporter.report(&run).await;
@@ -122,7 +122,7 @@ async fn follow(
             Ok(result.ok_or_else(|| Error::not_found("Its result has been deleted."))?.value())
         }
         (_, Some(error)) if error.code == ErrorCode::Refused => Ok(tool_error(&error)),
-        (state, error) => Err(errors::of_run(&run.id, state, error)),
+        (_, error) => Err(errors::of_run(&run, error)),
     })
 }
 

@@ -4,7 +4,7 @@
 use rmcp::ErrorData;
 use rmcp::model::ErrorCode as RpcCode;
 use serde_json::json;
-use taskwatch_engine::model::{Error, ErrorCode, RunId, RunState};
+use taskwatch_engine::model::{Error, ErrorCode, RunId, RunState, RunSummary};
 
 use crate::host::{Trouble, was_quit};
 
@@ -23,18 +23,22 @@ pub fn passed_on(error: Error) -> ErrorData {
 }
 
 /// For a run that ended with no result.
-pub fn of_run(run: &RunId, state: RunState, error: Option<Error>) -> ErrorData {
-    match (state, error) {
-        (RunState::Failed, Some(error)) if error.code == ErrorCode::NotSent => not_sent(error),
+pub fn of_run(run: &RunSummary, error: Option<Error>) -> ErrorData {
+    match (run.state, error) {
+        (_, error) if run.never_sent => {
+            let error = error.unwrap_or_else(|| Error::conflict("It was cancelled in Taskwatch."));
+            // A code that the server gave its handshake would read as a verdict on this call.
+            not_sent(Error { rpc_code: None, ..error })
+        }
+        (_, Some(error)) if run.may_have_taken_effect => unknown(&error, Some(&run.id)),
+        (RunState::HandedOff, _) => {
+            unknown(&Error::conflict("Its task was handed off to another client."), Some(&run.id))
+        }
         (RunState::Failed, Some(error)) => passed_on(error),
-        (RunState::Cancelled, _) => ErrorData::internal_error(
+        _ => ErrorData::internal_error(
             "The call was cancelled, in Taskwatch or by the server.",
             None,
         ),
-        (_, Some(error)) => unknown(&error, Some(run)),
-        (_, None) => {
-            unknown(&Error::conflict("Its task was handed off to another client."), Some(run))
-        }
     }
 }
 
@@ -49,6 +53,10 @@ pub fn not_made(trouble: Trouble) -> ErrorData {
 pub fn unknown(cause: &Error, run: Option<&RunId>) -> ErrorData {
     let message = format!("The outcome of this call is unknown. {}", explain(cause));
     ErrorData::internal_error(message, Some(json!({ "outcome": "unknown", "run": run })))
+}
+
+pub fn unreadable(code: RpcCode, why: &str) -> ErrorData {
+    ErrorData { code, ..not_sent(Error::invalid(format!("The request cannot be read: {why}."))) }
 }
 
 /// For a request whose agent has cancelled it or gone.

@@ -1,53 +1,66 @@
 //! Tells the agent when the server's tools, resources or prompts change.
 
+use std::pin::pin;
 use std::sync::Arc;
 
+use futures::FutureExt;
 use rmcp::model::ServerNotification;
 use rmcp::service::SubscriptionSink;
 use rmcp::{Peer, RoleServer};
-use serde_json::json;
 use taskwatch_engine::model::ListKind;
 
-use super::session::{Listener, News, Session};
+use super::introduction::Introduction;
+use super::session::{News, Session};
+use super::shape;
 
 /// A legacy client is told unasked. Does nothing for a modern one.
-pub async fn tell_legacy_client(session: Arc<Session>, peer: Peer<RoleServer>) {
-    let mut news = session.listen();
-    while peer.peer_info().is_some() {
-        for notification in changes(&session, &mut news).await {
-            peer.send_notification(notification).await.ok();
-        }
+pub async fn tell_legacy_client(
+    session: Arc<Session>,
+    introduction: Arc<Introduction>,
+    peer: Peer<RoleServer>,
+) {
+    if peer.peer_info().is_some() {
+        // A failure means that the agent has gone.
+        tell(&session, &introduction, |it| peer.send_notification(it).map(drop)).await;
     }
 }
 
 /// Never ends. The sink turns down what the client did not ask for.
-pub async fn tell_modern_client(session: &Session, sink: &SubscriptionSink) {
-    let mut news = session.listen();
+pub async fn tell_modern_client(
+    session: &Session,
+    introduction: &Introduction,
+    sink: &SubscriptionSink,
+) {
+    tell(session, introduction, |it| sink.send(it).map(drop)).await;
+}
+
+async fn tell<F: Future>(
+    session: &Session,
+    introduction: &Introduction,
+    send: impl Fn(ServerNotification) -> F,
+) {
+    let (mut news, mut stand_in_ended) =
+        (session.listen(), pin!(introduction.stand_in_ended().fuse()));
     loop {
-        for notification in changes(session, &mut news).await {
-            sink.send(notification).await.ok();
+        let lists = tokio::select! {
+            () = &mut stand_in_ended => ListKind::ALL.to_vec(),
+            news = news.next() => changes(session, news),
+        };
+        for list in lists.into_iter().filter(|list| shape::offers(&introduction.offer(), *list)) {
+            send(notification(list)).await;
         }
     }
 }
 
-async fn changes(session: &Session, news: &mut Listener) -> Vec<ServerNotification> {
-    let lists = match news.next().await {
+fn changes(session: &Session, news: News) -> Vec<ListKind> {
+    match news {
         News::Update(update) => {
             let own = update.list_changes.iter().filter(|change| change.session == session.id);
             own.map(|change| change.list).collect()
         }
-        News::Missed => vec![ListKind::Tools, ListKind::Resources, ListKind::Prompts],
+        News::Missed => ListKind::ALL.to_vec(),
         News::NoHost => Vec::new(),
-    };
-    let is_offered = |list: &ListKind| {
-        let name = match list {
-            ListKind::Tools => "tools",
-            ListKind::Resources => "resources",
-            ListKind::Prompts => "prompts",
-        };
-        json!(session.offer().capabilities)[name]["listChanged"] == true
-    };
-    lists.into_iter().filter(is_offered).map(notification).collect()
+    }
 }
 
 fn notification(list: ListKind) -> ServerNotification {

@@ -4,6 +4,7 @@
 mod call;
 mod environment;
 mod errors;
+mod introduction;
 mod lists;
 mod progress;
 #[cfg(test)]
@@ -22,6 +23,7 @@ use rmcp::service::ServerInitializeError;
 use taskwatch_engine::model::Error;
 
 use crate::cli::{Failure, Output, Status, note};
+use introduction::Introduction;
 use server::Untyped;
 use session::Session;
 use stdio::Stdio;
@@ -47,9 +49,10 @@ pub async fn serve(server: String) -> Status {
     if stdin().is_terminal() {
         note("This is an MCP server, for an agent to launch. Ctrl-D ends it.");
     }
-    match Untyped::new(session.clone(), stdio.closed()).serve(stdio).await {
+    let introduction = Arc::new(Introduction::new(session.clone()));
+    match Untyped::new(session.clone(), introduction.clone(), stdio.closed()).serve(stdio).await {
         Ok(running) => {
-            tokio::spawn(lists::tell_legacy_client(session, running.peer().clone()));
+            tokio::spawn(lists::tell_legacy_client(session, introduction, running.peer().clone()));
             running.waiting().await.map_or_else(|it| report(Error::internal(&it)), |_| Status::Done)
         }
         Err(ServerInitializeError::ConnectionClosed(_)) => Status::Done,

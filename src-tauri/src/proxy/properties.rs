@@ -59,10 +59,9 @@ proptest! {
         let declared = json!({ "tools": tools, "tasks": other, "logging": {}, "extensions": {} });
         let (capabilities, info) = (Json::of(&declared), Some(Json::of(&other)));
         let offer = shape::offer("ci", Introduction { capabilities, info, instructions: None });
-        let expected = match (tools.is_object(), tools["listChanged"] == true) {
-            (false, _) => json!({}),
-            (true, false) => json!({ "tools": {} }),
-            (true, true) => json!({ "tools": { "listChanged": true } }),
+        let expected = match tools.is_object() {
+            false => json!({}),
+            true => json!({ "tools": { "listChanged": true } }),
         };
         prop_assert_eq!(json!(offer.capabilities), expected);
         prop_assert_eq!(offer.server_info.name, "ci");

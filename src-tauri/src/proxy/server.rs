@@ -9,10 +9,11 @@ use rmcp::model::{
 use rmcp::service::{NotificationContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, Service};
 use serde_json::{Value, json};
-use taskwatch_engine::model::{Json, RELAYED_METHODS};
+use taskwatch_engine::model::{Error, Json, RELAYED_METHODS};
 use tokio_util::sync::CancellationToken;
 
 use super::call::Calls;
+use super::introduction::Introduction;
 use super::roots::Roots;
 use super::session::Session;
 use super::shape::{self, Era};
@@ -27,8 +28,18 @@ const NAMELESS: &str = "unnamed agent";
 pub struct Untyped(Proxy);
 
 impl Untyped {
-    pub fn new(session: Arc<Session>, agent_gone: CancellationToken) -> Self {
-        Self(Proxy { session, agent_gone, calls: Calls::default(), roots: Roots::default() })
+    pub fn new(
+        session: Arc<Session>,
+        introduction: Arc<Introduction>,
+        agent_gone: CancellationToken,
+    ) -> Self {
+        Self(Proxy {
+            session,
+            introduction,
+            agent_gone,
+            calls: Calls::default(),
+            roots: Roots::default(),
+        })
     }
 }
 
@@ -65,12 +76,13 @@ impl Service<RoleServer> for Untyped {
     }
 
     fn get_info(&self) -> ServerConfig {
-        self.0.session.offer()
+        self.0.introduction.offer()
     }
 }
 
 struct Proxy {
     session: Arc<Session>,
+    introduction: Arc<Introduction>,
     agent_gone: CancellationToken,
     calls: Calls,
     roots: Roots,
@@ -78,14 +90,12 @@ struct Proxy {
 
 impl Proxy {
     async fn introduce(&self, client: String) -> Result<(), ErrorData> {
-        let introducing = async {
-            self.session.arrive(client).await?;
-            self.session.introduce().await
-        };
-        introducing.await.map_err(|error| {
+        self.session.arrive(client).await.map_err(|trouble| {
+            let error = Error::from(trouble);
             note(&format!("taskwatch: {}", error.message));
             errors::passed_on(error)
-        })
+        })?;
+        self.introduction.prepare().await.map_err(errors::passed_on)
     }
 
     async fn call(&self, params: Value, context: &RequestContext) -> Result<Value, ErrorData> {
@@ -95,7 +105,31 @@ impl Proxy {
         self.calls.make(&self.session, params, context, &self.agent_gone).await
     }
 
+    /// A server that is not up yet has empty lists, and the agent is told when that changes.
     async fn ask(
+        &self,
+        method: String,
+        params: Value,
+        context: &RequestContext,
+    ) -> Result<Value, ErrorData> {
+        let Some((list, empty)) = shape::empty_list(&method) else {
+            return self.pass_on(method, params, context).await;
+        };
+        self.introduction.prepare().await.map_err(errors::passed_on)?;
+        if self.introduction.is_coming() {
+            return Ok(empty);
+        }
+        match self.pass_on(method, params, context).await {
+            Err(error)
+                if error.code == ErrorCode::METHOD_NOT_FOUND && self.introduction.lacks(list) =>
+            {
+                Ok(empty)
+            }
+            outcome => outcome,
+        }
+    }
+
+    async fn pass_on(
         &self,
         method: String,
         params: Value,
@@ -104,14 +138,15 @@ impl Proxy {
         let (session, params) = (self.session.id.clone(), Json::of(&params));
         let asking =
             async { execute!(self.session.client, AgentRequest { session, method, params }) };
-        let result = context.ct.run_until_cancelled(asking).await.ok_or_else(errors::unwanted)?;
+        let asking = context.ct.run_until_cancelled(self.agent_gone.run_until_cancelled(asking));
+        let result = asking.await.flatten().ok_or_else(errors::unwanted)?;
         result.map(|result| result.value()).map_err(|trouble| errors::passed_on(trouble.into()))
     }
 }
 
 impl ServerHandler for Proxy {
     fn get_info(&self) -> ServerConfig {
-        self.session.offer()
+        self.introduction.offer()
     }
 
     async fn on_custom_request(
@@ -145,7 +180,7 @@ impl ServerHandler for Proxy {
         tokio::select! {
             () = subscription.cancelled() => {}
             () = self.agent_gone.cancelled() => {}
-            () = lists::tell_modern_client(&self.session, subscription.sink()) => {}
+            () = lists::tell_modern_client(&self.session, &self.introduction, subscription.sink()) => {}
         }
         Ok(())
     }

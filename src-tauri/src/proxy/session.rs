@@ -1,15 +1,14 @@
 //! The agent's session in the host, and the news of it.
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use rmcp::model::ServerConfig;
 use taskwatch_engine::model::{
-    Agent, Environment, Error, ErrorCode, Result, ServerId, SessionId, Update, random_id,
+    Agent, Environment, Error, ErrorCode, Result, ServerId, SessionId, Transport, Update, random_id,
 };
 use tokio::sync::{Mutex, broadcast};
 
-use super::{environment, shape};
+use super::environment;
 use crate::data_dir;
 use crate::host::{Client, Feed, HostEnvironment, Trouble, execute, own_variables};
 
@@ -20,11 +19,13 @@ pub struct Session {
     pub client: Client,
     pub id: SessionId,
     server: ServerId,
-    name: String,
+    /// The server's.
+    pub name: String,
+    /// The server is reached over HTTP.
+    pub is_remote: bool,
     folder: PathBuf,
     /// As the host knows it. Held while the host is told, so that it hears the latest last.
     agent: Mutex<Option<Agent>>,
-    offer: OnceLock<ServerConfig>,
     news: broadcast::Sender<News>,
 }
 
@@ -61,10 +62,10 @@ impl Session {
             client,
             id: random_id(),
             server: server.id,
+            is_remote: matches!(server.settings.transport, Transport::Http { .. }),
             name: server.settings.name,
             folder,
             agent: Mutex::default(),
-            offer: OnceLock::new(),
             news,
         })
     }
@@ -93,26 +94,6 @@ impl Session {
         let (session, server) = (self.id.clone(), self.server.clone());
         let environment = Environment(own_variables());
         execute!(self.client, AgentArrived { session, server, agent, environment })
-    }
-
-    /// Learns what the server offers, which connects to it.
-    pub async fn introduce(&self) -> Result<()> {
-        if self.offer.get().is_none() {
-            let said = execute!(self.client, AgentIntroduction { session: self.id.clone() });
-            let said = said.map_err(Error::from).map_err(|error| Error {
-                message: format!("Taskwatch cannot use {}. {}", self.name, error.message),
-                // As the server's code, it would read as a verdict on the agent's own request.
-                rpc_code: None,
-                ..error
-            })?;
-            self.offer.get_or_init(|| shape::offer(&self.name, said));
-        }
-        Ok(())
-    }
-
-    /// Nothing, until the server has been introduced.
-    pub fn offer(&self) -> ServerConfig {
-        self.offer.get().cloned().unwrap_or_default()
     }
 
     pub fn listen(&self) -> Listener {

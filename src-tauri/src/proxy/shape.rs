@@ -4,7 +4,7 @@
 use rmcp::ErrorData;
 use rmcp::model::{Implementation, ServerConfig};
 use serde_json::{Map, Value, json};
-use taskwatch_engine::model::Introduction;
+use taskwatch_engine::model::{Introduction, Json, ListKind};
 
 use super::RequestContext;
 
@@ -33,8 +33,9 @@ pub fn offer(
     let (declared, mut offered) = (capabilities.value(), Map::new());
     for feature in ["tools", "resources", "prompts", "completions"] {
         if declared[feature].is_object() {
-            let changes = declared[feature]["listChanged"] == true;
-            let kept = if changes { json!({ "listChanged": true }) } else { json!({}) };
+            // Taskwatch notices changes of its own, such as a deployment.
+            let kept =
+                if feature != "completions" { json!({ "listChanged": true }) } else { json!({}) };
             offered.insert(feature.to_owned(), kept);
         }
     }
@@ -43,6 +44,28 @@ pub fn offer(
         .with_server_info(info.unwrap_or_else(|| Implementation::new(name, "unknown")));
     offer.instructions = instructions;
     offer
+}
+
+/// The offer for a server that has not yet said what it has.
+pub fn stand_in(name: &str) -> ServerConfig {
+    let capabilities = Json::of(&Value::from_iter(ListKind::ALL.map(|it| (it.name(), json!({})))));
+    offer(name, Introduction { capabilities, info: None, instructions: None })
+}
+
+pub fn offers(config: &ServerConfig, list: ListKind) -> bool {
+    json!(config.capabilities)[list.name()].is_object()
+}
+
+/// The list that a method reads, and a result that has nothing in it.
+pub fn empty_list(method: &str) -> Option<(ListKind, Value)> {
+    let (list, key) = match method {
+        "tools/list" => (ListKind::Tools, "tools"),
+        "resources/list" => (ListKind::Resources, "resources"),
+        "resources/templates/list" => (ListKind::Resources, "resourceTemplates"),
+        "prompts/list" => (ListKind::Prompts, "prompts"),
+        _ => return None,
+    };
+    Some((list, json!({ key: [] })))
 }
 
 pub fn result(method: &str, result: Value, era: Era) -> Result<Value, ErrorData> {
@@ -57,7 +80,10 @@ pub fn result(method: &str, result: Value, era: Era) -> Result<Value, ErrorData>
     let is_cacheable = method.ends_with("/list") || method == "resources/read";
     match era {
         Era::Modern => {
-            result.entry("resultType").or_insert("complete".into());
+            // To a legacy server it is a name like any other, and may hold anything.
+            if result.get("resultType").is_none_or(|kind| kind != "input_required") {
+                result.insert("resultType".into(), "complete".into());
+            }
             if is_cacheable {
                 result.entry("ttlMs").or_insert(0.into());
                 result.entry("cacheScope").or_insert("private".into());
