@@ -12,6 +12,15 @@ use crate::support::{App, Desktop, DesktopOptions};
 
 const KEY: &str = "quince-90d2b7e1";
 
+async fn ask_with_a_model_saved(app: &App<'_>, endpoint: &Endpoint) {
+    app.add_everything().await;
+    app.click("Settings").await;
+    save_model(app, endpoint, "").await;
+    app.find("button", "Remove model").await;
+    app.click("Close").await;
+    ask_for_a_colour(app).await;
+}
+
 #[tokio::test]
 async fn the_person_replies_in_place_of_a_model() {
     let desktop = Desktop::start().await;
@@ -91,12 +100,7 @@ async fn the_server_is_told_of_a_draft_that_was_cut_short() {
     let endpoint = Endpoint::start().await;
     let desktop = Desktop::start().await;
     let app = desktop.launch().await;
-    app.add_everything().await;
-    app.click("Settings").await;
-    save_model(&app, &endpoint, "").await;
-    app.find("button", "Remove model").await;
-    app.click("Close").await;
-    ask_for_a_colour(&app).await;
+    ask_with_a_model_saved(&app, &endpoint).await;
 
     app.click("Draft").await;
     endpoint.next().await.reply("A shade of", "length").await;
@@ -111,12 +115,7 @@ async fn the_model_call_ends_on_stop_and_when_the_question_is_withdrawn() {
     let endpoint = Endpoint::start().await;
     let desktop = Desktop::start().await;
     let app = desktop.launch().await;
-    app.add_everything().await;
-    app.click("Settings").await;
-    save_model(&app, &endpoint, "").await;
-    app.find("button", "Remove model").await;
-    app.click("Close").await;
-    ask_for_a_colour(&app).await;
+    ask_with_a_model_saved(&app, &endpoint).await;
 
     app.click("Draft").await;
     let asked = endpoint.next().await;
