@@ -10,6 +10,7 @@ use serde_json::{Map, Value, json};
 
 use super::headers::Mirrors;
 use super::request::Request;
+use super::routes::Purpose;
 use super::{Caller, ServerNotice, Session};
 use crate::model::limits::{LARGEST_FRAME, MOST_LISTED, MOST_PAGES};
 use crate::model::{Error, Fault, FaultKind, ListKind, Tool};
@@ -70,7 +71,8 @@ impl Session {
 
     /// The result of `tools/list` for an agent: the tools that the person sees, on one page.
     pub(super) async fn tools_for_agent(self: &Arc<Self>, params: Value) -> Result<Value, Fault> {
-        let (tools, mut result) = self.read_tools(params, None, false).await?;
+        let (tools, mut result) =
+            self.read_tools(params, None, Purpose::Housekeeping, false).await?;
         self.tools.invalidate();
         result.insert(TOOLS.key.into(), tools.iter().map(|it| it.declaration.value()).collect());
         Ok(result.into())
@@ -97,12 +99,14 @@ impl Session {
         if let Some(fresh) = cached.filter(|it| it.fresh_until.is_none_or(|at| needed_at <= at)) {
             return Ok(fresh.tools.clone());
         }
-        let (tools, rest) = match (self.read_tools(json!({}), caller, unasked).await, cached) {
-            (Ok(read), _) => read,
-            // A list that is merely old is no reason to fail a call.
-            (Err(_), Some(stale)) => return Ok(stale.tools.clone()),
-            (Err(fault), None) => return Err(fault),
-        };
+        let purpose = if cached.is_some() { Purpose::Refresh } else { Purpose::Housekeeping };
+        let (tools, rest) =
+            match (self.read_tools(json!({}), caller, purpose, unasked).await, cached) {
+                (Ok(read), _) => read,
+                // A list that is merely old is no reason to fail a call.
+                (Err(_), Some(stale)) => return Ok(stale.tools.clone()),
+                (Err(fault), None) => return Err(fault),
+            };
         let ttl = rest.get("ttlMs").and_then(Value::as_f64).filter(|_| self.is_modern());
         let fresh_until =
             ttl.and_then(|ttl| Instant::now().checked_add(Duration::from_millis(ttl as u64)));
@@ -114,9 +118,10 @@ impl Session {
         self: &Arc<Self>,
         params: Value,
         caller: Option<&Caller>,
+        purpose: Purpose,
         unasked: bool,
     ) -> Result<(Arc<[Tool]>, Map<String, Value>), Fault> {
-        let Listing { items, rest } = self.list_pages(TOOLS, params, caller).await?;
+        let Listing { items, rest } = self.list_pages(TOOLS, params, caller, purpose).await?;
         let tools = items.iter().filter_map(Tool::from_declaration);
         let tools: Arc<[Tool]> = tools.filter(|tool| self.admits(tool)).collect();
         self.listener.server(ServerNotice::ToolsRead { digest: digest(&tools), unasked });
@@ -129,6 +134,7 @@ impl Session {
         List { method, key, id }: List,
         mut params: Value,
         caller: Option<&Caller>,
+        purpose: Purpose,
     ) -> Result<Listing, Fault> {
         // A run's timeout is for its tool, and a listing is not the tool's work.
         let caller = caller.map(|caller| Caller { timeout: None, ..caller.clone() });
@@ -140,7 +146,9 @@ impl Session {
         let (mut ids, mut cursors) = (HashSet::new(), HashSet::new());
         let (mut count, mut size) = (0, 0);
         for number in 0..MOST_PAGES {
-            let page = match self.ask(Request::new(method, params.clone(), caller.as_ref())).await {
+            let request =
+                Request { purpose, ..Request::new(method, params.clone(), caller.as_ref()) };
+            let page = match self.ask(request).await {
                 Ok((page, _)) => page,
                 // An empty cursor may be a real one, or a server's way to say that there is none.
                 Err(fault) if fault.kind == FaultKind::Rejected && params["cursor"] == "" => {

@@ -90,7 +90,8 @@ impl Session {
             headers.extend(headers::standard(method, &params).into_iter().chain(own));
         }
         let ticket = Arc::<Ticket>::default();
-        let sender = Sender { run: caller.map(|caller| caller.run.clone()), purpose };
+        let owner = caller.filter(|_| purpose != Purpose::Refresh);
+        let sender = Sender { run: owner.map(|caller| caller.run.clone()), purpose };
         let mut request = CustomRequest::new(method, Some(params));
         request.extensions.insert(Envelope { ticket: ticket.clone(), headers, sender });
 

@@ -16,6 +16,9 @@ pub enum Purpose {
     Fetch,
     /// A ping whose reply shows that the server has seen the cancellation of this call.
     Barrier(i64),
+    /// Reads again a list that has only grown old. It is in no run's frames, since with a short
+    /// `ttlMs` it would open those of every run.
+    Refresh,
     Housekeeping,
 }
 

@@ -83,7 +83,7 @@ impl Session {
                 created_at: time_at(task, "createdAt"),
             })
         };
-        let listing = self.list_pages(TASKS, json!({}), None).await?;
+        let listing = self.list_pages(TASKS, json!({}), None, Purpose::Housekeeping).await?;
         Ok(Some(listing.items.iter().filter_map(listed).collect()))
     }
 
