@@ -113,6 +113,8 @@ async fn a_policy_set_on_the_page_survives_an_edit_and_decides_each_call() {
         app.choose(&format!("Calls of {tool}"), "Allow").await;
     }
     app.click("Remove the exception for greet").await;
+    // The checkbox moves up when the row goes.
+    app.wait_for_count(".exceptions li", 2).await;
     app.click("An agent's cancel also stops a task").await;
     app.wait_for_count(".agents input:checked", 1).await;
     app.click("Edit").await;
