@@ -96,6 +96,10 @@ pub fn optional_env_reference(name: &str) -> String {
     format!("${{env:{name}?}}")
 }
 
+pub fn input_reference(id: &str) -> String {
+    format!("${{input:{id}}}")
+}
+
 pub fn uses_project(template: &str) -> bool {
     let is_projects = |piece: &Piece<'_>| {
         matches!(piece, Piece::ProjectFolder | Piece::ProjectName | Piece::ProjectFile(_))

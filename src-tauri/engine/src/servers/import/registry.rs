@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::document::Listed;
 use super::fields::scalar;
+use crate::servers::template::input_reference;
 
 /// The ways to reach the servers of a `server.json`, or of the registry's reply around some.
 pub fn listed(document: &Value) -> Vec<Listed<'static>> {
@@ -83,5 +84,5 @@ fn declare(id: &str, input: &Value, inputs: &mut Vec<Value>) -> String {
             "default": scalar(&input["default"]), "options": input["choices"],
         }));
     }
-    format!("${{input:{id}}}")
+    input_reference(id)
 }

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use super::candidate::{Candidate, sealed};
 use crate::model::{EndpointId, ServerSettings, ServerView, Transport};
 use crate::servers::settings::endpoint_id;
-use crate::servers::template::{HOME, Piece, pieces, project_name, rewrite};
+use crate::servers::template::{HOME, Piece, env_reference, pieces, project_name, rewrite};
 
 /// Gives each candidate the tenant under which it is saved already, or one that is free.
 pub fn assign_tenants<'a>(
@@ -111,7 +111,7 @@ fn launch(settings: &ServerSettings) -> Vec<String> {
 fn one_spelling(word: &str) -> String {
     let word = rewrite(word, |piece| match piece {
         Piece::Env(name, Some(default)) if default.is_empty() || default == format!("${name}") => {
-            Some(format!("${{env:{name}}}"))
+            Some(env_reference(name))
         }
         _ => None,
     });

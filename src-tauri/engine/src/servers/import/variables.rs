@@ -8,7 +8,8 @@ use super::clients::Client::{self, *};
 use crate::model::{ImportAsk, text_at};
 use crate::servers::line::shell_variable;
 use crate::servers::template::{
-    HOME, PROJECT_FOLDER, PROJECT_NAME, Piece, env_reference, project_name, rewrite,
+    HOME, PROJECT_FOLDER, PROJECT_NAME, Piece, env_reference, input_reference, project_name,
+    rewrite,
 };
 
 const WORKSPACE: &str = "workspaceFolder";
@@ -217,10 +218,6 @@ fn without_dots(path: &Path) -> PathBuf {
         }
     }
     plain
-}
-
-fn input_reference(id: &str) -> String {
-    format!("${{input:{id}}}")
 }
 
 /// A reference that gives `default` for an unset variable, unless `name` has a default already.
