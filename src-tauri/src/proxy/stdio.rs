@@ -92,7 +92,6 @@ async fn note_opening(writer: &Mutex<Writer>, request: &ClientRequest, id: &Requ
 
 /// Fails with the reply that is due, if any is.
 fn typed(received: Received) -> Result<Frame, Option<Value>> {
-    let refusal = |id: Value, code, why: &str| json!({ "jsonrpc": "2.0", "id": id, "error": errors::unreadable(code, why) });
     match received {
         Received::Unreadable { id: Value::Null, why } => {
             Err(Some(refusal(Value::Null, ErrorCode::PARSE_ERROR, &why)))
@@ -111,6 +110,10 @@ fn typed(received: Received) -> Result<Frame, Option<Value>> {
             }
         }
     }
+}
+
+fn refusal(id: Value, code: ErrorCode, why: &str) -> Value {
+    json!({ "jsonrpc": "2.0", "id": id, "error": errors::unreadable(code, why) })
 }
 
 impl Writer {
