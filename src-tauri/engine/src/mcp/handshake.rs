@@ -9,10 +9,10 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::initialize::offers_no_legacy;
-use super::link::{self, Http, Link};
+use super::link::{self, Dial};
 use super::probe::PROBE_WAIT;
 use super::session::Parts;
-use super::{Authorizer, Caller, Listener, Session};
+use super::{Authorizer, Caller, Dialer, Listener, Session};
 use crate::model::{
     Address, ErrorCode, Fault, FaultKind, ProtocolChoice, Secrets, SessionHandle, SessionId,
 };
@@ -35,6 +35,7 @@ pub struct Connect<'a> {
     /// The run that needs the session. Its headers may be the only credentials there are.
     pub caller: Option<&'a Caller>,
     pub listener: Arc<dyn Listener>,
+    pub dialer: &'a dyn Dialer,
     /// Closes the session when it fires.
     pub shutdown: &'a CancellationToken,
     /// Waits for the server's process to be gone.
@@ -151,21 +152,14 @@ impl Connect<'_> {
     fn open(&self) -> Result<Arc<Session>, Fault> {
         let closed = self.shutdown.child_token();
         let (sender, inbound) = link::inbound_channel();
-        let link = match self.address.clone() {
-            Address::Url { url, headers } => {
-                Http::new(url, headers, self.authorizer.clone(), sender, closed.clone())
-                    .map(|http| Link::Http(Arc::new(http)))
-            }
-            Address::Process { program, args, env, cwd } => {
-                let mut command = tokio::process::Command::new(program);
-                command.args(args).envs(env);
-                if let Some(cwd) = cwd {
-                    command.current_dir(cwd);
-                }
-                link::spawn(command, sender, closed.clone(), self.children)
-                    .map(|pipe| Link::Pipe(Arc::new(pipe)))
-            }
-        };
+        let link = self.dialer.dial(Dial {
+            session: &self.id,
+            address: &self.address,
+            authorizer: &self.authorizer,
+            inbound: sender,
+            closed: closed.clone(),
+            children: self.children,
+        });
         Ok(Session::open(Parts {
             id: self.id.clone(),
             link: link.map_err(Fault::unsent)?,

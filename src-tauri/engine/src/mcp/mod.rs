@@ -40,7 +40,9 @@ use crate::model::{
 };
 
 pub use handshake::{Connect, connect};
-pub use link::{FrameReader, Received};
+pub use link::{Dialer, FrameReader, Received, SystemDialer};
+#[cfg(test)]
+pub use link::{MemoryDialer, MemoryProcess, Startup};
 pub use oauth::{Authorizer, Keeper};
 pub use relay::foreign_meta;
 pub use sampling::draft;

@@ -113,7 +113,9 @@ impl Session {
         self.link.http().is_none()
     }
 
-    pub(super) fn close(&self) {
+    /// Ends the process or the connection now, whoever still holds the session. Requests in flight
+    /// fail, and the listener is not told.
+    pub fn close(&self) {
         self.closed.cancel();
     }
 

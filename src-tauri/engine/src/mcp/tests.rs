@@ -1,17 +1,20 @@
 //! The real session over an in-memory stream, for what depends on exact timing or on a full pipe.
 
 use std::sync::Arc;
+use std::time::Duration;
 
+use futures::future::BoxFuture;
 use serde_json::{Value, json};
 use taskwatch_testkit::eventually;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream, duplex};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 
 use super::link::{Link, Pipe, inbound_channel};
 use super::session::Parts;
 use super::*;
-use crate::model::{Call, Progress, Question, Secrets};
+use crate::model::{Address, Call, Fault, Progress, ProtocolChoice, Question, Secrets, SignIn};
 
 struct Heard(mpsc::UnboundedSender<(RunId, Notice)>);
 
@@ -162,4 +165,72 @@ async fn every_request_of_the_servers_gets_a_reply() {
     assert_eq!(wire.read().await["error"]["code"], -32601);
     wire.write(json!({ "id": 2, "method": "tasks/get", "params": { "taskId": "unknown" } })).await;
     assert_eq!(wire.read().await["error"]["code"], -32602);
+}
+
+struct NoGrant;
+
+impl Keeper for NoGrant {
+    fn load(&self) -> BoxFuture<'_, Result<Option<String>, Error>> {
+        Box::pin(async { Ok(None) })
+    }
+
+    fn save(&self, _: Option<String>) -> BoxFuture<'_, Result<(), Error>> {
+        Box::pin(async { Ok(()) })
+    }
+
+    fn show(&self, _: SignIn) {}
+}
+
+fn some_process() -> Address {
+    Address::Process { program: "server".into(), args: vec![], env: vec![], cwd: None }
+}
+
+async fn connect_through(dialer: &dyn Dialer) -> Result<Arc<Session>, Fault> {
+    connect(Connect {
+        id: "session".into(),
+        address: some_process(),
+        secrets: Secrets::default(),
+        protocol: ProtocolChoice::Auto,
+        keeps_tasks: false,
+        has_modern_tasks: false,
+        handle: None,
+        authorizer: Authorizer::new(Box::new(NoGrant), false),
+        caller: None,
+        listener: Arc::new(Heard(mpsc::unbounded_channel().0)),
+        dialer,
+        shutdown: &CancellationToken::new(),
+        children: &TaskTracker::new(),
+    })
+    .await
+}
+
+#[tokio::test]
+async fn closing_ends_the_process_although_the_session_is_still_held() {
+    let dialer = MemoryDialer::new(|_, _| Startup::Answers(Duration::from_millis(5)));
+    let session = connect_through(&dialer).await.unwrap();
+    let process: MemoryProcess = dialer.processes().remove(0);
+    assert_eq!(process.session, "session".into());
+    assert!(matches!(&process.address, Address::Process { program, .. } if program == "server"));
+    assert!(!process.is_ended());
+
+    session.close();
+    assert!(process.is_ended() && !process.has_exited() && !session.is_open());
+}
+
+#[tokio::test]
+async fn a_session_ends_with_its_process() {
+    let dialer = MemoryDialer::new(|_, _| Startup::Answers(Duration::ZERO));
+    let session = connect_through(&dialer).await.unwrap();
+    dialer.processes()[0].exit();
+    eventually("the session's end", async || !session.is_open()).await;
+}
+
+#[tokio::test]
+async fn a_failed_start_leaves_no_process() {
+    for (startup, starts) in [(Startup::CannotStart, 0), (Startup::Exits(Duration::ZERO), 2)] {
+        let dialer = MemoryDialer::new(move |_, _| startup);
+        assert!(connect_through(&dialer).await.is_err());
+        assert_eq!(dialer.processes().iter().filter(|it| it.is_ended()).count(), starts);
+        assert_eq!(dialer.processes().len(), starts);
+    }
 }

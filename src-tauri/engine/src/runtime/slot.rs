@@ -272,6 +272,7 @@ impl Slot {
             authorizer: self.authorizer(),
             caller: caller.as_ref().map(|(caller, _)| caller),
             listener: Arc::new(Ear::new(hub, self)),
+            dialer: &mcp::SystemDialer,
             shutdown: &hub.quitting,
             children: &hub.workers,
         })

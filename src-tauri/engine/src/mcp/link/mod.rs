@@ -1,7 +1,10 @@
 //! Carries raw frames to a server and back, and knows whether a frame can have arrived.
 
+mod dialer;
 mod frame_reader;
 mod http;
+#[cfg(test)]
+mod memory;
 mod old_sse;
 mod outline;
 mod parse;
@@ -24,11 +27,13 @@ use crate::model::limits::LARGEST_FRAME;
 use crate::model::{Error, ErrorCode, Fault, LogLine};
 
 pub use self::http::{Http, client_builder, client_for, place};
+pub use dialer::{Dial, Dialer, SystemDialer};
 pub use frame_reader::{FrameReader, Received};
+#[cfg(test)]
+pub use memory::{MemoryDialer, MemoryProcess, Startup};
 pub use outline::UNREADABLE;
 use parse::frames;
 pub use pipe::Pipe;
-pub use process::spawn;
 pub use response::{read_body, root_cause};
 
 /// A modern request's headers do not mirror its body.

@@ -1,0 +1,135 @@
+//! Servers that live in memory and on tokio's clock, for tests of who starts and ends them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream, duplex};
+use tokio_util::sync::CancellationToken;
+
+use super::dialer::{Dial, Dialer};
+use super::{Inbound, Link, Pipe, given_up};
+use crate::model::{Address, Error, SessionId};
+
+/// How a server's start goes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Startup {
+    /// After this long it answers the handshake, of either era.
+    Answers(Duration),
+    /// After this long it exits without a word. Under `ProtocolChoice::Auto`, that leads to one
+    /// more start.
+    Exits(Duration),
+    /// There is never a process.
+    CannotStart,
+}
+
+type ChooseStartup = dyn FnMut(&SessionId, &Address) -> Startup + Send;
+
+/// Every address, a URL included, gets a "process" with the one tool `work`, which never returns.
+pub struct MemoryDialer {
+    choose: Mutex<Box<ChooseStartup>>,
+    processes: Mutex<Vec<MemoryProcess>>,
+}
+
+#[derive(Clone)]
+pub struct MemoryProcess {
+    pub session: SessionId,
+    pub address: Address,
+    closed: CancellationToken,
+    exited: CancellationToken,
+}
+
+impl MemoryDialer {
+    /// `choose` is asked once for each start.
+    pub fn new(choose: impl FnMut(&SessionId, &Address) -> Startup + Send + 'static) -> Self {
+        Self { choose: Mutex::new(Box::new(choose)), processes: Mutex::default() }
+    }
+
+    /// All that were ever started, oldest first.
+    pub fn processes(&self) -> Vec<MemoryProcess> {
+        self.processes.lock().clone()
+    }
+}
+
+impl MemoryProcess {
+    /// Whether its session has ended it, or it has exited.
+    pub fn is_ended(&self) -> bool {
+        self.closed.is_cancelled() || self.has_exited()
+    }
+
+    /// Whether it went by itself, through [`Self::exit`] or [`Startup::Exits`].
+    pub fn has_exited(&self) -> bool {
+        self.exited.is_cancelled()
+    }
+
+    pub fn exit(&self) {
+        if !self.is_ended() {
+            self.exited.cancel();
+        }
+    }
+
+    async fn live(self, startup: Startup, stream: DuplexStream) {
+        let life = async {
+            match startup {
+                Startup::Answers(delay) => {
+                    tokio::time::sleep(delay).await;
+                    serve(stream).await;
+                }
+                Startup::Exits(delay) => {
+                    tokio::time::sleep(delay).await;
+                    self.exit();
+                }
+                Startup::CannotStart => unreachable!("it has no process"),
+            }
+        };
+        self.closed.run_until_cancelled(self.exited.run_until_cancelled(life)).await;
+    }
+}
+
+impl Dialer for MemoryDialer {
+    fn dial(&self, dial: Dial<'_>) -> Result<Link, Error> {
+        let Dial { session, address, inbound, closed, children, .. } = dial;
+        if closed.is_cancelled() {
+            return Err(given_up());
+        }
+        let startup = self.choose.lock()(session, address);
+        if startup == Startup::CannotStart {
+            return Err(Error::unreachable("Could not start the server."));
+        }
+        let process = MemoryProcess {
+            session: session.clone(),
+            address: address.clone(),
+            closed: closed.clone(),
+            exited: CancellationToken::new(),
+        };
+        self.processes.lock().push(process.clone());
+        let (ours, theirs) = duplex(64 << 10);
+        let (reader, writer) = tokio::io::split(ours);
+        children.spawn(process.live(startup, theirs));
+        tokio::spawn(closed.clone().run_until_cancelled_owned(async move {
+            Pipe::read(reader, inbound.clone()).await;
+            // A session that is gone has no need of the news.
+            inbound.send(Inbound::Closed(Error::unreachable("The server exited."))).await.ok();
+        }));
+        Ok(Link::Pipe(Arc::new(Pipe::new(writer, closed))))
+    }
+}
+
+async fn serve(stream: DuplexStream) {
+    let mut lines = BufReader::new(stream).lines();
+    while let Ok(Some(line)) = lines.next_line().await {
+        let request: Value = serde_json::from_str(&line).unwrap();
+        let result = match request["method"].as_str() {
+            Some("server/discover") => json!({ "supportedVersions": ["2026-07-28"] }),
+            Some("initialize") => json!({ "protocolVersion": "2025-11-25" }),
+            Some("tools/list") => json!({ "tools": [{ "name": "work" }] }),
+            Some("ping") => json!({}),
+            _ => continue,
+        };
+        let reply = json!({ "jsonrpc": "2.0", "id": request["id"], "result": result });
+        if lines.get_mut().write_all(format!("{reply}\n").as_bytes()).await.is_err() {
+            return;
+        }
+    }
+}
