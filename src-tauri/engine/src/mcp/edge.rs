@@ -77,6 +77,7 @@ impl Transport<RoleClient> for Edge {
                     }
                 }
                 Inbound::Merged { token, count } => inbound::merged(&session, &token, count),
+                Inbound::Marker(marker) => drop(marker),
                 Inbound::Gap => session.lists_may_have_changed(),
                 Inbound::Log(line) => session.log(None, line),
                 Inbound::Closed(cause) => {

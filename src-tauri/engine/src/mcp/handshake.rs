@@ -4,12 +4,11 @@ use std::future::pending;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::initialize::offers_no_legacy;
-use super::link::{self, Dial};
+use super::link::{Dial, InboundQueue};
 use super::probe::PROBE_WAIT;
 use super::session::Parts;
 use super::{Authorizer, Caller, Dialer, Listener, Session};
@@ -83,7 +82,11 @@ impl Connect<'_> {
             {
                 legacy = self.open_legacy(second, caller).await.ok();
             }
-            if legacy.is_some() { sleep(PROBE_WAIT).await } else { pending().await }
+            if legacy.is_some() {
+                session.queue.wait_out(PROBE_WAIT).await
+            } else {
+                pending().await
+            }
         };
         let probed = tokio::select! {
             biased;
@@ -151,12 +154,12 @@ impl Connect<'_> {
 
     fn open(&self) -> Result<Arc<Session>, Fault> {
         let closed = self.shutdown.child_token();
-        let (sender, inbound) = link::inbound_channel();
+        let (queue, inbound) = InboundQueue::new();
         let link = self.dialer.dial(Dial {
             session: &self.id,
             address: &self.address,
             authorizer: &self.authorizer,
-            inbound: sender,
+            inbound: queue.clone(),
             closed: closed.clone(),
             children: self.children,
         });
@@ -164,6 +167,7 @@ impl Connect<'_> {
             id: self.id.clone(),
             link: link.map_err(Fault::unsent)?,
             inbound,
+            queue,
             keeps_tasks: self.keeps_tasks,
             listener: self.listener.clone(),
             secrets: self.secrets.clone(),

@@ -39,8 +39,8 @@ impl Session {
     }
 
     pub(super) async fn initialize(self: &Arc<Self>, caller: Option<&Caller>) -> Result<(), Fault> {
-        let negotiated = timeout(STARTUP, self.negotiate(caller)).await;
-        self.greet_legacy(negotiated.map_err(|_| Fault::broken(silence(STARTUP)))??).await?;
+        let negotiated = self.queue.within(STARTUP, self.negotiate(caller)).await;
+        self.greet_legacy(negotiated.ok_or_else(|| Fault::broken(silence(STARTUP)))??).await?;
 
         let mut initialized =
             Outgoing::plain(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));

@@ -58,7 +58,7 @@ impl Session {
             biased;
             reply = discovery.reply() => Ok(reply?.0),
             () = self.proves_alive() => Err(Fault::rejected(ignored())),
-            () = sleep(STARTUP) => Err(Fault::broken(silence(STARTUP))),
+            () = self.queue.wait_out(STARTUP) => Err(Fault::broken(silence(STARTUP))),
         }
     }
 
@@ -70,7 +70,7 @@ impl Session {
             if let Ok(mut ping) = self.begin(Request::new("ping", json!({}), None)).await {
                 // An error shows as well as a result that it is there.
                 ping.reply().await.ok();
-                return sleep(PROBE_WAIT).await;
+                return self.queue.wait_out(PROBE_WAIT).await;
             }
         }
         pending().await

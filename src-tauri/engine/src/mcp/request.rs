@@ -60,9 +60,10 @@ impl Session {
     ) -> Result<(Value, RequestContext), Fault> {
         let exchange = async { self.begin(request).await?.reply().await };
         let Some(limit) = limit else { return exchange.await };
-        tokio::time::timeout(limit, exchange)
+        self.queue
+            .within(limit, exchange)
             .await
-            .unwrap_or_else(|_| Err(Fault::broken(silence(limit))))
+            .unwrap_or_else(|| Err(Fault::broken(silence(limit))))
     }
 
     /// A modern result says what it is, and one of a type that was not asked for is invalid.

@@ -17,7 +17,7 @@ use super::edge::{Edge, Housekeeper};
 use super::greeting::Greeting;
 use super::hosted::HostedTasks;
 use super::inbound::Early;
-use super::link::{Inbound, Link, Outgoing, given_up};
+use super::link::{Inbound, InboundQueue, Link, Outgoing, given_up};
 use super::listing::ToolCache;
 use super::logs::Gate;
 use super::routes::Routes;
@@ -40,6 +40,7 @@ const USER_REJECTED: i32 = -1;
 pub struct Session {
     pub(super) id: SessionId,
     pub(super) link: Link,
+    pub(super) queue: InboundQueue,
     pub(super) listener: Arc<dyn Listener>,
     pub(super) greeting: OnceLock<Greeting>,
     pub(super) routes: Mutex<Routes>,
@@ -66,6 +67,7 @@ pub struct Session {
 pub(super) struct Parts {
     pub id: SessionId,
     pub link: Link,
+    pub queue: InboundQueue,
     pub inbound: mpsc::Receiver<Inbound>,
     pub listener: Arc<dyn Listener>,
     pub secrets: Secrets,
@@ -79,6 +81,7 @@ impl Session {
         let session = Arc::new(Self {
             id: parts.id,
             link: parts.link,
+            queue: parts.queue,
             listener: parts.listener,
             greeting: OnceLock::new(),
             routes: Mutex::default(),
@@ -171,6 +174,12 @@ impl Session {
         }
     }
 
+    /// Returns once all that had already arrived from the server has been reported to the listener
+    /// or to its requester. It takes 50 ms at least, and 3 s at most if the server never pauses.
+    pub async fn catch_up(&self) {
+        self.queue.catch_up().await;
+    }
+
     /// How many requests await their reply.
     pub fn open_requests(&self) -> usize {
         self.routes.lock().open_requests()
@@ -219,8 +228,8 @@ impl Session {
     pub(super) async fn send_briefly(&self, frame: Outgoing) -> Result<(), Fault> {
         self.routes.lock().sent_one_way();
         let ticket = frame.ticket.clone();
-        let sent = tokio::time::timeout(HOUSEKEEPING, self.link.clone().send(frame)).await;
-        sent.unwrap_or_else(|_| Err(ticket.fault(silence(HOUSEKEEPING))))
+        let sent = self.queue.within(HOUSEKEEPING, self.link.clone().send(frame)).await;
+        sent.unwrap_or_else(|| Err(ticket.fault(silence(HOUSEKEEPING))))
             .map_err(|fault| self.weigh(fault))
     }
 

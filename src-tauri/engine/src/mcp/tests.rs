@@ -11,10 +11,12 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::link::{Link, Pipe, inbound_channel};
+use super::link::{InboundQueue, Link, Pipe};
 use super::session::Parts;
 use super::*;
-use crate::model::{Address, Call, Fault, Progress, ProtocolChoice, Question, Secrets, SignIn};
+use crate::model::{
+    Address, Call, Fault, Json, Progress, ProtocolChoice, Question, Secrets, SignIn,
+};
 
 struct Heard(mpsc::UnboundedSender<(RunId, Notice)>);
 
@@ -47,13 +49,14 @@ impl Wire {
     pub async fn open() -> Self {
         let (ours, theirs) = duplex(1024);
         let (reader, writer) = tokio::io::split(ours);
-        let ((sender, inbound), (told, heard)) = (inbound_channel(), mpsc::unbounded_channel());
+        let ((queue, inbound), (told, heard)) = (InboundQueue::new(), mpsc::unbounded_channel());
         let closed = CancellationToken::new();
-        tokio::spawn(Pipe::read(reader, sender));
+        tokio::spawn(queue.clone().reading(Pipe::read(reader, queue.sender())));
         let session = Session::open(Parts {
             id: "session".into(),
             link: Link::Pipe(Arc::new(Pipe::new(writer, closed.clone()))),
             inbound,
+            queue,
             listener: Arc::new(Heard(told)),
             secrets: Secrets::default(),
             keeps_tasks: false,
@@ -233,4 +236,55 @@ async fn a_failed_start_leaves_no_process() {
         assert_eq!(dialer.processes().iter().filter(|it| it.is_ended()).count(), starts);
         assert_eq!(dialer.processes().len(), starts);
     }
+}
+
+fn progress(request: &Value, value: u32) -> Value {
+    let token = &request["params"]["_meta"]["progressToken"];
+    json!({ "method": "notifications/progress", "params": { "progressToken": token, "progress": value } })
+}
+
+/// On one thread, nothing is read until the test waits.
+#[tokio::test]
+async fn catching_up_reports_what_had_arrived() {
+    let mut wire = Wire::open().await;
+    let call = wire.call("ours", json!({}));
+    let request = wire.read().await;
+    wire.write(progress(&request, 1)).await;
+    wire.write(json!({ "id": request["id"], "result": {} })).await;
+    assert!(wire.heard.is_empty() && !call.is_finished());
+
+    wire.session.catch_up().await;
+    assert!(wire.heard.len() == 1 && call.is_finished());
+}
+
+#[tokio::test]
+async fn catching_up_ends_although_a_flood_does_not() {
+    let mut wire = Wire::open().await;
+    let (_call, session) = (wire.call("ours", json!({})), wire.session.clone());
+    let request = wire.read().await;
+    let flood = async {
+        for value in 0.. {
+            wire.write(progress(&request, value)).await;
+            tokio::time::sleep(Duration::from_millis(1)).await;
+        }
+    };
+    tokio::select! {
+        () = flood => unreachable!("it has no end"),
+        () = session.catch_up() => assert!(!wire.heard.is_empty()),
+    }
+}
+
+#[tokio::test]
+async fn a_reply_that_arrives_while_the_host_is_stopped_beats_its_timeout() {
+    let mut wire = Wire::open().await;
+    let (session, limit) = (wire.session.clone(), Millis(300));
+    let asking = tokio::spawn(async move {
+        session.relay(None, "prompts/get", &Json::of(&json!({})), Some(limit)).await
+    });
+    let request = wire.read().await;
+    wire.write(json!({ "id": request["id"], "result": { "messages": [] } })).await;
+    // The runtime has this one thread, so all of it stands still.
+    std::thread::sleep(Duration::from(limit) * 2);
+
+    assert_eq!(asking.await.unwrap().unwrap().value(), json!({ "messages": [] }));
 }

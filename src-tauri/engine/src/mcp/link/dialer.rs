@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::{Http, Inbound, Link, process};
+use super::{Http, InboundQueue, Link, process};
 use crate::mcp::oauth::Authorizer;
 use crate::model::{Address, Error, SessionId};
 
@@ -22,7 +21,7 @@ pub struct Dial<'a> {
     pub address: &'a Address,
     pub authorizer: &'a Arc<Authorizer>,
     /// Takes all that the server says.
-    pub inbound: mpsc::Sender<Inbound>,
+    pub inbound: InboundQueue,
     /// The link ends, and its process with it, when this fires.
     pub closed: CancellationToken,
     /// Waits for the server's process to be gone.

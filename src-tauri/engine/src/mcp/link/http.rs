@@ -8,12 +8,12 @@ use parking_lot::RwLock;
 use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Body, Client, Method, Response, StatusCode};
 use rmcp::transport::common::http_header::{HEADER_MCP_PROTOCOL_VERSION, HEADER_SESSION_ID};
-use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use url::{Host, Url};
 
 use super::{
-    HEADER_MISMATCH, Inbound, Outgoing, Ticket, given_up, is_nameless_error, replies_to, response,
+    HEADER_MISMATCH, Inbound, InboundQueue, Outgoing, Ticket, given_up, is_nameless_error,
+    replies_to, response,
 };
 use crate::mcp::oauth::Authorizer;
 use crate::model::{Error, Fault, FaultKind};
@@ -31,7 +31,7 @@ pub struct Http {
     client: Client,
     state: RwLock<State>,
     pub authorizer: Arc<Authorizer>,
-    pub(super) inbound: mpsc::Sender<Inbound>,
+    pub(super) inbound: InboundQueue,
     pub(super) closed: CancellationToken,
 }
 
@@ -50,7 +50,7 @@ impl Http {
         url: Url,
         headers: Vec<(String, String)>,
         authorizer: Arc<Authorizer>,
-        inbound: mpsc::Sender<Inbound>,
+        inbound: InboundQueue,
         closed: CancellationToken,
     ) -> Result<Self, Error> {
         let client = client_for(&url)?;
@@ -150,7 +150,7 @@ impl Http {
             if is_nameless_error(&body) {
                 return Err(Fault::rejected(super::rpc_error(&body["error"])));
             }
-            self.inbound.send(Inbound::Frame { body, stream: Some(id) }).await.ok();
+            self.inbound.push(Inbound::Frame { body, stream: Some(id) }).await;
         }
         replied.then_some(()).ok_or_else(|| {
             Fault::broken(Error::protocol("The server's reply is for another request."))

@@ -108,9 +108,8 @@ impl Dialer for MemoryDialer {
         let (reader, writer) = tokio::io::split(ours);
         children.spawn(process.live(startup, theirs));
         tokio::spawn(closed.clone().run_until_cancelled_owned(async move {
-            Pipe::read(reader, inbound.clone()).await;
-            // A session that is gone has no need of the news.
-            inbound.send(Inbound::Closed(Error::unreachable("The server exited."))).await.ok();
+            inbound.clone().reading(Pipe::read(reader, inbound.sender())).await;
+            inbound.push(Inbound::Closed(Error::unreachable("The server exited."))).await;
         }));
         Ok(Link::Pipe(Arc::new(Pipe::new(writer, closed))))
     }

@@ -3,6 +3,7 @@
 mod dialer;
 mod frame_reader;
 mod http;
+mod inbound;
 #[cfg(test)]
 mod memory;
 mod old_sse;
@@ -20,15 +21,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
 
 use serde_json::Value;
-use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use crate::model::limits::LARGEST_FRAME;
-use crate::model::{Error, ErrorCode, Fault, LogLine};
+use crate::model::{Error, ErrorCode, Fault};
 
 pub use self::http::{Http, client_builder, client_for, place};
 pub use dialer::{Dial, Dialer, SystemDialer};
 pub use frame_reader::{FrameReader, Received};
+pub use inbound::{Inbound, InboundQueue};
 #[cfg(test)]
 pub use memory::{MemoryDialer, MemoryProcess, Startup};
 pub use outline::UNREADABLE;
@@ -50,7 +51,7 @@ impl Link {
     pub async fn send(self, frame: Outgoing) -> Result<(), Fault> {
         match self {
             Self::Pipe(pipe) => pipe.send(frame).await,
-            Self::Http(http) => http.send(frame).await,
+            Self::Http(http) => http.inbound.clone().reading(http.send(frame)).await,
         }
     }
 
@@ -82,28 +83,6 @@ impl Outgoing {
     fn request_id(&self) -> Option<i64> {
         self.body.get("method").and(self.body["id"].as_i64())
     }
-}
-
-pub enum Inbound {
-    /// `stream` is the id of our request on whose response stream the frame came.
-    Frame {
-        body: Value,
-        stream: Option<i64>,
-    },
-    /// This many progress notifications were left out before the next with this token.
-    Merged {
-        token: String,
-        count: u32,
-    },
-    /// The standing stream was down, or the server has forgotten it.
-    Gap,
-    Log(LogLine),
-    Closed(Error),
-}
-
-/// Bounded, so that a server that floods us is slowed down rather than buffered.
-pub fn inbound_channel() -> (mpsc::Sender<Inbound>, mpsc::Receiver<Inbound>) {
-    mpsc::channel(256)
 }
 
 /// Settles the race between writing a frame and giving up on it: exactly one of them wins.

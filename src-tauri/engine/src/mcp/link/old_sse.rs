@@ -25,7 +25,7 @@ impl Http {
         let opening = async {
             let response = self.open_stream(headers, &Position::new()).await?;
             let (http, base) = (self.clone(), response.url().clone());
-            tokio::spawn(self.closed.clone().run_until_cancelled_owned(async move {
+            self.spawn_reader(async move {
                 let mut events = pin!(events(response));
                 let first = events
                     .next()
@@ -40,12 +40,12 @@ impl Http {
                         Err(error) => cause = error,
                     }
                 }
-                http.inbound.send(Inbound::Closed(cause)).await.ok();
-            }));
+                http.inbound.push(Inbound::Closed(cause)).await;
+            });
             let named = endpoint.await.ok().flatten();
             named.and_then(|named| base.join(named.trim()).ok()).ok_or_else(no_address)
         };
-        tokio::time::timeout(FIRST_EVENT, opening).await.unwrap_or_else(|_| Err(no_address()))
+        self.inbound.within(FIRST_EVENT, opening).await.unwrap_or_else(|| Err(no_address()))
     }
 }
 

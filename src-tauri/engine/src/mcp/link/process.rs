@@ -11,13 +11,12 @@ use parking_lot::Mutex;
 use rmcp::transport::child_process::process_wrap::tokio as wrap;
 use tokio::io::BufReader;
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
-use tokio::sync::mpsc;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use super::pipe::{Input, log_line, next_line};
-use super::{Inbound, Pipe, given_up};
+use super::{Inbound, InboundQueue, Pipe, given_up};
 use crate::model::{Error, LogSource};
 
 /// How long a server gets to exit after its stdin closes, and again after SIGTERM.
@@ -41,7 +40,7 @@ impl Input for ChildStdin {
 /// Starts the server. It is ended when `closed` fires, and `children` waits for that.
 pub fn spawn(
     mut command: Command,
-    inbound: mpsc::Sender<Inbound>,
+    inbound: InboundQueue,
     closed: CancellationToken,
     children: &TaskTracker,
 ) -> Result<Pipe, Error> {
@@ -72,11 +71,12 @@ async fn supervise(
     mut child: Child,
     stdout: ChildStdout,
     stderr: ChildStderr,
-    inbound: mpsc::Sender<Inbound>,
+    inbound: InboundQueue,
     closed: CancellationToken,
 ) {
     let (id, tail) = (child.id(), Tail::default());
-    let mut frames = AbortOnDropHandle::new(tokio::spawn(Pipe::read(stdout, inbound.clone())));
+    let reading = inbound.clone().reading(Pipe::read(stdout, inbound.sender()));
+    let mut frames = AbortOnDropHandle::new(tokio::spawn(reading));
     let mut log =
         AbortOnDropHandle::new(tokio::spawn(read_stderr(stderr, inbound.clone(), tail.clone())));
 
@@ -92,12 +92,12 @@ async fn supervise(
         describe_exit(status.and_then(Result::ok), &tail)
     };
     if let Some(cause) = closed.run_until_cancelled(ending).await {
-        inbound.send(Inbound::Closed(cause)).await.ok();
+        inbound.push(Inbound::Closed(cause)).await;
     }
     end(child, id).await;
 }
 
-async fn read_stderr(stderr: ChildStderr, inbound: mpsc::Sender<Inbound>, tail: Tail) {
+async fn read_stderr(stderr: ChildStderr, inbound: InboundQueue, tail: Tail) {
     let mut reader = BufReader::new(stderr);
     while let Some(bytes) = next_line(&mut reader, LONGEST_STDERR_LINE).await {
         let Some(line) = log_line(LogSource::Stderr, &bytes) else { continue };
@@ -108,7 +108,7 @@ async fn read_stderr(stderr: ChildStderr, inbound: mpsc::Sender<Inbound>, tail: 
             }
             tail.push_back(line.text.clone());
         }
-        inbound.send(Inbound::Log(line)).await.ok();
+        inbound.push(Inbound::Log(line)).await;
     }
 }
 

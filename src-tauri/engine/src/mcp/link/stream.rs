@@ -79,12 +79,14 @@ impl Http {
     pub async fn listen(self: &Arc<Self>) {
         let (opened, opening) = oneshot::channel();
         let http = self.clone();
-        tokio::spawn(
-            self.closed
-                .clone()
-                .run_until_cancelled_owned(async move { http.keep_listening(opened).await }),
-        );
+        self.spawn_reader(async move { http.keep_listening(opened).await });
         timeout(OPENING_WAIT, opening).await.ok();
+    }
+
+    /// The reader ends with the link.
+    pub(super) fn spawn_reader(&self, reader: impl Future<Output = ()> + Send + 'static) {
+        let reading = self.inbound.clone().reading(reader);
+        tokio::spawn(self.closed.clone().run_until_cancelled_owned(reading));
     }
 
     async fn keep_listening(&self, opened: oneshot::Sender<()>) {
@@ -100,7 +102,7 @@ impl Http {
                 Err(fault) => fault.kind == FaultKind::SessionGone && refusals == 0,
             };
             if was_open && is_gap {
-                self.inbound.send(Inbound::Gap).await.ok();
+                self.inbound.push(Inbound::Gap).await;
             }
             match attempt {
                 Ok(response) => {
@@ -159,14 +161,14 @@ impl Http {
         let data = event.data.unwrap_or_default();
         let Some(frames) = frames(data.as_bytes()) else {
             if let Some(line) = pipe::log_line(LogSource::Stdout, data.as_bytes()) {
-                self.inbound.send(Inbound::Log(line)).await.ok();
+                self.inbound.push(Inbound::Log(line)).await;
             }
             return false;
         };
         let is_reply = |frame| replies_to(frame) == stream || is_nameless_error(frame);
         let replied = stream.is_some() && frames.iter().any(is_reply);
         for body in frames {
-            self.inbound.send(Inbound::Frame { body, stream }).await.ok();
+            self.inbound.push(Inbound::Frame { body, stream }).await;
         }
         replied
     }
