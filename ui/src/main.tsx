@@ -2,20 +2,20 @@
 
 import "@fontsource-variable/inter";
 import "@fontsource-variable/jetbrains-mono";
-import "./styles/base.css";
-import "./styles/controls.css";
-import "./components/components.css";
+import "./shared/styles/base.css";
+import "./shared/styles/controls.css";
+import "./shared/components/components.css";
 
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
-import { App } from "./App";
-import { followCues } from "./host/cues";
-import { noteClosedInputs } from "./inputs/queue";
-import { followShortcuts } from "./palette/shortcuts";
-import { readNewestRuns } from "./runs/useRows";
-import { followTheme } from "./settings/theme";
+import { App } from "./app/App";
+import { followCues } from "./app/cues";
+import { followShortcuts } from "./app/palette/shortcuts";
+import { readNewestRuns } from "./features/runs/list/useRows";
+import { followTheme } from "./features/settings/theme";
 import { followDeletions } from "./state/deletions";
 import { connect } from "./state/engine";
+import { noteClosedInputs } from "./state/questions";
 
 connect((update) => noteClosedInputs(update.closed));
 const cues = followCues();

@@ -6,6 +6,8 @@ import { type Command, type Cue, commands, type Reply, type RunId, type Update }
 export type * from "./bindings";
 export type { Error as Failure, Event as EngineEvent } from "./bindings";
 
+export { toFailure } from "./failure";
+
 type Replies = { [R in Reply as R["type"]]: Required<R>["value"] };
 
 /** Runs a command and gives the reply of the same name. Rejects with a `Failure`. */

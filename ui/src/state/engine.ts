@@ -1,4 +1,4 @@
-// The mirror as a store that components read.
+// The engine's state as a store that components read.
 
 import { create } from "zustand";
 import {
@@ -9,11 +9,17 @@ import {
   subscribe,
   type Update,
 } from "../backend";
+import {
+  applyUpdate,
+  emptyEngineState,
+  isProgress,
+  mergeRuns,
+  yieldsToQuestion,
+} from "./engineState";
 import { followFeed } from "./feed";
-import { applyUpdate, emptyMirror, isProgress, mergeRuns, yieldsToQuestion } from "./mirror";
 import { notifyFailure } from "./notices";
 
-export const useEngine = create(() => emptyMirror);
+export const useEngine = create(() => emptyEngineState);
 
 /** Time enough for a dialog to be painted. */
 const QUESTION_FIRST = 150;
@@ -21,13 +27,13 @@ const QUESTION_FIRST = 150;
 /** Progress while the window is hidden, and changes that would hold up a question. */
 const setAside = new Map<RunId, RunSummary>();
 
-/** Keeps the mirror current. `observer` sees each update once the mirror has it. */
+/** Keeps the store current. `observer` sees each update once the store has it. */
 export function connect(observer: (update: Update) => void) {
   followFeed(
     (receiver) => subscribe(receiver).catch(notifyFailure),
     (update) => {
       const runs = urgentRuns(update);
-      useEngine.setState((mirror) => applyUpdate(mirror, { ...update, runs }));
+      useEngine.setState((engine) => applyUpdate(engine, { ...update, runs }));
       observer(update);
       if (runs.length < update.runs.length && update.opened.length > 0) {
         setTimeout(takeInSetAside, QUESTION_FIRST);
@@ -43,10 +49,10 @@ function urgentRuns(update: Update): RunSummary[] {
     setAside.clear();
     return update.runs;
   }
-  const mirror = useEngine.getState();
+  const engine = useEngine.getState();
   for (const run of update.runs) {
-    const isUnseen = document.hidden && isProgress(mirror, run);
-    if (isUnseen || yieldsToQuestion(mirror, update, run)) setAside.set(run.id, run);
+    const isUnseen = document.hidden && isProgress(engine, run);
+    if (isUnseen || yieldsToQuestion(engine, update, run)) setAside.set(run.id, run);
     else setAside.delete(run.id);
   }
   return update.runs.filter((run) => !setAside.has(run.id));
@@ -59,7 +65,7 @@ function takeInSetAside() {
 
 /** For runs that a command returned, which may be ahead of the feed or not in it. */
 export function rememberRuns(runs: RunSummary[]) {
-  useEngine.setState((mirror) => mergeRuns(mirror, runs));
+  useEngine.setState((engine) => mergeRuns(engine, runs));
 }
 
 /** For a server that was just saved, so that it can be shown before the feed brings it. */
@@ -71,5 +77,5 @@ export function rememberServer(server: ServerView) {
 }
 
 export function useServer(id: ServerId | null | undefined): ServerView | undefined {
-  return useEngine((mirror) => mirror.servers.find((server) => server.id === id));
+  return useEngine((engine) => engine.servers.find((server) => server.id === id));
 }

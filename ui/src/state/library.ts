@@ -4,7 +4,7 @@ import { execute, type Library, type Preference } from "../backend";
 import { useEngine } from "./engine";
 
 export function useLibrary(): Library {
-  return useEngine((mirror) => mirror.library);
+  return useEngine((engine) => engine.library);
 }
 
 /** The change comes back through the feed. */

@@ -12,7 +12,7 @@ import type {
   ServerId,
   ServerView,
 } from "../backend";
-import { rememberRuns } from "./engine";
+import { rememberRuns, useEngine } from "./engine";
 
 export type View =
   { type: "needsYou" | "active" | "all" | "rules" } | { type: "server"; server: ServerId };
@@ -99,4 +99,12 @@ export function openDialog(dialog: OpenDialog) {
 
 export function closeDialog() {
   useNavigation.setState({ dialog: null });
+}
+
+/** With no server yet, the first step towards a run is to add one. */
+export function openNewRun() {
+  const { view, filters } = useNavigation.getState();
+  const server = view.type === "server" ? view.server : filters.server;
+  const hasServers = useEngine.getState().servers.length > 0;
+  openDialog(hasServers ? { type: "newRun", server } : { type: "server" });
 }

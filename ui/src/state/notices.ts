@@ -1,7 +1,7 @@
 // Short messages about things that have no other place in the window.
 
 import { create } from "zustand";
-import { toFailure } from "../lib/failure";
+import { toFailure } from "../backend";
 
 const SHOWN_FOR = 12_000;
 const CONFIRMED_FOR = 4000;

@@ -1,7 +1,7 @@
 // Plain data for the unit tests.
 
 import type { EngineEvent, EventKind, InputView, Outcome, RunSummary, Update } from "../backend";
-import { emptyMirror } from "../state/mirror";
+import { emptyEngineState } from "../state/engineState";
 
 export function aRun(part: Partial<RunSummary> = {}): RunSummary {
   return {
@@ -60,7 +60,7 @@ export function anInput(id: string, askedAt = 0): InputView {
 }
 
 export function anUpdate(number: number, part: Partial<Update> = {}): Update {
-  const { overview } = emptyMirror;
+  const { overview } = emptyEngineState;
   const nothing = { servers: null, runs: [], opened: [], closed: [], library: null };
   return { number, ...nothing, listChanges: [], overview, ...part };
 }

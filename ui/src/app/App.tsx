@@ -1,0 +1,115 @@
+// The window: where to look, the runs, one run or server, and the dialog on top.
+
+import { memo } from "react";
+import { AgentsTab } from "../features/agents/AgentsTab";
+import { InputDialog } from "../features/inputs/InputDialog";
+import { RulesPane } from "../features/rules/RulesPane";
+import { RunPane } from "../features/runs/detail/RunPane";
+import { RunsPane } from "../features/runs/list/RunsPane";
+import { ServerPane } from "../features/servers/ServerPane";
+import { Welcome } from "../features/servers/welcome/Welcome";
+import { Boundary } from "../shared/components/Boundary";
+import { Callout } from "../shared/components/Callout";
+import { Empty } from "../shared/components/Empty";
+import { Notices } from "../shared/components/Notices";
+import { useEngine, useServer } from "../state/engine";
+import { closeDialog, useNavigation } from "../state/navigation";
+import { putOff, useQueue } from "../state/questions";
+import { stopAsking } from "../state/quit";
+import { Dialogs } from "./Dialogs";
+import { showKeys } from "./palette/keys";
+import { Splitter } from "./panes/Splitter";
+import { usePanes } from "./panes/usePanes";
+import { QuitDialog } from "./QuitDialog";
+import { Sidebar } from "./sidebar/Sidebar";
+import "./app.css";
+
+export function App() {
+  const ready = useEngine((engine) => engine.snapshots > 0);
+  const inDialog = useNavigation((state) => state.dialog !== null);
+  const inQuestion = useQueue((queue) => queue.shown !== null);
+  if (!ready) return <Notices />;
+  return (
+    <>
+      <Boundary>
+        <Panes />
+      </Boundary>
+      <Boundary onClose={closeDialog}>
+        <Dialogs />
+      </Boundary>
+      <Boundary onClose={putOff}>
+        <InputDialog />
+      </Boundary>
+      <Boundary onClose={stopAsking}>
+        <QuitDialog />
+      </Boundary>
+      {/* A dialog shows them itself, above its backdrop. */}
+      {!inDialog && !inQuestion && <Notices />}
+    </>
+  );
+}
+
+function Panes() {
+  const isNew = useEngine((engine) => engine.servers.length + engine.overview.totalRuns === 0);
+  const storageProblem = useEngine((engine) => engine.overview.storageProblem);
+  const view = useNavigation((state) => state.view.type);
+  const { sidebar, list } = usePanes();
+  return (
+    <div className="app">
+      {storageProblem && (
+        <Callout tone="bad">
+          <strong>Taskwatch cannot save.</strong> {storageProblem}
+        </Callout>
+      )}
+      <div className="pane" style={{ width: sidebar.range.value }}>
+        <Boundary>
+          <Sidebar />
+        </Boundary>
+        <Splitter label="Width of the left pane" {...sidebar} />
+      </div>
+      {view === "rules" ? (
+        <main className="detail">
+          <Boundary>
+            <RulesPane />
+          </Boundary>
+        </main>
+      ) : isNew ? (
+        <Boundary>
+          <Welcome />
+        </Boundary>
+      ) : (
+        <main className="split">
+          <div className="pane" style={{ width: list.range.value }}>
+            <Boundary>
+              <RunsPane />
+            </Boundary>
+            <Splitter label="Width of the list" {...list} />
+          </div>
+          <Detail />
+        </main>
+      )}
+    </div>
+  );
+}
+
+const Detail = memo(() => {
+  const run = useNavigation((state) => state.run);
+  const server = useServer(
+    useNavigation(({ view }) => (view.type === "server" ? view.server : null)),
+  );
+  return (
+    <section key={run ?? server?.id} className="detail" aria-label="Details">
+      <Boundary>
+        {run ? (
+          <RunPane id={run} />
+        ) : server ? (
+          <ServerPane server={server} agentsTab={AgentsTab} />
+        ) : (
+          <Empty title="No run selected">
+            Choose a run to see its timeline and result, or find anything with {showKeys("Ctrl+K")}.
+          </Empty>
+        )}
+      </Boundary>
+    </section>
+  );
+});

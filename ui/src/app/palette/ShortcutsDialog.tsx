@@ -1,0 +1,55 @@
+// Lists the keys.
+
+import { X } from "lucide-react";
+import { Dialog } from "../../shared/components/Dialog";
+import { IconButton } from "../../shared/components/IconButton";
+import { closeDialog } from "../../state/navigation";
+import { SHORTCUTS } from "./actions";
+import { showKeys } from "./keys";
+import "./palette.css";
+
+const IN_PLACE = [
+  { name: "Walk a list", keys: "↑ ↓ Home End" },
+  { name: "Delete the selected run", keys: "Delete" },
+  { name: "Change tab or pane width", keys: "← →" },
+  { name: "Start a run, or save", keys: "Ctrl+Enter" },
+  { name: "Close, or put a question off", keys: "Esc" },
+];
+
+export function ShortcutsDialog() {
+  return (
+    <Dialog label="Keyboard shortcuts" onClose={closeDialog}>
+      <header>
+        <h2 className="grow">Keyboard shortcuts</h2>
+        <IconButton icon={X} label="Close" onClick={closeDialog} />
+      </header>
+      <div className="dialog-body">
+        <div className="pair shortcuts">
+          <Keys title="Outside a dialog" entries={SHORTCUTS} />
+          <Keys title="Where the focus is" entries={IN_PLACE} />
+        </div>
+        <p className="hint">
+          No shortcut answers a question. Tab to the button that you mean, and press Enter.
+        </p>
+      </div>
+    </Dialog>
+  );
+}
+
+function Keys({ title, entries }: { title: string; entries: { name: string; keys?: string }[] }) {
+  return (
+    <div>
+      <h3 className="caption">{title}</h3>
+      <dl>
+        {entries.map(({ name, keys = "" }) => (
+          <div key={name} className="row">
+            <dt className="grow">{name}</dt>
+            <dd>
+              <kbd>{showKeys(keys)}</kbd>
+            </dd>
+          </div>
+        ))}
+      </dl>
+    </div>
+  );
+}

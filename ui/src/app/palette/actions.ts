@@ -1,0 +1,98 @@
+// What can be done from anywhere, by the palette or by a shortcut. Nothing here answers a question.
+
+import { execute } from "../../backend";
+import { THEMES } from "../../features/settings/theme";
+import { useEngine } from "../../state/engine";
+import { findRun } from "../../state/engineState";
+import { setPreference } from "../../state/library";
+import {
+  type OpenDialog,
+  openDialog,
+  openNewRun,
+  showView,
+  useNavigation,
+} from "../../state/navigation";
+import { acknowledge } from "../../state/notices";
+import { showInput } from "../../state/questions";
+import { requestQuit } from "../../state/quit";
+import { focusNextPane, focusSearch } from "../panes/focus";
+
+export type Action = {
+  name: string;
+  /** As they are shown, such as `Ctrl+K`. */
+  keys?: string;
+  detail?: string;
+  perform: () => unknown;
+};
+
+const opens = (dialog: OpenDialog) => () => openDialog(dialog);
+
+export const PALETTE: Action = {
+  name: "Command palette",
+  keys: "Ctrl+K",
+  perform: opens({ type: "palette" }),
+};
+
+export const ACTIONS: Action[] = [
+  { name: "New run", keys: "Ctrl+N", perform: openNewRun },
+  { name: "Review a question", keys: "Ctrl+I", perform: review },
+  { name: "Search runs", keys: "/", perform: search },
+  { name: "Add server", perform: opens({ type: "server" }) },
+  { name: "Import servers", perform: opens({ type: "import" }) },
+  { name: "Resume from file", perform: opens({ type: "resume" }) },
+  { name: "Settings", keys: "Ctrl+,", perform: opens({ type: "settings" }) },
+  { name: "Keyboard shortcuts", keys: "?", perform: opens({ type: "shortcuts" }) },
+  { name: "Quit", keys: "Ctrl+Q", perform: requestQuit },
+];
+
+export const THEME_ACTIONS: Action[] = THEMES.map(([value, title]) => ({
+  name: `Theme: ${title}`,
+  perform: () => setPreference({ type: "theme", value }),
+}));
+
+export const VIEWS: Action[] = [
+  { name: "Needs you", keys: "Ctrl+1", perform: () => showView({ type: "needsYou" }) },
+  { name: "Active", keys: "Ctrl+2", perform: () => showView({ type: "active" }) },
+  { name: "All runs", keys: "Ctrl+3", perform: () => showView({ type: "all" }) },
+  { name: "Rules", keys: "Ctrl+4", perform: () => showView({ type: "rules" }) },
+];
+
+export const SHORTCUTS = [
+  PALETTE,
+  ...ACTIONS,
+  ...VIEWS,
+  { name: "Next pane", keys: "F6", perform: focusNextPane },
+].filter((action) => action.keys);
+
+/** Opens the question of the run in sight, or else the oldest. */
+function review() {
+  const { inputs } = useEngine.getState();
+  const { run } = useNavigation.getState();
+  const input = inputs.find((it) => run !== null && it.run === run) ?? inputs[0];
+  if (input) showInput(input.id);
+  else acknowledge("No question is open.");
+}
+
+function search() {
+  if (useNavigation.getState().view.type !== "rules") return focusSearch();
+  showView({ type: "all" });
+  requestAnimationFrame(focusSearch);
+}
+
+/** For the run that is open. Each leads to a dialog, and does nothing by itself. */
+export function runActions(): Action[] {
+  const engine = useEngine.getState();
+  const run = findRun(engine, useNavigation.getState().run);
+  if (!run) return [];
+  const canRepeat = run.tool !== null && engine.servers.some(({ id }) => id === run.serverId);
+  const again = async () =>
+    openDialog({ type: "newRun", again: await execute({ type: "getRun", run: run.id }) });
+  const actions = [
+    canRepeat && { name: "Run again", perform: again },
+    canRepeat && { name: "Save call", perform: opens({ type: "saveCall", run: run.id }) },
+    run.outcome
+      ? { name: "Delete run", perform: opens({ type: "deleteRun", run: run.id }) }
+      : { name: "Cancel run", perform: opens({ type: "endRun", how: "cancelRun", run }) },
+  ];
+  return actions.filter((it) => it !== false).map((it) => ({ ...it, detail: run.tool ?? "" }));
+}

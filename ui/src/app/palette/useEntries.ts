@@ -1,0 +1,78 @@
+// What the palette offers for the words that were typed.
+
+import { useCallback, useState } from "react";
+import { execute, type RunSummary } from "../../backend";
+import { startSavedCall } from "../../features/calls/saved/start";
+import { EVERY_RUN } from "../../features/runs/list/filter";
+import { useQuery } from "../../shared/hooks/useQuery";
+import { describeState, runName } from "../../shared/runs/words";
+import { useEngine } from "../../state/engine";
+import { openDialog, selectRun, showView } from "../../state/navigation";
+import { ACTIONS, type Action, runActions, THEME_ACTIONS, VIEWS } from "./actions";
+
+const MOST_RUNS = 8;
+
+type Group = { title: string; actions: Action[] };
+
+/** Runs come last, so that the engine's late answer moves nothing under the person's Enter. */
+export function useEntries(typed: string) {
+  // Fixed while the palette is open, for the same reason.
+  const [groups] = useState(offered);
+  const search = typed.trim() || null;
+  const { data: runs = [], loading } = useQuery(
+    useCallback(
+      () => execute({ type: "listRuns", filter: { ...EVERY_RUN, search, limit: MOST_RUNS } }),
+      [search],
+    ),
+  );
+
+  const words = typed.toLowerCase().split(/\s+/);
+  const isFound = ({ name, detail = "" }: Action) =>
+    words.every((word) => `${name} ${detail}`.toLowerCase().includes(word));
+  const isNamed = ({ name }: Action) => name.toLowerCase().startsWith(typed.trim().toLowerCase());
+  const found = groups
+    .map(({ title, actions }) => ({ title, actions: first(actions.filter(isFound), isNamed) }))
+    .filter(({ actions }) => actions.length > 0);
+  const ranked = first(found, ({ actions }) => actions.some(isNamed));
+  if (runs.length > 0) {
+    ranked.push({ title: search ? "Runs" : "Recent runs", actions: runs.map(toAction) });
+  }
+  return { groups: ranked, loading };
+}
+
+function first<Item>(items: Item[], isBetter: (item: Item) => boolean): Item[] {
+  return [...items.filter(isBetter), ...items.filter((item) => !isBetter(item))];
+}
+
+function offered(): Group[] {
+  const { servers, library } = useEngine.getState();
+  const nameOf = (server: string) => servers.find(({ id }) => id === server)?.settings.name;
+  const saved = library.savedCalls.map(({ id, name, server, call }) => ({
+    name: `Start ${name}`,
+    detail: `${call.tool} on ${nameOf(server) ?? "a removed server"}`,
+    perform: () => startSavedCall(id),
+  }));
+  const ofServers = servers.flatMap(({ id, settings: { name } }) => [
+    { name, perform: () => showView({ type: "server", server: id }) },
+    { name: `New run on ${name}`, perform: () => openDialog({ type: "newRun", server: id }) },
+  ]);
+  return [
+    { title: "Actions", actions: ACTIONS },
+    { title: "This run", actions: runActions() },
+    { title: "Views", actions: VIEWS },
+    { title: "Servers", actions: ofServers },
+    { title: "Saved calls", actions: saved },
+    { title: "Theme", actions: THEME_ACTIONS },
+  ];
+}
+
+function toAction(run: RunSummary): Action {
+  return {
+    name: runName(run),
+    detail: [describeState(run).word, run.server, run.argumentsPreview].filter(Boolean).join(" · "),
+    perform: () => {
+      showView({ type: "all" });
+      selectRun(run.id);
+    },
+  };
+}

@@ -1,0 +1,152 @@
+// The left pane: the views with their counts, the servers with their states, and the saved calls.
+
+import {
+  CirclePause,
+  Command,
+  FileInput,
+  FolderPlus,
+  Import,
+  List,
+  ListChecks,
+  LoaderCircle,
+  Plus,
+  Power,
+  Settings,
+} from "lucide-react";
+import { memo, type ReactNode } from "react";
+import type { ServerId, ServerView } from "../../backend";
+import { SavedCalls } from "../../features/calls/saved/SavedCalls";
+import { describeStatus } from "../../features/servers/status";
+import { formatCount } from "../../shared/text/text";
+import { useEngine } from "../../state/engine";
+import { openDialog, showView, useNavigation, type View } from "../../state/navigation";
+import { requestQuit } from "../../state/quit";
+import { showKeys } from "../palette/keys";
+import "./sidebar.css";
+
+const WANTS_ROOTS = "Asked which folders it may read";
+
+export const Sidebar = memo(() => {
+  const servers = useEngine((engine) => engine.servers);
+  const total = useEngine((engine) => engine.overview.totalRuns);
+  const listed = useEngine((engine) => engine.listed);
+  const inputs = useEngine((engine) => engine.inputs);
+  const rules = useEngine((engine) => engine.library.rules.length);
+
+  const unowned = inputs.filter((input) => input.run === null).length;
+  const liveOn = new Map<ServerId, number>();
+  let asking = 0;
+  for (const { serverId, needsPerson } of listed.values()) {
+    liveOn.set(serverId, (liveOn.get(serverId) ?? 0) + 1);
+    if (needsPerson) asking += 1;
+  }
+
+  return (
+    <nav className="sidebar" aria-label="Views and servers">
+      <div className="sidebar-places">
+        <Item view={{ type: "needsYou" }} icon={<CirclePause className="ask" />} name="Needs you">
+          <Count count={asking + unowned} urgent />
+        </Item>
+        <Item view={{ type: "active" }} icon={<LoaderCircle className="work" />} name="Active">
+          <Count count={listed.size - asking} />
+        </Item>
+        <Item view={{ type: "all" }} icon={<List />} name="All runs">
+          <Count count={total} />
+        </Item>
+        <SavedCalls />
+        <h2 className="caption">Servers</h2>
+        {servers.map((server) => (
+          <ServerItem key={server.id} server={server} live={liveOn.get(server.id) ?? 0} />
+        ))}
+        <DialogButton
+          icon={<Plus />}
+          name="Add server"
+          onClick={() => openDialog({ type: "server" })}
+        />
+        <DialogButton
+          icon={<Import />}
+          name="Import servers"
+          onClick={() => openDialog({ type: "import" })}
+        />
+      </div>
+      <div>
+        <Item view={{ type: "rules" }} icon={<ListChecks />} name="Rules">
+          <Count count={rules} />
+        </Item>
+        {servers.length > 0 && (
+          <DialogButton
+            icon={<FileInput />}
+            name="Resume from file"
+            onClick={() => openDialog({ type: "resume" })}
+          />
+        )}
+        <DialogButton
+          icon={<Command />}
+          name="Commands"
+          onClick={() => openDialog({ type: "palette" })}
+        >
+          <kbd>{showKeys("Ctrl+K")}</kbd>
+        </DialogButton>
+        <DialogButton
+          icon={<Settings />}
+          name="Settings"
+          onClick={() => openDialog({ type: "settings" })}
+        />
+        <DialogButton icon={<Power />} name="Quit" onClick={requestQuit} />
+      </div>
+    </nav>
+  );
+});
+
+function ServerItem({ server, live }: { server: ServerView; live: number }) {
+  const { word, tone } = describeStatus(server);
+  const needsAttention = tone !== "ok" && tone !== "dim";
+  return (
+    <Item
+      view={{ type: "server", server: server.id }}
+      icon={<span className={`dot ${tone}`} role="img" aria-label={word} title={word} />}
+      name={server.settings.name}
+    >
+      {server.wantsRoots && (
+        <span className="row ask" role="img" aria-label={WANTS_ROOTS} title={WANTS_ROOTS}>
+          <FolderPlus />
+        </span>
+      )}
+      {needsAttention ? (
+        <small className="dim">{word.toLowerCase()}</small>
+      ) : (
+        <Count count={live} />
+      )}
+    </Item>
+  );
+}
+
+type Labelled = { icon: ReactNode; name: string; children?: ReactNode };
+
+function Item({ view, icon, name, children }: Labelled & { view: View }) {
+  const place = (it: View) => (it.type === "server" ? it.server : it.type);
+  const current = useNavigation((state) => place(state.view) === place(view));
+  return (
+    <button type="button" className="row" aria-current={current} onClick={() => showView(view)}>
+      {icon}
+      <span className="grow cut">{name}</span>
+      {children}
+    </button>
+  );
+}
+
+/** Leads to a dialog rather than a view. */
+function DialogButton({ icon, name, children, onClick }: Labelled & { onClick: () => void }) {
+  return (
+    <button type="button" className="row dim" onClick={onClick}>
+      {icon}
+      <span className="grow cut">{name}</span>
+      {children}
+    </button>
+  );
+}
+
+function Count({ count, urgent }: { count: number; urgent?: boolean }) {
+  if (count === 0) return null;
+  return <span className={urgent ? "figure urgent" : "figure dim"}>{formatCount(count)}</span>;
+}

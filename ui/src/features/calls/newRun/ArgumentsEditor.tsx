@@ -1,0 +1,85 @@
+// A call's arguments, as a form or as raw JSON. Switching between the two keeps them.
+
+import { useCallback, useMemo, useState } from "react";
+import { execute } from "../../../backend";
+import { rowsFor, verbatim } from "../../../shared/components/fields";
+import { Segmented } from "../../../shared/components/Segmented";
+import { finish, type GroupDraft, startGroup } from "../../../shared/forms/draft";
+import { Problems } from "../../../shared/forms/FieldFrame";
+import { SchemaForm } from "../../../shared/forms/SchemaForm";
+import { readSchema } from "../../../shared/forms/schema";
+import { useCheck } from "../../../shared/forms/useCheck";
+import { isObject, tryParseJson, writeJson } from "../../../shared/json/values";
+
+const MODES = [
+  ["form", "Form"],
+  ["json", "JSON"],
+] as const;
+
+export function useArguments(schema: string, earlier?: string) {
+  const properties = useMemo(() => readSchema(tryParseJson(schema) ?? null), [schema]);
+  /** A string is raw JSON. */
+  const [draft, setDraft] = useState<GroupDraft | string>(() =>
+    earlier === undefined ? startGroup(properties) : (asGroup(earlier) ?? earlier),
+  );
+  const form = typeof draft === "string" ? undefined : finish(properties, draft);
+  const text = form ? writeJson(form.value, 2) : String(draft);
+  const check = useCallback(
+    (text: string) => execute({ type: "checkArguments", schema, arguments: text }),
+    [schema],
+  );
+  const unreadable = form?.unreadable ?? [];
+  return { properties, draft, setDraft, text, unreadable, ...useCheck(check, text, unreadable) };
+}
+
+export function ArgumentsEditor({ args }: { args: ReturnType<typeof useArguments> }) {
+  const { properties, draft, setDraft, text, problems, attempted } = args;
+  const mode = typeof draft === "string" ? "json" : "form";
+
+  function switchTo(wanted: typeof mode) {
+    if (wanted === mode) return;
+    const converted = wanted === "json" ? text : asGroup(text);
+    // JSON that does not parse cannot be carried over. Its problem is shown instead.
+    if (converted === undefined || args.unreadable.length > 0) void args.passes();
+    else setDraft(converted);
+  }
+
+  return (
+    <>
+      <div className="row arguments-head">
+        <span className="caption grow">Arguments</span>
+        <Segmented label="Edit the arguments as" options={MODES} value={mode} onChange={switchTo} />
+      </div>
+      {typeof draft === "string" ? (
+        <div className="field">
+          <textarea
+            {...verbatim}
+            className="mono"
+            aria-label="Arguments as JSON"
+            aria-invalid={problems.length > 0}
+            rows={rowsFor(draft, 8)}
+            value={draft}
+            onChange={(event) => setDraft(event.target.value)}
+          />
+          <Problems problems={problems} pointer="" />
+        </div>
+      ) : (
+        <>
+          {properties.length === 0 && <p className="dim">This tool names no arguments.</p>}
+          <SchemaForm
+            properties={properties}
+            draft={draft}
+            onChange={setDraft}
+            problems={problems}
+            attempted={attempted}
+          />
+        </>
+      )}
+    </>
+  );
+}
+
+function asGroup(text: string): GroupDraft | undefined {
+  const value = tryParseJson(text.trim() || "{}");
+  return isObject(value) ? value : undefined;
+}

@@ -1,0 +1,147 @@
+// New run: choose a server and one of its tools, then fill in the call.
+
+import { X } from "lucide-react";
+import { type KeyboardEvent, useState } from "react";
+import type { RunDetail, ServerId, ServerView } from "../../../backend";
+import { Dialog } from "../../../shared/components/Dialog";
+import { Empty } from "../../../shared/components/Empty";
+import { ErrorNote } from "../../../shared/components/ErrorNote";
+import { verbatim } from "../../../shared/components/fields";
+import { IconButton } from "../../../shared/components/IconButton";
+import { EditServerButton } from "../../../shared/servers/EditServerButton";
+import { SignInOffer } from "../../../shared/servers/SignIn";
+import { searchTools, useTools } from "../../../shared/servers/useTools";
+import { clip } from "../../../shared/text/text";
+import { useEngine } from "../../../state/engine";
+import { findRun } from "../../../state/engineState";
+import { closeDialog, useNavigation } from "../../../state/navigation";
+import { CallForm } from "./CallForm";
+import { ToolPicker } from "./ToolPicker";
+import "./newRun.css";
+
+type Props = { server?: ServerId; tool?: string; again?: RunDetail };
+
+export function NewRunDialog({ server: wanted, tool, again }: Props) {
+  const servers = useEngine((engine) => engine.servers);
+  const [serverId, setServerId] = useState(
+    () => wanted ?? again?.summary.serverId ?? serverInSight(),
+  );
+  // One id for the dialog's life, so that submitting twice starts one run.
+  const [runId] = useState(() => crypto.randomUUID());
+  const server = servers.find(({ id }) => id === serverId) ?? servers[0];
+  const title = again ? "Run again" : "New run";
+
+  return (
+    <Dialog label={title} size="large" onClose={closeDialog}>
+      <header>
+        <h2>{title}</h2>
+        <span className="dim">on</span>
+        <select
+          className="server-choice"
+          aria-label="Server"
+          value={server?.id}
+          onChange={(event) => setServerId(event.target.value)}
+        >
+          {servers.map(({ id, settings }) => (
+            <option key={id} value={id}>
+              {settings.name}
+            </option>
+          ))}
+        </select>
+        <span className="grow" />
+        <IconButton icon={X} label="Close" onClick={closeDialog} />
+      </header>
+      {server && (
+        <Tools
+          key={server.id}
+          server={server}
+          runId={runId}
+          first={server.id === wanted ? tool : undefined}
+          again={again?.summary.serverId === server.id ? again : undefined}
+        />
+      )}
+    </Dialog>
+  );
+}
+
+function serverInSight(): ServerId | undefined {
+  return findRun(useEngine.getState(), useNavigation.getState().run)?.serverId;
+}
+
+/** Enter alone in the search takes the tool, and starts nothing. */
+function enterForm(event: KeyboardEvent) {
+  if (event.nativeEvent.isComposing || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  const controls = ".new-run form :is(input, select, textarea, [type=submit])";
+  document.querySelector<HTMLElement>(controls)?.focus();
+}
+
+type ToolsProps = { server: ServerView; runId: string; first?: string; again?: RunDetail };
+
+function Tools({ server, runId, first, again }: ToolsProps) {
+  const { data: tools, error, loading, refresh } = useTools(server);
+  const [search, setSearch] = useState("");
+  const [chosen, setChosen] = useState(first ?? again?.call?.tool);
+  const matches = searchTools(tools ?? [], search);
+  // A tool that was asked for by name and is gone must not be replaced by another unnoticed.
+  const tool = chosen === undefined ? matches[0] : tools?.find(({ name }) => name === chosen);
+
+  function step(event: KeyboardEvent) {
+    const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!by) return;
+    event.preventDefault();
+    const next = matches[(tool ? matches.indexOf(tool) : -1) + by];
+    if (next) setChosen(next.name);
+  }
+
+  return (
+    <div className="new-run">
+      <div className="tool-picker">
+        <input
+          {...verbatim}
+          data-autofocus
+          aria-label="Search tools"
+          placeholder="Search tools"
+          value={search}
+          onChange={(event) => {
+            setSearch(event.target.value);
+            setChosen(undefined);
+          }}
+          onKeyDown={(event) => (event.key === "Enter" ? enterForm(event) : step(event))}
+        />
+        <ToolPicker tools={matches} chosen={tool} onChoose={setChosen} onKeyDown={step} />
+      </div>
+      {tool ? (
+        <CallForm
+          key={tool.name}
+          server={server}
+          tool={tool}
+          runId={runId}
+          again={again?.call?.tool === tool.name ? again : undefined}
+        />
+      ) : loading ? (
+        <Empty title="Connecting…">A server's first start can take a while.</Empty>
+      ) : error ? (
+        <div className="dialog-body">
+          {server.signIn === "needed" ? (
+            <SignInOffer id={server.id} />
+          ) : (
+            <ErrorNote error={error} />
+          )}
+          <div className="row">
+            <button type="button" onClick={refresh}>
+              Try again
+            </button>
+            <EditServerButton id={server.id} />
+          </div>
+        </div>
+      ) : (
+        <Empty
+          title={chosen ? `This server no longer offers ${clip(chosen, 100)}` : "No tools found"}
+        >
+          Choose another server, or change the search.
+        </Empty>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,56 @@
+// The approval dialog's heading: who asks, on behalf of which run, and since when.
+
+import { useShallow } from "zustand/shallow";
+import type { InputView, RunSummary } from "../../backend";
+import { useNow } from "../../shared/hooks/useNow";
+import { runName } from "../../shared/runs/words";
+import { clip } from "../../shared/text/text";
+import { formatSpan } from "../../shared/text/time";
+import { useEngine } from "../../state/engine";
+import { findRun } from "../../state/engineState";
+
+/** A held call is the agent's request. Its server has heard nothing of it. */
+export function useAsking(input: InputView) {
+  const agent = useEngine((engine) => findRun(engine, input.run)?.origin?.client);
+  return input.question.kind === "call"
+    ? { who: clip(agent || "An agent", 60), wants: "needs your approval" }
+    : { who: input.server, wants: "needs your answer" };
+}
+
+export function Asker({ input }: { input: InputView }) {
+  const now = useNow();
+  const { who, wants } = useAsking(input);
+  const ids = input.run ? [input.run] : input.candidates;
+  const runs = useEngine(useShallow((engine) => ids.flatMap((id) => findRun(engine, id) ?? [])));
+  const lines = runs.map((run) => (
+    <p key={run.id} className="hint clamp">
+      {describe(run)}
+    </p>
+  ));
+  return (
+    <div className="grow asker">
+      <h2>
+        <strong>{who}</strong> {wants}
+        <span className="hint figure"> · {formatSpan(now - input.askedAt)}</span>
+      </h2>
+      {input.run === null ? (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        <section className="candidates" aria-label="Who may be asking" tabIndex={0}>
+          <p className="hint ask">
+            {runs.length > 0
+              ? "It did not say which of these runs is asking:"
+              : "No run of yours is known to be asking."}
+          </p>
+          {lines}
+        </section>
+      ) : (
+        input.question.kind !== "call" && lines
+      )}
+    </div>
+  );
+}
+
+function describe(run: RunSummary): string {
+  const agent = run.origin && `via ${clip(run.origin.client, 60)}`;
+  return [clip(runName(run), 100), run.argumentsPreview, agent].filter(Boolean).join(" · ");
+}

@@ -1,0 +1,37 @@
+// The approval dialog's offer to make a rule of the answer.
+
+import type { InputView, RuleSpan } from "../../../backend";
+import { Tick } from "../../../shared/components/fields";
+import { useEngine } from "../../../state/engine";
+import { findRun } from "../../../state/engineState";
+import "./remember.css";
+
+type Props = { input: InputView; span: RuleSpan | null; onChange: (span: RuleSpan | null) => void };
+
+/** Shows nothing for a question that no rule may answer. */
+export function Remember({ input, span, onChange }: Props) {
+  const { kind } = input.question;
+  const hasTool = useEngine((engine) => Boolean(findRun(engine, input.run)?.tool));
+  if (!hasTool || kind === "url" || kind === "sampling") return null;
+  return (
+    <div className="row remember">
+      <Tick
+        label={`Answer this way again when ${
+          kind === "call" ? "an agent makes this same call" : "this tool asks the same question"
+        }`}
+        value={span !== null}
+        onChange={(ticked) => onChange(ticked ? "fifteen_minutes" : null)}
+      />
+      {span !== null && (
+        <select
+          aria-label="For how long"
+          value={span}
+          onChange={(event) => onChange(event.target.value as RuleSpan)}
+        >
+          <option value="fifteen_minutes">for 15 minutes</option>
+          <option value="until_removed">until removed</option>
+        </select>
+      )}
+    </div>
+  );
+}

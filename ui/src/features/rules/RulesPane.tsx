@@ -1,0 +1,95 @@
+// The rules that answer in the person's place.
+
+import { useMemo, useRef } from "react";
+import { execute, type Rule } from "../../backend";
+import { Empty } from "../../shared/components/Empty";
+import { ErrorNote } from "../../shared/components/ErrorNote";
+import { Facts } from "../../shared/components/Facts";
+import { LongText } from "../../shared/components/LongText";
+import { useAction } from "../../shared/hooks/useAction";
+import { useNow } from "../../shared/hooks/useNow";
+import { CallArguments } from "../../shared/json/CallArguments";
+import { clip } from "../../shared/text/text";
+import { formatSpan } from "../../shared/text/time";
+import { useServer } from "../../state/engine";
+import { useLibrary } from "../../state/library";
+import { describeAnswer, describeQuestion } from "./words";
+import "./rules.css";
+
+export function RulesPane() {
+  const { rules } = useLibrary();
+  const isInForce = (rule: Rule) => rule.expiresAt === null || rule.expiresAt > Date.now();
+  const inForce = rules.filter(isInForce);
+  const now = useNow(inForce.some((rule) => rule.expiresAt !== null));
+  const heading = useRef<HTMLHeadingElement>(null);
+
+  return (
+    <>
+      <header>
+        <h1 ref={heading} className="rules-heading" tabIndex={-1}>
+          Rules
+        </h1>
+      </header>
+      <p className="dim rules">
+        A rule answers for you when the same tool of the same server asks the very same question.
+        Each use shows in the run's timeline.
+      </p>
+      {inForce.length === 0 ? (
+        <Empty title="No rules">
+          To make one, tick “Answer this way again” when you answer a question.
+        </Empty>
+      ) : (
+        <ul className="stack rules">
+          {inForce.toReversed().map((rule) => (
+            // The focus would be lost with the button that had it.
+            <RuleCard
+              key={rule.id}
+              rule={rule}
+              now={now}
+              onRemoved={() => heading.current?.focus()}
+            />
+          ))}
+        </ul>
+      )}
+    </>
+  );
+}
+
+function RuleCard({ rule, now, onRemoved }: { rule: Rule; now: number; onRemoved: () => void }) {
+  const server = useServer(rule.server);
+  const { error, perform } = useAction();
+  const question = describeQuestion(rule.question);
+  const { verdict, details } = useMemo(() => describeAnswer(rule), [rule]);
+  const remove = () => execute({ type: "removeRule", rule: rule.id }).then(onRemoved);
+  const lasts =
+    rule.expiresAt === null ? "Until removed" : `${formatSpan(rule.expiresAt - now)} more`;
+
+  return (
+    <li className="rule stack">
+      <div className="row">
+        <h2 className="grow clamp">{clip(question, 600)}</h2>
+        <button
+          type="button"
+          className="start"
+          aria-label={`Remove the rule for ${clip(rule.tool, 80)}`}
+          onClick={() => perform(remove)}
+        >
+          Remove
+        </button>
+      </div>
+      {rule.question.kind === "call" && <CallArguments json={rule.question.arguments} />}
+      <div>
+        <strong>{verdict}</strong>
+        {details.length > 0 && <LongText text={details.join("\n")} />}
+      </div>
+      <Facts
+        facts={{
+          Server: server?.settings.name,
+          Tool: clip(rule.tool, 200),
+          Lasts: <span className="figure">{lasts}</span>,
+        }}
+      />
+      <ErrorNote error={error} />
+    </li>
+  );
+}

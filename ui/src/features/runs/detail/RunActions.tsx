@@ -1,0 +1,53 @@
+// What can be done with a run in the state that it is in.
+
+import { execute, pickReferenceDestination, type RunDetail } from "../../../backend";
+import type { Action } from "../../../shared/hooks/useAction";
+import { useServer } from "../../../state/engine";
+import { openDialog } from "../../../state/navigation";
+import { RunMenu } from "./RunMenu";
+
+export function RunActions({ detail, action }: { detail: RunDetail; action: Action }) {
+  const run = detail.summary;
+  const server = useServer(run.serverId);
+
+  async function handOff() {
+    const file = await pickReferenceDestination();
+    if (file === null) return;
+    const handedOff = await execute({ type: "handOff", run: run.id, file });
+    openDialog({ type: "handedOff", file, handedOff });
+  }
+
+  const live = !run.outcome;
+  return (
+    <div className="row run-actions">
+      {live && detail.task && (
+        <button type="button" onClick={() => action.perform(handOff)}>
+          Hand off
+        </button>
+      )}
+      {live && !run.cancelRequested && (
+        <button
+          type="button"
+          className="bad"
+          onClick={() => openDialog({ type: "endRun", how: "cancelRun", run })}
+        >
+          Cancel run
+        </button>
+      )}
+      {server && run.canFollowAgain && (
+        <button
+          type="button"
+          onClick={() => action.perform(() => execute({ type: "followAgain", run: run.id }))}
+        >
+          Follow again
+        </button>
+      )}
+      {server && !live && detail.call && (
+        <button type="button" onClick={() => openDialog({ type: "newRun", again: detail })}>
+          Run again
+        </button>
+      )}
+      <RunMenu detail={detail} action={action} />
+    </div>
+  );
+}

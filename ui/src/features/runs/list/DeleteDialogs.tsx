@@ -1,0 +1,87 @@
+// Asks before one run, or all that the list shows, is deleted.
+
+import { useCallback } from "react";
+import { execute, type RunFilter, type RunId } from "../../../backend";
+import { ErrorNote } from "../../../shared/components/ErrorNote";
+import { Facts } from "../../../shared/components/Facts";
+import { FormDialog } from "../../../shared/components/FormDialog";
+import { useQuery } from "../../../shared/hooks/useQuery";
+import { runName, STATES, TOOL_ERROR } from "../../../shared/runs/words";
+import { counted, formatCount } from "../../../shared/text/text";
+import { useServer } from "../../../state/engine";
+import { closeDialog, leaveRun } from "../../../state/navigation";
+import { acknowledge } from "../../../state/notices";
+import { partOf } from "./filter";
+
+const MOST_COUNTED = 1000;
+const LOOK = { submit: "Delete", dismiss: "Keep", size: "small", danger: true } as const;
+
+export function DeleteRunDialog({ run }: { run: RunId }) {
+  const { data, error } = useQuery(useCallback(() => execute({ type: "getRun", run }), [run]));
+
+  async function remove() {
+    await execute({ type: "deleteRun", run });
+    leaveRun(run);
+    closeDialog();
+  }
+
+  return (
+    <FormDialog {...LOOK} title="Delete this run?" onSubmit={remove}>
+      {data && (
+        <p className="clamp">
+          <strong>{runName(data.summary)}</strong>{" "}
+          <span className="dim">{data.summary.argumentsPreview}</span>
+        </p>
+      )}
+      <p>Its result, timeline and logs go with it. This cannot be undone.</p>
+      <ErrorNote error={error} />
+    </FormDialog>
+  );
+}
+
+export function DeleteRunsDialog({ filter }: { filter: RunFilter }) {
+  const server = useServer(filter.server);
+  const { data: count, error } = useQuery(useCallback(() => countEnded(filter), [filter]));
+  const facts = {
+    Search: filter.search,
+    State: filter.toolError
+      ? TOOL_ERROR
+      : filter.states.map((state) => STATES[state].word).join(", "),
+    Server: server?.settings.name ?? filter.server,
+    Agent: filter.client,
+    Folder: filter.folder,
+    Trace: filter.traceId,
+  };
+
+  async function remove() {
+    acknowledge(`Deleted ${counted(await execute({ type: "deleteRuns", filter }), "run")}.`);
+    closeDialog();
+  }
+
+  return (
+    <FormDialog {...LOOK} title={`Delete ${describeCount(count)}?`} onSubmit={remove}>
+      {Object.values(facts).some(Boolean) ? (
+        <>
+          <p>Every run that has ended and matches this is deleted:</p>
+          <Facts facts={facts} />
+        </>
+      ) : (
+        <p>
+          <strong>The whole history is deleted.</strong> To delete less, search or filter first.
+        </p>
+      )}
+      <p>Live runs stay. This cannot be undone.</p>
+      <ErrorNote error={error} />
+    </FormDialog>
+  );
+}
+
+async function countEnded(filter: RunFilter): Promise<number> {
+  const ended = partOf({ ...filter, limit: MOST_COUNTED + 1 }, "ended");
+  return ended ? (await execute({ type: "listRuns", filter: ended })).length : 0;
+}
+
+function describeCount(count: number | undefined): string {
+  if (count === undefined) return "these runs";
+  return count > MOST_COUNTED ? `over ${formatCount(MOST_COUNTED)} runs` : counted(count, "run");
+}

@@ -1,0 +1,19 @@
+// Saves the server form.
+
+import { execute, type ServerView } from "../../backend";
+import { rememberServer } from "../../state/engine";
+import { editServer } from "../../state/servers";
+import { type SettingsDraft, startSettings, toSettings } from "./settings";
+
+/** Makes it known to the page at once. */
+export async function addServer(draft: SettingsDraft): Promise<ServerView> {
+  const server = await execute({ type: "saveServer", id: null, settings: toSettings(draft) });
+  rememberServer(server);
+  return server;
+}
+
+export function saveDraft(seen: ServerView, draft: SettingsDraft): Promise<ServerView> {
+  // The form respells some values, which must not count as edits.
+  const settings = toSettings(startSettings(seen.settings));
+  return editServer({ ...seen, settings }, toSettings(draft));
+}

@@ -1,0 +1,63 @@
+// Taskwatch's own settings. Each section saves by itself.
+
+import { setStartAtLogin, startsAtLogin } from "../../backend";
+import { Dialog } from "../../shared/components/Dialog";
+import { ErrorNote } from "../../shared/components/ErrorNote";
+import { Tick } from "../../shared/components/fields";
+import { Segmented } from "../../shared/components/Segmented";
+import { useAction } from "../../shared/hooks/useAction";
+import { useQuery } from "../../shared/hooks/useQuery";
+import { ModelSettings } from "../../shared/model/ModelSettings";
+import { setPreference, useLibrary } from "../../state/library";
+import { closeDialog } from "../../state/navigation";
+import { RetentionForm } from "./RetentionForm";
+import { THEMES } from "./theme";
+
+export function SettingsDialog() {
+  const { theme } = useLibrary().preferences;
+  const atLogin = useQuery(startsAtLogin);
+  const { error, perform } = useAction();
+
+  return (
+    <Dialog label="Settings" onClose={closeDialog}>
+      <header>
+        <h2>Settings</h2>
+      </header>
+      <div className="dialog-form">
+        <div className="dialog-body">
+          <div className="row">
+            <span className="label grow">Theme</span>
+            <Segmented
+              label="Theme"
+              options={THEMES}
+              value={theme}
+              onChange={(value) => perform(() => setPreference({ type: "theme", value }))}
+            />
+          </div>
+          <div className="field">
+            <Tick
+              label="Start at login"
+              value={atLogin.data ?? false}
+              onChange={(enabled) => perform(() => setStartAtLogin(enabled).then(atLogin.refresh))}
+            />
+            <p className="hint">
+              Tasks resume after a reboot, without a window. With nothing to follow, Taskwatch ends
+              again after a minute.
+            </p>
+          </div>
+          <hr />
+          <RetentionForm />
+          <hr />
+          <ModelSettings />
+        </div>
+        <ErrorNote error={error ?? atLogin.error} />
+        <footer>
+          <span className="grow" />
+          <button type="button" onClick={closeDialog}>
+            Close
+          </button>
+        </footer>
+      </div>
+    </Dialog>
+  );
+}

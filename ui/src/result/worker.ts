@@ -1,7 +1,0 @@
-// Reads a large result away from the page's own thread.
-
-import { decodeText, type RawText } from "../lib/inWorker";
-import { readBlocks } from "./blocks";
-
-self.onmessage = ({ data }: MessageEvent<RawText>) =>
-  self.postMessage(readBlocks(decodeText(data)));

@@ -1,0 +1,43 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { awkwardText, digits, forAll, jsonValue } from "../../testing/properties";
+import { isJson } from "../json/outline";
+import { filledIn, startOptions, toOptions } from "./options";
+
+const span = fc.option(fc.integer({ min: 1, max: Number.MAX_SAFE_INTEGER }));
+const header = fc.record({
+  name: fc.stringMatching(/^[\w-]+$/),
+  value: awkwardText,
+  secret: fc.boolean(),
+});
+
+test("options that are opened and sent again are unchanged", () => {
+  const options = fc.record({
+    limits: fc.record({ timeout: span, deadline: span }),
+    headers: fc.array(header),
+    context: fc.option(
+      fc.oneof(
+        digits,
+        jsonValue.map((it) => JSON.stringify(it)),
+      ),
+    ),
+  });
+  forAll(options, (options) => expect(toOptions(startOptions(options))).toEqual(options));
+});
+
+test("a context is blank, JSON, or refused by name", () => {
+  forAll(awkwardText, (context) => {
+    const read = () => toOptions({ ...startOptions(), context }).context;
+    if (context.trim() === "") expect(read()).toBeNull();
+    else if (isJson(context)) expect(JSON.parse(read() ?? "")).toEqual(JSON.parse(context));
+    else expect(read).toThrow(/^Context: /);
+  });
+});
+
+test("only rows that are wholly blank are dropped", () => {
+  const blank = { name: " ", value: "", secret: true };
+  const nameless = { name: "", value: " ", secret: false };
+  forAll(fc.array(fc.oneof(header, fc.constantFrom(blank, nameless))), (rows) => {
+    expect(filledIn(rows)).toEqual(rows.filter((row) => row !== blank));
+  });
+});

@@ -1,0 +1,87 @@
+// Which open input is on screen, and which were put off.
+
+import { create } from "zustand";
+import {
+  type Answer,
+  type ClosedInput,
+  execute,
+  type InputId,
+  type InputView,
+  type RuleSpan,
+} from "../backend";
+import { useEngine } from "./engine";
+import { acknowledge, notify } from "./notices";
+
+type Queue = {
+  shown: InputId | null;
+  /** These do not open by themselves: they were put off, or answered a moment ago. */
+  passed: ReadonlySet<InputId>;
+};
+
+export const useQueue = create<Queue>(() => ({ shown: null, passed: new Set() }));
+
+const answeredHere = new Set<InputId>();
+
+export function showInput(input: InputId) {
+  useQueue.setState({ shown: input });
+}
+
+/** The question that may open by itself, which none does in place of another. */
+export function nextInput(inputs: InputView[], { shown, passed }: Queue): InputView | undefined {
+  if (inputs.some(({ id }) => id === shown)) return undefined;
+  return inputs.find(({ id }) => !passed.has(id));
+}
+
+export function showNextInput() {
+  const next = nextInput(useEngine.getState().inputs, useQueue.getState());
+  if (next) showInput(next.id);
+}
+
+/** Closes the dialog on all that is open now. Only a new question opens it again. */
+export function putOff() {
+  const open = useEngine.getState().inputs.map((input) => input.id);
+  useQueue.setState({ shown: null, passed: new Set(open) });
+}
+
+/** With a `span`, the answer also becomes a rule. */
+export async function sendAnswer(input: InputId, answer: Answer, span: RuleSpan | null) {
+  answeredHere.add(input);
+  try {
+    await execute(
+      span ? { type: "answerAndRemember", input, answer, span } : { type: "answer", input, answer },
+    );
+  } catch (thrown) {
+    answeredHere.delete(input);
+    const isGone = useEngine.getState().inputs.every(({ id }) => id !== input);
+    if (isGone) notify("The question was closed before your answer reached it.");
+    throw thrown;
+  }
+  if (span) acknowledge("Answered, and listed under Rules");
+  moveOn(input);
+}
+
+export function noteClosedInputs(closed: ClosedInput[]) {
+  for (const { id, withdrawn } of closed) {
+    if (useQueue.getState().shown === id) {
+      if (withdrawn !== null) closeWithNotice(`The question was withdrawn. ${withdrawn}`);
+      else if (answeredHere.has(id)) moveOn(id);
+      else closeWithNotice("The question was answered elsewhere.");
+    }
+    answeredHere.delete(id);
+  }
+}
+
+/** The person may be about to answer it, so no other question takes its place. */
+function closeWithNotice(reason: string) {
+  notify(reason);
+  putOff();
+}
+
+function moveOn(from: InputId) {
+  useQueue.setState(({ shown, passed }) => {
+    if (shown !== from) return {};
+    const { inputs } = useEngine.getState();
+    const next = inputs.find(({ id }) => id !== from && !passed.has(id));
+    return { shown: next?.id ?? null, passed: new Set(passed).add(from) };
+  });
+}
