@@ -20,11 +20,14 @@ use runtime::Hub;
 
 pub use runtime::Subscription;
 pub use servers::{login_variables, read_json, read_json_file, read_text, write_file};
+pub use store::Migration;
 
 pub struct Config {
     pub data_dir: PathBuf,
     /// The program and arguments that run the sample server.
     pub sample_server: Option<(PathBuf, Vec<String>)>,
+    /// Told from time to time, on another thread, how far the upgrade of an older database has got.
+    pub on_migration: Option<Arc<dyn Fn(Migration) + Send + Sync>>,
 }
 
 /// The one API that every front end calls.
@@ -35,13 +38,14 @@ impl Engine {
     /// Locks the data folder, opens the store, and resumes every live run. Fails with
     /// [`model::ErrorCode::Conflict`] if another process has the folder.
     pub async fn start(config: Config) -> Result<Self> {
-        let Config { data_dir, sample_server } = config;
+        let Config { data_dir, sample_server, on_migration } = config;
         let sample = sample_server.map(|(program, args)| {
             let home = std::path::absolute(&data_dir).unwrap_or_else(|_| data_dir.clone());
             let env = vec![("TASKWATCH_HOME".to_owned(), home.to_string_lossy().into_owned())];
             Address::Process { program, args, env, cwd: Some(home) }
         });
-        Hub::start(data_dir, sample).await.map(Self)
+        let report = move |step| on_migration.iter().for_each(|tell| tell(step));
+        Hub::start(data_dir, sample, report).await.map(Self)
     }
 
     /// A command that has begun is carried through even if its caller goes away. Only an agent's
@@ -67,6 +71,11 @@ impl Engine {
     /// How many requests and run drivers are outstanding. Zero when nothing is going on.
     pub fn pending(&self) -> usize {
         self.0.pending()
+    }
+
+    /// Resolves once the data folder has been deleted or moved. Calls are refused from then on.
+    pub async fn folder_gone(&self) {
+        self.0.store.folder_gone().await;
     }
 
     /// Ends every child process and unlocks the folder. Cancels no task and deletes no session.
@@ -150,6 +159,7 @@ async fn execute(hub: Arc<Hub>, command: Command) -> Result<Reply> {
         Command::DeleteRun { run } => Reply::DeleteRun(hub.delete_run(&run).await?),
         Command::DeleteRuns { filter } => Reply::DeleteRuns(hub.delete_runs(filter).await?),
         Command::ListAgents => Reply::ListAgents(store.browse(|it| it.agents()).await?),
+        Command::Backup { file } => Reply::Backup(store.backup(file).await?),
         Command::DismissResumed => {
             hub.feed.dismiss_resumed();
             Reply::DismissResumed(())

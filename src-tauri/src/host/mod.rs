@@ -112,7 +112,13 @@ async fn start_engine(data_dir: &Path) -> Result<Option<Engine>> {
     let give_up_at = Instant::now() + PATIENCE;
     loop {
         let sample_server = env::current_exe().ok().map(|exe| (exe, vec!["demo-server".into()]));
-        match Engine::start(Config { data_dir: data_dir.to_owned(), sample_server }).await {
+        match Engine::start(Config {
+            data_dir: data_dir.to_owned(),
+            sample_server,
+            on_migration: None,
+        })
+        .await
+        {
             Err(error) if error.code == ErrorCode::Conflict && Instant::now() < give_up_at => {
                 if socket::connect(data_dir).await.is_ok() {
                     return Ok(None);

@@ -28,7 +28,7 @@ impl Machine {
         }
     }
 
-    pub(super) fn is_held(&self) -> bool {
+    pub(super) fn awaits_approval(&self) -> bool {
         self.run.open_inputs().any(|input| input.route == Route::Approval)
     }
 
@@ -56,7 +56,7 @@ impl Machine {
             return;
         }
         self.go_on_without_agent();
-        if self.is_held() {
+        if self.awaits_approval() {
             self.cancel();
         }
     }

@@ -74,7 +74,8 @@ impl Machine {
         self.rearm_timeout();
         let round = self.run.round.as_ref();
         let number = round.map_or(0, |round| round.number);
-        let request_state = round.and_then(|round| round.request_state.clone());
+        let request_state =
+            round.and_then(|round| round.request_state.as_deref().map(str::to_owned));
         let answers = match round {
             Some(round) if !round.gate => self.round_answers(),
             _ => Vec::new(),
@@ -124,7 +125,7 @@ impl Machine {
         }
     }
 
-    /// The call provably did not reach the tool, so its mark comes off.
+    /// The call provably did not reach the tool, so it counts as unsent again.
     fn take_back(&mut self, fault: &Fault) {
         self.run.stage = Stage::Unsent;
         self.record(EventKind::Refused { message: fault.error.message.clone() });
@@ -159,9 +160,10 @@ impl Machine {
 
     fn begin_round(&mut self, questions: Questions, request_state: Option<String>, gate: bool) {
         self.withdraw_call_questions();
+        let request_state = request_state.map(Into::into);
         let mut round = Round { number: 1, request_state, gate, repeats: 0, unattended: 0 };
         if let Some(last) = &self.run.round {
-            let asked = self.round_inputs().map(|(key, input)| (key, &input.request));
+            let asked = self.round_inputs().map(|(key, input)| (key, &*input.request));
             let same = last.request_state == round.request_state
                 && !gate
                 && !questions.is_empty()
@@ -188,6 +190,7 @@ impl Machine {
         for (key, request) in questions {
             self.ask(Route::Retry { round: number, key }, Scope::Request, request);
         }
+        self.stop_endless_asking();
     }
 
     fn round_inputs(&self) -> impl Iterator<Item = (&String, &Input)> {

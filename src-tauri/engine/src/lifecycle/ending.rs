@@ -49,17 +49,33 @@ impl Machine {
             return self.settle(RunState::Cancelled, None);
         }
         let message = "You stopped waiting. The work may still go on and take effect.";
-        self.let_go(RunState::Interrupted, Some(Error::new(ErrorCode::Interrupted, message)));
+        self.stop_following(
+            RunState::Interrupted,
+            Some(Error::new(ErrorCode::Interrupted, message)),
+        );
+    }
+
+    /// A task is left at work with its questions, so that it can be followed again.
+    pub(super) fn crashed(&mut self) {
+        let (state, effect) = match &self.run.task {
+            Some(_) => (RunState::Interrupted, "Its task may go on, and can be followed again."),
+            None if self.run.is_unsent() => (RunState::Failed, "The call was not sent."),
+            None => (RunState::Interrupted, "The call may have taken effect."),
+        };
+        let message = format!(
+            "Taskwatch failed while it handled this run, and its log has the cause. {effect}"
+        );
+        self.stop_following(state, Some(Error::new(ErrorCode::Internal, message)));
     }
 
     pub(super) fn hand_off(&mut self) -> Result<()> {
         self.run.task_reference()?;
-        self.let_go(RunState::HandedOff, None);
+        self.stop_following(RunState::HandedOff, None);
         Ok(())
     }
 
     /// Ends the run and leaves its task's questions unanswered, for whoever follows it next.
-    fn let_go(&mut self, state: RunState, error: Option<Error>) {
+    fn stop_following(&mut self, state: RunState, error: Option<Error>) {
         let open: Vec<_> = self.run.open_inputs().map(|input| input.id.clone()).collect();
         let (is_task, cancel) = (self.run.task.is_some(), self.run.cancel);
         self.settle(state, error);
@@ -87,7 +103,7 @@ impl Machine {
 
     fn expire(&mut self, lead: String) {
         let awaited = match self.run.stage {
-            _ if self.is_held() => "the call to be approved",
+            _ if self.awaits_approval() => "the call to be approved",
             _ if self.is_asking() => "an answer to the server's question",
             Stage::Unsent => "a connection to the server",
             Stage::Sending => "the reply to the call",

@@ -1,9 +1,11 @@
 //! Questions and answers: each is asked once, and each answer is delivered until it has arrived.
 
+use std::sync::Arc;
+
 use sha2::{Digest, Sha256};
 
 use super::pace::Retry;
-use super::{Effect, Machine};
+use super::{Effect, MOST_PROBLEMS, Machine};
 use crate::model::limits::MOST_OPEN_PER_RUN;
 use crate::model::{
     Answer, Answerer, Conversation, Error, EventKind, Fault, FaultKind, Input, InputId,
@@ -13,20 +15,24 @@ use crate::model::{
 
 /// A task may go on listing a question for a while after it has acknowledged the answer.
 const RESEND_AFTER: Millis = Millis::seconds(30);
-const MOST_SETBACKS: u32 = 4;
+const MOST_FAILED_DELIVERIES: u32 = 4;
+/// A rule answers at once, so the limit on open inputs alone does not stop a server that keeps asking.
+pub(super) const MOST_INPUTS: usize = 1000;
+/// A live run holds all of its questions and answers in memory.
+const MOST_INPUT_BYTES: usize = 128 << 20;
 
 #[derive(Debug, Clone, Default)]
 pub struct Answering {
     pub retry: Retry,
     /// The inputs whose answers are on their way.
     delivering: Vec<InputId>,
-    /// The task has been seen to list its questions in this life of the machine. Until then, an
+    /// The task has been seen to list its questions since this machine was made. Until then, an
     /// answer that was never acknowledged may well have arrived.
     listed: bool,
     /// When the task was first seen to still list questions that are all answered.
     stalled_since: Option<Millis>,
     /// How often the task has refused or ignored its current answers.
-    setbacks: u32,
+    failed_deliveries: u32,
     shared_questions: u32,
     last_roots_given: Option<Response>,
 }
@@ -36,7 +42,13 @@ impl Machine {
         self.inputs.shared_questions > 0 || self.run.open_inputs().next().is_some()
     }
 
-    pub(super) fn ask(&mut self, route: Route, scope: Scope, request: InputRequest) {
+    pub(super) fn ask(
+        &mut self,
+        route: Route,
+        scope: Scope,
+        request: impl Into<Arc<InputRequest>>,
+    ) {
+        let request = request.into();
         let digest = Sha256::digest(format!("{}/{}", self.run.id, self.run.inputs.len()));
         let id = InputId(format!("{digest:x}")[..32].to_owned());
         self.record(EventKind::Asked { input: id.clone(), question: request.question.clone() });
@@ -50,6 +62,7 @@ impl Machine {
         let route = Route::Peer(peer);
         if !self.is_replay(&route, &request) {
             self.ask(route, scope, request);
+            self.stop_endless_asking();
         }
         if self.run.open_inputs().count() > MOST_OPEN_PER_RUN {
             self.asked_too_much(MOST_OPEN_PER_RUN, "run");
@@ -64,7 +77,7 @@ impl Machine {
         if has_left_task && self.is_replay(&route, &request) {
             return;
         }
-        if !has_left_task || kept.count() >= MOST_OPEN_PER_RUN {
+        if !has_left_task || kept.count() >= MOST_OPEN_PER_RUN || self.exceeded_limit().is_some() {
             let response = request.question.dismiss();
             return self.step.effects.push(Effect::Respond { peer, response });
         }
@@ -77,12 +90,31 @@ impl Machine {
 
     /// A resumed stream can bring a request again.
     fn is_replay(&self, route: &Route, request: &InputRequest) -> bool {
-        self.run.inputs.iter().any(|input| input.route == *route && input.request == *request)
+        self.run.inputs.iter().any(|input| input.route == *route && *input.request == *request)
     }
 
     pub(super) fn asked_too_much(&mut self, limit: usize, whose: &str) {
-        let cause =
-            format!("Its questions are over the limit of {limit} open inputs for a {whose}.");
+        self.fail_over_limit(&format!("{limit} open inputs for a {whose}"));
+    }
+
+    /// Ends the run if it has been asked too much in all. This must follow every new question from
+    /// the server, so that the one past the limit is never answered.
+    pub(super) fn stop_endless_asking(&mut self) {
+        if let Some(limit) = self.exceeded_limit() {
+            self.fail_over_limit(&format!("{limit} in all for a run"));
+        }
+    }
+
+    fn exceeded_limit(&self) -> Option<String> {
+        if self.run.inputs.len() > MOST_INPUTS {
+            return Some(format!("{MOST_INPUTS} inputs"));
+        }
+        let bytes: usize = self.run.inputs.iter().map(Input::size).sum();
+        (bytes > MOST_INPUT_BYTES).then(|| format!("{} MiB", MOST_INPUT_BYTES >> 20))
+    }
+
+    fn fail_over_limit(&mut self, limit: &str) {
+        let cause = format!("Its questions are over the limit of {limit}.");
         match self.run.task {
             Some(_) => self.abort(cause),
             None => self.fail(Error::protocol(cause)),
@@ -96,8 +128,10 @@ impl Machine {
     }
 
     pub(super) fn question_refused(&mut self, question: RefusedQuestion) {
-        self.record(EventKind::Problem { message: question.message.clone() });
-        self.run.refused_question = Some(question);
+        self.record_problem(question.message.clone());
+        if self.problems <= MOST_PROBLEMS {
+            self.run.refused_question = Some(question);
+        }
     }
 
     /// Some servers ask at every turn, so an answer that repeats the last is left out.
@@ -117,13 +151,14 @@ impl Machine {
             |input| matches!(&input.route, Route::Task { key } if !is_listed(key)),
         );
         if questions.is_empty() {
-            self.inputs.setbacks = 0;
+            self.inputs.failed_deliveries = 0;
         }
         let keys: Vec<String> = questions.iter().map(|(key, _)| key.clone()).collect();
+        let asked_before = self.run.inputs.len();
         for (key, request) in questions {
             let route = Route::Task { key: key.clone() };
             match self.run.inputs.iter().rfind(|input| input.route == route) {
-                Some(known) if known.request != request => {
+                Some(known) if *known.request != request => {
                     return self.abort(format!(
                         "The task used the key \"{key}\" again for a different question, so an \
                          answer could reach the wrong one."
@@ -134,10 +169,13 @@ impl Machine {
                 }) => {}
                 Some(_) => self.ask(route, Scope::Task, request),
                 None => {
-                    self.inputs.setbacks = 0;
+                    self.inputs.failed_deliveries = 0;
                     self.ask(route, Scope::Task, request);
                 }
             }
+        }
+        if self.run.inputs.len() > asked_before {
+            self.stop_endless_asking();
         }
         self.watch_for_stall(&keys);
     }
@@ -149,7 +187,11 @@ impl Machine {
             return;
         }
         let since = *self.inputs.stalled_since.get_or_insert(self.now.steady);
-        if self.now.steady < since + RESEND_AFTER || !self.survive_setback() {
+        if self.now.steady < since + RESEND_AFTER {
+            return;
+        }
+        self.count_failed_delivery();
+        if self.is_settled() {
             return;
         }
         for input in &mut self.run.inputs {
@@ -162,12 +204,11 @@ impl Machine {
         self.changed();
     }
 
-    fn survive_setback(&mut self) -> bool {
-        self.inputs.setbacks += 1;
-        if self.inputs.setbacks >= MOST_SETBACKS {
+    fn count_failed_delivery(&mut self) {
+        self.inputs.failed_deliveries += 1;
+        if self.inputs.failed_deliveries >= MOST_FAILED_DELIVERIES {
             self.abort("The task keeps asking the same question, whatever it is sent.".to_owned());
         }
-        !self.is_settled()
     }
 
     pub(super) fn answer(&mut self, id: &InputId, answer: &Answer, by: Answerer) -> Result<()> {
@@ -257,7 +298,7 @@ impl Machine {
             Err(fault) if fault.kind == FaultKind::Rejected => {
                 refused = true;
                 let message = format!("The server did not take the answer: {}", fault.error);
-                self.record(EventKind::Problem { message });
+                self.record_problem(message);
             }
             Err(fault) => return self.inputs.retry.back_off(&fault, &self.run.id, self.now.steady),
         }
@@ -274,7 +315,7 @@ impl Machine {
         self.task.overtake_poll();
         self.task.poll_soon();
         if refused && self.inputs.listed {
-            self.survive_setback();
+            self.count_failed_delivery();
         }
     }
 

@@ -18,6 +18,9 @@ use crate::model::{
     Target, TaskReport, Timestamp, Waiter,
 };
 
+/// A server can cause a problem with every frame that it sends.
+const MOST_PROBLEMS: usize = 1000;
+
 /// Deadlines go by the wall clock. Everything else goes by a steady one, which neither jumps nor
 /// runs while the machine sleeps.
 #[derive(Debug, Clone, Copy, Default)]
@@ -26,7 +29,7 @@ pub struct Now {
     pub steady: Millis,
 }
 
-/// A fact, which cannot be refused.
+/// Something that has happened to a run. The rules cannot refuse it.
 #[derive(Debug, Clone)]
 pub enum Happening {
     /// Time has passed.
@@ -42,12 +45,14 @@ pub enum Happening {
     Noticed(Notice),
     /// The server's settings changed, which may have mended what holds the run.
     ServerChanged,
-    /// Its questions would take its server past the limit on open inputs.
+    /// The run's questions would take its server past the limit on open inputs.
     InboxFull,
     /// A question that this run may own was put to the person, or has closed.
     SharedQuestion {
         open: bool,
     },
+    /// The run's driver panicked. The machine holds the last saved copy, and nothing is under way.
+    Crashed,
 }
 
 impl Happening {
@@ -65,7 +70,7 @@ impl Happening {
     }
 }
 
-/// A wish, which can.
+/// A request from the person or an agent. The rules may refuse it.
 #[derive(Debug, Clone)]
 pub enum Order {
     Answer {
@@ -75,10 +80,10 @@ pub enum Order {
     },
     Cancel,
     StopWaiting,
-    /// The reference is safely written.
+    /// Stops following the task. Its reference must have been written first.
     HandOff,
     Retarget(Target),
-    /// The agent's own cancel. With `stops_task` it is as good as the person's.
+    /// The agent cancelled its call. That cancels a task only with `stops_task`.
     AgentCancel {
         stops_task: bool,
     },
@@ -126,7 +131,7 @@ pub struct Step {
 pub enum Save {
     #[default]
     Nothing,
-    /// Progress and logs, which may be written in batches.
+    /// Only progress or logs changed, and those may be written in batches.
     Soon,
     /// Commit before any effect is performed and before anyone is told.
     First,
@@ -144,6 +149,8 @@ pub struct Machine {
     progress: progress::Thinning,
     /// Nothing has been seen of the run since it was reopened.
     unseen: bool,
+    /// How many problems have come up since the machine was made.
+    problems: usize,
 }
 
 impl Machine {
@@ -158,6 +165,7 @@ impl Machine {
             inputs: inputs::Answering::default(),
             progress: progress::Thinning::default(),
             unseen: false,
+            problems: 0,
         }
     }
 
@@ -213,6 +221,7 @@ impl Machine {
             Happening::ServerChanged => self.try_again_now(),
             Happening::InboxFull => self.asked_too_much(MOST_OPEN_PER_SERVER, "server"),
             Happening::SharedQuestion { open } => self.shared_question(open),
+            Happening::Crashed => self.crashed(),
         }
         self.advance();
     }
@@ -252,7 +261,7 @@ impl Machine {
     }
 
     /// How long until a [`Happening::Tick`] could make a difference.
-    pub fn patience(&self, now: Now) -> Option<Millis> {
+    pub fn until_next_tick(&self, now: Now) -> Option<Millis> {
         if self.is_settled() {
             return None;
         }
@@ -296,7 +305,7 @@ impl Machine {
             }
             Notice::Refused(question) => self.question_refused(question),
             Notice::RootsGiven(response) => self.roots_given(response),
-            Notice::Problem(message) => self.record(EventKind::Problem { message }),
+            Notice::Problem(message) => self.record_problem(message),
         }
     }
 
@@ -338,6 +347,16 @@ impl Machine {
         }
     }
 
+    fn record_problem(&mut self, message: String) {
+        self.problems = self.problems.saturating_add(1);
+        if self.problems <= MOST_PROBLEMS {
+            self.record(EventKind::Problem { message });
+        } else if self.problems == MOST_PROBLEMS + 1 {
+            let message = format!("Problems past the limit of {MOST_PROBLEMS} are left out.");
+            self.record(EventKind::Problem { message });
+        }
+    }
+
     fn record(&mut self, event: EventKind) {
         self.record_at(self.now.wall, event);
     }
@@ -354,7 +373,7 @@ impl Machine {
         self.step.events.push((at, event));
     }
 
-    /// For a change that no event tells of.
+    /// Has the run saved first, after a change that no event tells of.
     fn changed(&mut self) {
         self.step.save = Save::First;
     }

@@ -4,10 +4,11 @@ use super::{Machine, Save};
 use crate::model::{EventKind, Millis, Progress, Timestamp};
 
 const WINDOW: Millis = Millis::seconds(1);
-/// Of updates with a new message. Those that only move the bar are recorded once a window.
+/// This many updates with a new message are recorded in a window. Those that only move the bar are
+/// recorded once a window.
 const MOST_PER_WINDOW: u32 = 20;
-/// After this many, one update is recorded in each of the long windows.
-const PLENTY: u32 = 2000;
+/// Once this many updates are recorded, only one more is in each long window.
+const MOST_IN_SHORT_WINDOWS: u32 = 2000;
 const LONG_WINDOW: Millis = Millis::seconds(30);
 
 #[derive(Debug, Clone, Default)]
@@ -30,7 +31,7 @@ impl Machine {
     pub(super) fn progressed(&mut self, progress: Progress) {
         self.heard();
         self.rearm_timeout();
-        let (window, most) = if self.progress.in_all < PLENTY {
+        let (window, most) = if self.progress.in_all < MOST_IN_SHORT_WINDOWS {
             (WINDOW, MOST_PER_WINDOW)
         } else {
             (LONG_WINDOW, 1)
@@ -54,7 +55,7 @@ impl Machine {
         }
     }
 
-    /// Called before any other event too, so that the timeline keeps their order.
+    /// This runs before any other event is recorded too, so that the timeline keeps their order.
     pub(super) fn record_held_back_progress(&mut self) {
         let Some(merged) = std::mem::take(&mut self.progress.held_back).checked_sub(1) else {
             return;

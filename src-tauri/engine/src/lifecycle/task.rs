@@ -27,7 +27,7 @@ pub struct Following {
     /// When the task was first seen to have ended, and whether by failing.
     ended: Option<(Millis, bool)>,
     /// The server has already said once that it does not know the task.
-    denied: bool,
+    reported_unknown: bool,
     /// The task said that it waits for a peer request, so it will also say when it no longer does.
     asking_aside: bool,
 }
@@ -79,7 +79,7 @@ impl Machine {
         self.record(EventKind::TaskCreated { task_id: report.id.clone() });
     }
 
-    /// For a task that was not created in this life of the machine.
+    /// Restores what is known of a task that was created before this machine was made.
     pub(super) fn rejoin_task(&mut self) {
         self.task.asking_aside = self.run.hanging_request.is_some();
     }
@@ -106,7 +106,7 @@ impl Machine {
             Ok(report) => report,
             Err(fault) => return self.poll_failed(fault),
         };
-        self.task.denied = false;
+        self.task.reported_unknown = false;
         self.task.poll = Retry::at(sent_at + poll_interval(report.poll_interval));
         if self.task.overtaken && !report.status.is_final() {
             return self.release();
@@ -119,9 +119,9 @@ impl Machine {
 
     fn poll_failed(&mut self, fault: Fault) {
         // A server may drop a task as it hands over the result, which is then still on its way.
-        let result_may_come = self.task.fetching && !self.task.denied;
+        let result_may_come = self.task.fetching && !self.task.reported_unknown;
         match fault.kind {
-            FaultKind::UnknownTask if result_may_come => self.task.denied = true,
+            FaultKind::UnknownTask if result_may_come => self.task.reported_unknown = true,
             FaultKind::UnknownTask => {
                 let message = "The server no longer knows this task. It may have taken effect.";
                 let error = Error::new(ErrorCode::Lost, message);
@@ -154,7 +154,7 @@ impl Machine {
         match report.status {
             TaskStatus::Working => {
                 self.task_asks(Vec::new());
-                // A request left open by an earlier life would swallow the next question.
+                // The next question would go to a request that an earlier host left open.
                 if self.run.hanging_request.is_some() {
                     self.fetch();
                 }
@@ -212,7 +212,7 @@ impl Machine {
                     let cause = &fault.error.message;
                     let message =
                         format!("The task is done, but its result could not be fetched: {cause}");
-                    self.record(EventKind::Problem { message });
+                    self.record_problem(message);
                 }
                 self.task.fetch.back_off(&fault, &self.run.id, self.now.steady);
             }
@@ -253,7 +253,7 @@ impl Machine {
                 self.run.cancel = None;
                 self.ask_refused_again();
                 let message = format!("The server would not cancel the task: {}", fault.error);
-                self.record(EventKind::Problem { message });
+                self.record_problem(message);
             }
             Err(fault) => return self.task.cancel.back_off(&fault, &self.run.id, self.now.steady),
         }

@@ -170,6 +170,10 @@ pub enum Command {
     ListAgents,
     /// Forgets what became of the runs that were live at the last stop.
     DismissResumed,
+    /// Writes a consistent copy of the database to an absolute path.
+    Backup {
+        file: PathBuf,
+    },
 
     GetLibrary,
     /// A retention limit is applied before this returns.
@@ -299,6 +303,7 @@ pub enum Reply {
     DeleteRuns(u32),
     ListAgents(Vec<KnownAgent>),
     DismissResumed(()),
+    Backup(()),
     GetLibrary(Library),
     SetPreference(()),
     SaveCall(SavedCall),

@@ -1,5 +1,7 @@
 //! A question that a run has been asked: how far it has got, and the way back for its answer.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
@@ -12,13 +14,23 @@ pub(crate) struct Input {
     pub asked_at: Timestamp,
     pub scope: Scope,
     pub route: Route,
-    pub request: InputRequest,
+    /// Shared, since a run is cloned at every step.
+    pub request: Arc<InputRequest>,
     pub status: InputStatus,
 }
 
 impl Input {
     pub fn is_open(&self) -> bool {
         self.status == InputStatus::Open
+    }
+
+    /// The bytes of its request and its answer, as they cross the wire.
+    pub fn size(&self) -> usize {
+        let answer = match &self.status {
+            InputStatus::Answered { response, .. } => response.result(),
+            _ => None,
+        };
+        self.request.params.as_str().len() + answer.map_or(0, |answer| answer.as_str().len())
     }
 
     pub fn require_open(&self) -> Result<()> {

@@ -1,6 +1,8 @@
 //! One tool call, from start to outcome. [`Run`] is a stored format: fields may be added, with
 //! a default, but never renamed or given a new meaning.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use specta_typescript::Number;
@@ -253,7 +255,7 @@ pub(crate) enum Stage {
 pub(crate) struct Round {
     pub number: u32,
     /// Opaque to us, and echoed exactly.
-    pub request_state: Option<String>,
+    pub request_state: Option<Arc<str>>,
     /// The answers only decide whether to call again, and are not sent.
     pub gate: bool,
     /// How many rounds in a row were exactly like the one before.

@@ -299,6 +299,6 @@ impl Driver {
 }
 
 fn patience(machine: &Machine, unsaved: bool) -> Duration {
-    let own = machine.patience(clock::now()).map_or(Duration::MAX, Duration::from);
+    let own = machine.until_next_tick(clock::now()).map_or(Duration::MAX, Duration::from);
     if unsaved { own.min(RETRY_SAVE) } else { own }
 }

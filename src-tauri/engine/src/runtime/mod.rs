@@ -34,7 +34,7 @@ use tokio_util::task::TaskTracker;
 
 use crate::mcp::Session;
 use crate::model::{Address, Error, InputId, Result, RunId, ServerId, SessionId};
-use crate::store::{Change, Store};
+use crate::store::{Change, Migration, Store};
 
 pub use feed::Subscription;
 
@@ -70,9 +70,13 @@ pub struct Hub {
 }
 
 impl Hub {
-    pub async fn start(data_dir: PathBuf, sample: Option<Address>) -> Result<Arc<Self>> {
+    pub async fn start(
+        data_dir: PathBuf,
+        sample: Option<Address>,
+        on_migration: impl Fn(Migration) + Send + 'static,
+    ) -> Result<Arc<Self>> {
         let hub = Arc::new(Self {
-            store: blocking(move || Store::open(&data_dir)).await?,
+            store: blocking(move || Store::open(&data_dir, &on_migration)).await?,
             feed: feed::Feed::default(),
             sample,
             slots: Mutex::default(),

@@ -5,7 +5,7 @@ use rusqlite::{Result, params, params_from_iter};
 
 use super::Reader;
 use super::read::record;
-use crate::model::{KnownAgent, Run, RunFilter, Timestamp};
+use crate::model::{KnownAgent, Run, RunFilter, RunId, RunState, SessionId, TaskHome, Timestamp};
 
 /// A live run's `ended_at`, which no search for old runs reaches.
 pub const NOT_ENDED: i64 = i64::MAX;
@@ -86,6 +86,15 @@ impl Reader<'_> {
             from = trigram + "\u{1}";
         }
         Ok(None)
+    }
+
+    /// The runs that let go of a task which lives in a session or a process, each with that session.
+    #[allow(dead_code, reason = "the sessions are about to read it")]
+    pub fn left_tasks(&self) -> Result<Vec<(RunId, SessionId)>> {
+        let states = vec![RunState::HandedOff, RunState::Interrupted];
+        let mut runs = self.runs(&RunFilter { states, ..RunFilter::default() })?;
+        runs.retain(|run| run.task.as_ref().is_some_and(|task| task.home != TaskHome::Server));
+        Ok(runs.into_iter().map(|run| (run.id, run.target.session)).collect())
     }
 
     pub fn agents(&self) -> Result<Vec<KnownAgent>> {

@@ -1,5 +1,6 @@
 //! The SQLite database, on a thread of its own. The only SQL in Taskwatch is in this module.
 
+mod backup;
 mod history;
 mod logs;
 mod open;
@@ -11,7 +12,7 @@ mod worker;
 mod write;
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
 use tokio::sync::{oneshot, watch};
 
@@ -21,24 +22,34 @@ pub use read::Reader;
 use worker::Job;
 pub use write::Change;
 
+/// How far the upgrade of a database to the present format has got. The total is its number of runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Migration {
+    pub done: u64,
+    pub total: u64,
+}
+
+#[derive(Clone)]
 pub struct Store {
     jobs: mpsc::Sender<Job>,
     problem: watch::Receiver<Option<String>>,
-    path: PathBuf,
+    gone: watch::Receiver<bool>,
+    path: Arc<Path>,
 }
 
 impl Store {
     /// Locks the data folder and opens its database, creating both if need be. Blocks.
-    pub fn open(folder: &Path) -> Result<Self> {
+    pub fn open(folder: &Path, _on_migration: &dyn Fn(Migration)) -> Result<Self> {
         let opened = open::open(folder)?;
-        let path = opened.path.clone();
+        let path = opened.path.as_path().into();
+        let (report_gone, gone) = watch::channel(false);
         let (jobs, queue) = mpsc::channel();
         let (report, problem) = watch::channel(None);
         std::thread::Builder::new()
             .name("store".to_owned())
-            .spawn(move || worker::work(opened, &queue, &report))
+            .spawn(move || worker::work(opened, &queue, &report, &report_gone))
             .map_err(|cause| Error::internal(&cause))?;
-        Ok(Self { jobs, problem, path })
+        Ok(Self { jobs, problem, gone, path })
     }
 
     /// Returns once the changes, all or none, would survive a power cut.
@@ -76,6 +87,25 @@ impl Store {
     /// Says why nothing can be written, while that is so.
     pub fn problem(&self) -> watch::Receiver<Option<String>> {
         self.problem.clone()
+    }
+
+    /// Resolves once the database has been deleted or moved, after which every commit fails. It
+    /// never resolves for a store that was closed first.
+    pub async fn folder_gone(&self) {
+        if self.gone.clone().wait_for(|gone| *gone).await.is_err() {
+            std::future::pending().await
+        }
+    }
+
+    /// Writes a copy of the database that has every change made before it. No commit waits for it.
+    pub async fn backup(&self, file: PathBuf) -> Result<()> {
+        self.read(|_| Ok(())).await?;
+        let database = self.path.clone();
+        if *self.gone.borrow() {
+            return Err(open::gone(&database));
+        }
+        let writing = tokio::task::spawn_blocking(move || backup::write(&database, &file));
+        writing.await.map_err(|cause| Error::internal(&cause))?
     }
 
     /// Writes what is deferred and unlocks the folder.

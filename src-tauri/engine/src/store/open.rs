@@ -1,6 +1,7 @@
 //! Takes the data folder, and refuses a database that it could harm.
 
 use std::fs::{self, File, OpenOptions, TryLockError};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,6 +11,7 @@ use rusqlite_migration::{M, Migrations};
 use super::storage;
 use crate::model::{Error, Result};
 
+pub const LOCK: &str = "host.lock";
 /// Append only. The format's version is the number of these that have been applied.
 const MIGRATIONS: &[M<'_>] = &[M::up(include_str!("migrations/001_initial.sql"))];
 /// A check of every page takes about 2 ms a megabyte, and launching must stay quick. Damage in a
@@ -19,6 +21,7 @@ const LARGEST_CHECKED: u64 = 32 << 20;
 pub struct Opened {
     pub connection: Connection,
     pub path: PathBuf,
+    identity: Identity,
     /// Held for as long as the connection, and dropped after it.
     _lock: File,
 }
@@ -28,7 +31,7 @@ pub fn open(folder: &Path) -> Result<Opened> {
         storage(format!("Could not use the data folder {}: {cause}.", folder.display()))
     };
     create_private_folder(folder).map_err(unusable)?;
-    let lock = private_file(&folder.join("host.lock")).map_err(unusable)?;
+    let lock = private_file(&folder.join(LOCK)).map_err(unusable)?;
     match lock.try_lock() {
         Ok(()) => {}
         Err(TryLockError::WouldBlock) => {
@@ -46,7 +49,39 @@ pub fn open(folder: &Path) -> Result<Opened> {
     }
     let connection = connect(&path)
         .map_err(|cause| storage(format!("Could not open {}: {cause}.", path.display())))?;
-    Ok(Opened { connection, path, _lock: lock })
+    let identity = identity(&path).map_err(unusable)?;
+    Ok(Opened { connection, path, identity, _lock: lock })
+}
+
+impl Opened {
+    /// Whether its path no longer leads to the file that is open. SQLite would go on writing to
+    /// that file, and nobody could ever read it.
+    pub fn is_gone(&self) -> bool {
+        match identity(&self.path) {
+            Ok(identity) => identity != self.identity,
+            Err(cause) => matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory),
+        }
+    }
+}
+
+pub fn gone(database: &Path) -> Error {
+    storage(format!(
+        "{} was deleted or moved while Taskwatch was running, so nothing can be saved. Start \
+         Taskwatch again.",
+        database.display()
+    ))
+}
+
+/// A file's device and inode. Windows needs none, since it cannot delete a database that is open.
+type Identity = Option<(u64, u64)>;
+
+fn identity(path: &Path) -> std::io::Result<Identity> {
+    #[cfg(unix)]
+    use std::os::unix::fs::MetadataExt;
+    #[cfg(unix)]
+    return path.metadata().map(|file| Some((file.dev(), file.ino())));
+    #[cfg(not(unix))]
+    path.metadata().map(|_| None)
 }
 
 /// Read-only, so that a file that is refused is left exactly as it was.
@@ -115,4 +150,9 @@ fn private_file(path: &Path) -> std::io::Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.create(true).append(true).read(true).open(path)
+}
+
+/// Makes a rename in the folder survive a power cut. Windows cannot open a folder to sync it.
+pub fn sync_folder(folder: &Path) -> std::io::Result<()> {
+    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }

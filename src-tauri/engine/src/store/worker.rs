@@ -31,16 +31,24 @@ struct Batch {
     due: Option<Instant>,
 }
 
-pub fn work(mut database: Opened, queue: &Receiver<Job>, problem: &watch::Sender<Option<String>>) {
+pub fn work(
+    mut database: Opened,
+    queue: &Receiver<Job>,
+    problem: &watch::Sender<Option<String>>,
+    gone: &watch::Sender<bool>,
+) {
     let mut batch = Batch::default();
     loop {
         let wait =
-            batch.due.map_or(Duration::MAX, |due| due.saturating_duration_since(Instant::now()));
+            batch.due.map_or(RETRY_FAILED, |due| due.saturating_duration_since(Instant::now()));
         let first = match queue.recv_timeout(wait) {
             Ok(job) => Some(job),
             Err(RecvTimeoutError::Timeout) => None,
             Err(RecvTimeoutError::Disconnected) => return batch.write(&mut database, problem),
         };
+        if database.is_gone() {
+            gone.send_replace(true);
+        }
         let (mut queries, mut closing) = (Vec::new(), None);
         for job in first.into_iter().chain(queue.try_iter()).take(LARGEST_BATCH) {
             match job {
@@ -74,13 +82,17 @@ pub fn work(mut database: Opened, queue: &Receiver<Job>, problem: &watch::Sender
 impl Batch {
     fn write(&mut self, database: &mut Opened, problem: &watch::Sender<Option<String>>) {
         let changes: Vec<&Change> = self.changes.iter().map(|(change, _)| change).collect();
-        let outcome = write::apply(&mut database.connection, &changes).map_err(|cause| {
+        let outcome = if database.is_gone() {
+            Err(super::open::gone(&database.path))
+        } else {
+            write::apply(&mut database.connection, &changes).map_err(|cause| {
             storage(format!(
                 "Could not write to {}: {cause}. Nothing already saved is lost, and Taskwatch goes \
                  on by itself once it can write again.",
                 database.path.display()
             ))
-        });
+        })
+        };
         match &outcome {
             Ok(()) => (self.changes, self.due) = (Vec::new(), None),
             Err(error) => {

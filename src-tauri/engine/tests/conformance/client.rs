@@ -22,9 +22,13 @@ struct Person {
 pub async fn run(url: &str) -> ExitCode {
     let context = std::env::var("MCP_CONFORMANCE_CONTEXT").unwrap_or_default();
     let folder = tempfile::tempdir().unwrap();
-    let engine = Engine::start(Config { data_dir: folder.path().into(), sample_server: None })
-        .await
-        .unwrap();
+    let engine = Engine::start(Config {
+        data_dir: folder.path().into(),
+        sample_server: None,
+        on_migration: None,
+    })
+    .await
+    .unwrap();
     let outcome = play(&engine, url, &serde_json::from_str(&context).unwrap_or_default()).await;
     engine.shutdown().await;
     ExitCode::from(u8::from(outcome.inspect_err(|error| eprintln!("{error:?}")).is_err()))

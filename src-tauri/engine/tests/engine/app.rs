@@ -212,7 +212,8 @@ impl App {
 }
 
 pub async fn start(folder: &Path) -> Result<Engine> {
-    Engine::start(Config { data_dir: folder.to_owned(), sample_server: None }).await
+    Engine::start(Config { data_dir: folder.to_owned(), sample_server: None, on_migration: None })
+        .await
 }
 
 fn log_text(events: Vec<Event>) -> String {

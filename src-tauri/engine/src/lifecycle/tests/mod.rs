@@ -1,5 +1,7 @@
 //! The rules on their own, where time can jump and anything can happen in any order.
 
+mod crashes;
+mod endless;
 mod interleavings;
 mod server;
 mod timing;

@@ -44,7 +44,7 @@ impl Clocked {
     /// Sleeps as the driver would, and says for how long.
     fn until_next_effect(&mut self) -> u64 {
         let start = self.now.steady;
-        while self.pass(self.machine.patience(self.now).unwrap().0).is_empty() {}
+        while self.pass(self.machine.until_next_tick(self.now).unwrap().0).is_empty() {}
         self.now.steady.0 - start.0
     }
 
@@ -76,7 +76,7 @@ fn asking(key: &str) -> TaskStatus {
 #[test]
 fn a_call_has_no_limit_unless_one_is_set() {
     let mut run = Clocked::sending(Limits::default());
-    assert_eq!(run.machine.patience(run.now), None);
+    assert_eq!(run.machine.until_next_tick(run.now), None);
     run.pass(365 * A_DAY);
     assert_eq!(run.state(), RunState::Working);
 }
@@ -136,7 +136,7 @@ fn sleep_or_a_clock_jump_moves_the_deadline_and_nothing_else() {
         run.now.wall.0 += jump;
         run.pass(0);
         assert_eq!(
-            (run.state(), run.machine.patience(run.now)),
+            (run.state(), run.machine.until_next_tick(run.now)),
             (RunState::Working, Some(Millis(2000)))
         );
 
@@ -146,7 +146,7 @@ fn sleep_or_a_clock_jump_moves_the_deadline_and_nothing_else() {
         assert_eq!(run.until_next_effect(), 1000);
     }
     let mut run = Clocked::polling(DEADLINE);
-    assert_eq!(run.machine.patience(run.now), Some(Millis(1000)));
+    assert_eq!(run.machine.until_next_tick(run.now), Some(Millis(1000)));
     run.now.wall.0 += A_DAY as i64;
     assert_eq!((run.pass(0), run.state()), (vec![Effect::CancelTask], RunState::TimedOut));
 }

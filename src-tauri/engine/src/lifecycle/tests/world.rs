@@ -127,7 +127,10 @@ impl World {
                 self.server.finish();
             } else {
                 self.play(Move::Pass(
-                    self.machine.patience(self.now).expect("it waits for nothing, for ever").0,
+                    self.machine
+                        .until_next_tick(self.now)
+                        .expect("it waits for nothing, for ever")
+                        .0,
                 ));
             }
         }
@@ -296,7 +299,10 @@ impl World {
                 outcome,
                 "a settled run changed"
             );
-            assert_eq!((run.open_inputs().count(), self.machine.patience(self.now)), (0, None));
+            assert_eq!(
+                (run.open_inputs().count(), self.machine.until_next_tick(self.now)),
+                (0, None)
+            );
             assert!(
                 step.effects
                     .iter()
