@@ -4,6 +4,10 @@ import { defineConfig } from "vite";
 export default defineConfig({
   plugins: [react()],
   server: { port: 5173, strictPort: true },
-  // The content security policy lets no font come from a data URL.
-  build: { assetsInlineLimit: 0 },
+  build: {
+    // The content security policy lets no font come from a data URL.
+    assetsInlineLimit: 0,
+    // The dialogs' code is loaded later, and must not restyle what is already drawn.
+    cssCodeSplit: false,
+  },
 });

@@ -1,5 +1,7 @@
 // The page's entry point.
 
+import { QueryClientProvider } from "@tanstack/react-query";
+import { queryClient } from "./state/queries";
 import "@fontsource-variable/inter";
 import "@fontsource-variable/jetbrains-mono";
 import "./shared/styles/base.css";
@@ -33,7 +35,9 @@ function draw() {
   if (!root) return;
   createRoot(root).render(
     <StrictMode>
-      <App />
+      <QueryClientProvider client={queryClient}>
+        <App />
+      </QueryClientProvider>
     </StrictMode>,
   );
 }

@@ -1,6 +1,6 @@
 // The window: where to look, the runs, one run or server, and the dialog on top.
 
-import { memo } from "react";
+import { lazy, memo, Suspense } from "react";
 import { AgentsTab } from "../features/agents/AgentsTab";
 import { InputDialog } from "../features/inputs/InputDialog";
 import { RulesPane } from "../features/rules/RulesPane";
@@ -16,13 +16,15 @@ import { useEngine, useServer } from "../state/engine";
 import { closeDialog, useNavigation } from "../state/navigation";
 import { putOff, useQueue } from "../state/questions";
 import { stopAsking } from "../state/quit";
-import { Dialogs } from "./Dialogs";
 import { showKeys } from "./palette/keys";
 import { Splitter } from "./panes/Splitter";
 import { usePanes } from "./panes/usePanes";
 import { QuitDialog } from "./QuitDialog";
 import { Sidebar } from "./sidebar/Sidebar";
 import "./app.css";
+
+// A launch does not wait for their code, which is fetched right after the first drawing.
+const Dialogs = lazy(async () => ({ default: (await import("./Dialogs")).Dialogs }));
 
 export function App() {
   const ready = useEngine((engine) => engine.snapshots > 0);
@@ -35,7 +37,9 @@ export function App() {
         <Panes />
       </Boundary>
       <Boundary onClose={closeDialog}>
-        <Dialogs />
+        <Suspense>
+          <Dialogs />
+        </Suspense>
       </Boundary>
       <Boundary onClose={putOff}>
         <InputDialog />

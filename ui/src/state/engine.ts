@@ -12,6 +12,7 @@ import {
 import {
   applyUpdate,
   emptyEngineState,
+  findServer,
   isProgress,
   mergeRuns,
   yieldsToQuestion,
@@ -77,5 +78,5 @@ export function rememberServer(server: ServerView) {
 }
 
 export function useServer(id: ServerId | null | undefined): ServerView | undefined {
-  return useEngine((engine) => engine.servers.find((server) => server.id === id));
+  return useEngine((engine) => findServer(engine, id));
 }

@@ -7,6 +7,7 @@ import type {
   Overview,
   RunId,
   RunSummary,
+  ServerId,
   ServerView,
   Update,
 } from "../backend";
@@ -22,7 +23,7 @@ export type EngineState = {
   live: Runs;
   /** `live` as it was when a run last came, went or moved in the lists. Progress leaves it alone. */
   listed: Runs;
-  /** The history seen so far. Apart from `live`, so that progress does not redraw it. */
+  /** Runs that ended since the history was last read. Apart from `live`, so that progress does not redraw it. */
   settled: Runs;
   /** Oldest first. */
   inputs: InputView[];
@@ -107,6 +108,13 @@ export function forgetRuns(engine: EngineState, maybeDeleted: Runs): EngineState
 
 export function findRun(engine: EngineState, id: RunId | null): RunSummary | undefined {
   return id === null ? undefined : (engine.live.get(id) ?? engine.settled.get(id));
+}
+
+export function findServer(
+  engine: EngineState,
+  id: ServerId | null | undefined,
+): ServerView | undefined {
+  return engine.servers.find((server) => server.id === id);
 }
 
 function mergeInputs(inputs: InputView[], { opened, closed }: Update): InputView[] {

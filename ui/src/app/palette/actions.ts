@@ -3,7 +3,6 @@
 import { execute } from "../../backend";
 import { THEMES } from "../../features/settings/theme";
 import { useEngine } from "../../state/engine";
-import { findRun } from "../../state/engineState";
 import { setPreference } from "../../state/library";
 import {
   type OpenDialog,
@@ -13,6 +12,7 @@ import {
   useNavigation,
 } from "../../state/navigation";
 import { acknowledge } from "../../state/notices";
+import { selectedRun } from "../../state/openRun";
 import { showInput } from "../../state/questions";
 import { requestQuit } from "../../state/quit";
 import { focusNextPane, focusSearch } from "../panes/focus";
@@ -82,7 +82,7 @@ function search() {
 /** For the run that is open. Each leads to a dialog, and does nothing by itself. */
 export function runActions(): Action[] {
   const engine = useEngine.getState();
-  const run = findRun(engine, useNavigation.getState().run);
+  const run = selectedRun();
   if (!run) return [];
   const canRepeat = run.tool !== null && engine.servers.some(({ id }) => id === run.serverId);
   const again = async () =>

@@ -1,10 +1,10 @@
 // What the palette offers for the words that were typed.
 
-import { useCallback, useState } from "react";
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import { execute, type RunSummary } from "../../backend";
 import { startSavedCall } from "../../features/calls/saved/start";
 import { EVERY_RUN } from "../../features/runs/list/filter";
-import { useQuery } from "../../shared/hooks/useQuery";
 import { describeState, runName } from "../../shared/runs/words";
 import { useEngine } from "../../state/engine";
 import { openDialog, selectRun, showView } from "../../state/navigation";
@@ -19,12 +19,11 @@ export function useEntries(typed: string) {
   // Fixed while the palette is open, for the same reason.
   const [groups] = useState(offered);
   const search = typed.trim() || null;
-  const { data: runs = [], loading } = useQuery(
-    useCallback(
-      () => execute({ type: "listRuns", filter: { ...EVERY_RUN, search, limit: MOST_RUNS } }),
-      [search],
-    ),
-  );
+  const { data: runs = [], isPending: loading } = useQuery({
+    queryKey: ["paletteRuns", search],
+    queryFn: () =>
+      execute({ type: "listRuns", filter: { ...EVERY_RUN, search, limit: MOST_RUNS } }),
+  });
 
   const words = typed.toLowerCase().split(/\s+/);
   const isFound = ({ name, detail = "" }: Action) =>

@@ -1,11 +1,11 @@
 // The part of a server's page about coding agents: how to connect one, and what it may call.
 
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { proxyLaunch, type ServerView, type Tool } from "../../backend";
 import { Callout } from "../../shared/components/Callout";
 import { ErrorNote } from "../../shared/components/ErrorNote";
 import { Segmented } from "../../shared/components/Segmented";
-import { useQuery } from "../../shared/hooks/useQuery";
 import { copy } from "../../state/clipboard";
 import { Policy } from "./Policy";
 import { CLIENTS, type Client, snippetFor } from "./snippets";
@@ -22,7 +22,7 @@ export function AgentsTab({ server, tools }: { server: ServerView; tools: Tool[]
 
 function Connect({ server }: { server: string }) {
   const [client, setClient] = useState<Client>("claude");
-  const launch = useQuery(proxyLaunch);
+  const launch = useQuery({ queryKey: ["proxyLaunch"], queryFn: proxyLaunch });
   const snippet = launch.data && snippetFor(client, server, launch.data);
   return (
     <section className="stack agents">

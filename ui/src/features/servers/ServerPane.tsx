@@ -1,14 +1,7 @@
 // The right pane for one server: its state, tools, roots and log.
 
-import { type ComponentType, useCallback, useState } from "react";
-import {
-  execute,
-  type Seq,
-  type ServerStatus,
-  type ServerView,
-  type Tool,
-  toFailure,
-} from "../../backend";
+import { type ComponentType, useState } from "react";
+import { execute, type ServerStatus, type ServerView, type Tool, toFailure } from "../../backend";
 import { Callout } from "../../shared/components/Callout";
 import { Empty } from "../../shared/components/Empty";
 import { ErrorNote } from "../../shared/components/ErrorNote";
@@ -21,7 +14,9 @@ import { addFolder, FolderList } from "../../shared/servers/FolderList";
 import { SignInOffer } from "../../shared/servers/SignIn";
 import { useTools } from "../../shared/servers/useTools";
 import { formatClock } from "../../shared/text/time";
+import { findServer } from "../../state/engineState";
 import { openDialog } from "../../state/navigation";
+import { isAwaited } from "../../state/queries";
 import { editServer } from "../../state/servers";
 import { addressOf } from "./settings";
 import { describeStatus } from "./status";
@@ -39,11 +34,12 @@ type Props = {
 export function ServerPane({ server, agentsTab: AgentsTab }: Props) {
   const { id, settings, status, missingRoots } = server;
   const [tab, setTab] = useState<(typeof TABS)[number]>("Tools");
-  const tools = useTools(server);
-  const log = useLog(
-    useCallback((after: Seq | null) => execute({ type: "serverLog", server: id, after }), [id]),
-    server.logRevision,
-  );
+  const tools = useTools(id);
+  const log = useLog({
+    queryKey: ["serverLog", id],
+    readAfter: (after) => execute({ type: "serverLog", server: id, after }),
+    revision: (engine) => findServer(engine, id)?.logRevision,
+  });
   const action = useAction();
   const setRoots = (roots: string[]) => editServer(server, { roots });
   const failure = tools.error ?? (status.type === "failed" ? toFailure(status.message) : null);
@@ -57,13 +53,13 @@ export function ServerPane({ server, agentsTab: AgentsTab }: Props) {
       />
       <SignInOffer id={id} />
       <ErrorNote
-        error={tools.loading || server.signIn === "needed" ? null : failure}
+        error={isAwaited(tools) || server.signIn === "needed" ? null : failure}
         actions={
           <>
             <button type="button" onClick={() => openDialog({ type: "server", server })}>
               Change settings
             </button>
-            <button type="button" onClick={tools.refresh}>
+            <button type="button" onClick={() => tools.refetch()}>
               Try again
             </button>
           </>
@@ -100,7 +96,7 @@ export function ServerPane({ server, agentsTab: AgentsTab }: Props) {
         current={tab}
         onChange={setTab}
       >
-        {tab === "Tools" && <ToolList server={id} tools={tools.data} loading={tools.loading} />}
+        {tab === "Tools" && <ToolList server={id} tools={tools.data} loading={isAwaited(tools)} />}
         {tab === "Roots" && (
           <>
             <p className="dim">When it asks which folders it may work in, it is told these.</p>

@@ -1,12 +1,12 @@
 // Taskwatch's own settings. Each section saves by itself.
 
+import { useQuery } from "@tanstack/react-query";
 import { setStartAtLogin, startsAtLogin } from "../../backend";
 import { Dialog } from "../../shared/components/Dialog";
 import { ErrorNote } from "../../shared/components/ErrorNote";
 import { Tick } from "../../shared/components/fields";
 import { Segmented } from "../../shared/components/Segmented";
 import { useAction } from "../../shared/hooks/useAction";
-import { useQuery } from "../../shared/hooks/useQuery";
 import { ModelSettings } from "../../shared/model/ModelSettings";
 import { setPreference, useLibrary } from "../../state/library";
 import { closeDialog } from "../../state/navigation";
@@ -15,7 +15,7 @@ import { THEMES } from "./theme";
 
 export function SettingsDialog() {
   const { theme } = useLibrary().preferences;
-  const atLogin = useQuery(startsAtLogin);
+  const atLogin = useQuery({ queryKey: ["startsAtLogin"], queryFn: startsAtLogin });
   const { error, perform } = useAction();
 
   return (
@@ -38,7 +38,9 @@ export function SettingsDialog() {
             <Tick
               label="Start at login"
               value={atLogin.data ?? false}
-              onChange={(enabled) => perform(() => setStartAtLogin(enabled).then(atLogin.refresh))}
+              onChange={(enabled) =>
+                perform(() => setStartAtLogin(enabled).then(() => atLogin.refetch()))
+              }
             />
             <p className="hint">
               Tasks resume after a reboot, without a window. With nothing to follow, Taskwatch ends

@@ -1,12 +1,15 @@
 // An error in plain words, with the protocol's side of it one click away.
 
 import type { ReactNode } from "react";
-import type { Failure } from "../../backend";
+import { type Failure, toFailure } from "../../backend";
 import { Callout } from "./Callout";
 import { LongText } from "./LongText";
 
-export function ErrorNote({ error, actions }: { error?: Failure | null; actions?: ReactNode }) {
-  if (!error) return null;
+type Props = { error?: Failure | Error | null; actions?: ReactNode };
+
+export function ErrorNote({ error: thrown, actions }: Props) {
+  if (!thrown) return null;
+  const error = toFailure(thrown);
   const code = error.rpcCode === null ? null : `JSON-RPC error ${error.rpcCode}`;
   const detail = [code, error.detail].filter(Boolean).join("\n");
   return (

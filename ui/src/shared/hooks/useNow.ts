@@ -1,6 +1,6 @@
 // One clock for every running timer. It stops when none is shown or the window is hidden.
 
-import { useEffect, useReducer, useSyncExternalStore } from "react";
+import { useEffect, useReducer } from "react";
 
 const listeners = new Set<() => void>();
 let timer: number | undefined;
@@ -32,17 +32,9 @@ function listen(listener: () => void) {
   };
 }
 
-const ignore = () => () => {};
-
 /** The time now. While `ticking`, the component is drawn again every second. */
 export function useNow(ticking = true): number {
   const [, redraw] = useReducer((count: number) => count + 1, 0);
   useEffect(() => (ticking ? listen(redraw) : undefined), [ticking]);
   return Date.now();
-}
-
-/** A number that changes once in `period` while `counting`. Nothing is drawn again in between. */
-export function usePeriodCount(period: number, counting: boolean): number {
-  const read = () => (counting ? Math.floor(Date.now() / period) : 0);
-  return useSyncExternalStore(counting ? listen : ignore, read);
 }

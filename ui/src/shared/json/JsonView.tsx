@@ -1,12 +1,12 @@
 // A JSON document that folds and can be searched, of any size.
 
+import { useQuery } from "@tanstack/react-query";
 import { Copy } from "lucide-react";
-import { memo, useCallback, useDeferredValue, useEffect, useId, useMemo, useState } from "react";
+import { memo, useDeferredValue, useEffect, useId, useMemo, useState } from "react";
 import { copy } from "../../state/clipboard";
 import { ErrorNote } from "../components/ErrorNote";
 import { IconButton } from "../components/IconButton";
 import { LongText } from "../components/LongText";
-import { useQuery } from "../hooks/useQuery";
 import { clip } from "../text/text";
 import { inWorker, isLarge } from "./inWorker";
 import { JsonRow, LONGEST } from "./JsonRow";
@@ -26,17 +26,17 @@ type Props = { text: string; label: string };
 
 export const JsonView = memo(function JsonView({ text, label }: Props) {
   const small = useMemo(() => (isLarge(text) ? undefined : outlineJson(text)), [text]);
-  if (!small) return <LargeJson text={text} label={label} />;
+  if (!small) return <LargeJson key={text} text={text} label={label} />;
   return <Tree key={text} outline={small} label={label} />;
 });
 
 function LargeJson({ text, label }: Props) {
-  const { data, error } = useQuery(
-    useCallback(() => {
-      const worker = new Worker(new URL("./worker.ts", import.meta.url));
-      return inWorker<Outline>(worker, text);
-    }, [text]),
-  );
+  // Its own id stands for the text, which would be copied whole into a key.
+  const id = useId();
+  const { data, error } = useQuery({
+    queryKey: ["outline", id],
+    queryFn: () => inWorker<Outline>(new Worker(new URL("./worker.ts", import.meta.url)), text),
+  });
   if (error) return <ErrorNote error={error} />;
   return data ? <Tree outline={data} label={label} /> : <p className="dim">Reading {label}…</p>;
 }

@@ -1,5 +1,6 @@
 // The log of a run or of a server, read as it grows.
 
+import { useQuery } from "@tanstack/react-query";
 import { memo, useMemo, useState } from "react";
 import type { EngineEvent } from "../../backend";
 import { copy } from "../../state/clipboard";
@@ -8,9 +9,9 @@ import { ErrorNote } from "../components/ErrorNote";
 import { verbatim } from "../components/fields";
 import { Latest } from "../components/Latest";
 import { Segmented } from "../components/Segmented";
-import { type ReadAfter, useTail } from "../hooks/useTail";
 import { clip } from "../text/text";
 import { formatClock } from "../text/time";
+import { type Tail, tailQuery } from "./tailQuery";
 import "./log.css";
 
 /** As many as the engine gives at once, with its note on those before. */
@@ -39,8 +40,8 @@ const LEVELS = new Map<string, Level>([
 const RANKS = { debug: 0, info: 1, warning: 2, error: 3 };
 const TONES = { debug: "dim", info: "dim", warning: "ask", error: "bad" };
 
-export function useLog(read: ReadAfter<EngineEvent>, version: string | number) {
-  return useTail(read, version, MOST_KEPT);
+export function useLog(log: Tail<EngineEvent>) {
+  return useQuery(tailQuery(log, MOST_KEPT));
 }
 
 export function LogView({ log }: { log: ReturnType<typeof useLog> }) {

@@ -1,12 +1,12 @@
 // The Result tab.
 
-import { useCallback, useMemo, useState } from "react";
+import { useQuery } from "@tanstack/react-query";
+import { useMemo, useState } from "react";
 import { type RunSummary, readResult } from "../../backend";
 import { copy } from "../../state/clipboard";
 import { Empty } from "../components/Empty";
 import { ErrorNote } from "../components/ErrorNote";
 import { Segmented } from "../components/Segmented";
-import { useQuery } from "../hooks/useQuery";
 import { decodeText } from "../json/inWorker";
 import { JsonView } from "../json/JsonView";
 import { BlockList } from "./BlockList";
@@ -26,11 +26,14 @@ const EXTENSIONS = { plain: "txt", markdown: "md", json: "json" };
 
 export function ResultView({ run }: { run: RunSummary }) {
   const [mode, setMode] = useState<Mode>("formatted");
-  const load = useCallback(async () => {
-    const json = await readResult(run.id);
-    return json === null ? null : { json, blocks: await loadBlocks(json) };
-  }, [run.id]);
-  const { data: result, error } = useQuery(load, run.outcome?.at);
+  const { data: result, error } = useQuery({
+    queryKey: ["result", run.id, run.outcome?.at],
+    queryFn: async () => {
+      const json = await readResult(run.id);
+      return json === null ? null : { json, blocks: await loadBlocks(json) };
+    },
+    enabled: run.outcome !== null,
+  });
 
   if (error) return <ErrorNote error={error} />;
   if (!run.outcome) return <Empty title="No result yet">It appears here when the run ends.</Empty>;

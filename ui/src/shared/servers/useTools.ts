@@ -1,22 +1,22 @@
 // A server's tools, read again when it says that they changed or when its settings do.
 
-import { useCallback } from "react";
-import { execute, type ServerView, type Tool } from "../../backend";
-import { useQuery } from "../hooks/useQuery";
+import { useQuery } from "@tanstack/react-query";
+import { execute, type ServerId, type ServerView, type Tool } from "../../backend";
+import { findServer } from "../../state/engineState";
 
-export function useTools({ id, settings, signIn, toolsRevision }: ServerView) {
-  const load = useCallback(() => execute({ type: "listTools", server: id }), [id]);
-  return useQuery(
-    load,
-    JSON.stringify([
-      toolsRevision,
-      settings.transport,
-      settings.envFile,
-      settings.project,
-      settings.protocol,
-      signIn === "in",
-    ]),
-  );
+export function useTools(server: ServerId) {
+  return useQuery({
+    queryKey: ["tools", server],
+    queryFn: () => execute({ type: "listTools", server }),
+    meta: { revision: (engine) => toolsRevision(findServer(engine, server)) },
+  });
+}
+
+function toolsRevision(server: ServerView | undefined): string | undefined {
+  if (!server) return undefined;
+  const { transport, envFile, project, protocol } = server.settings;
+  const isSignedIn = server.signIn === "in";
+  return JSON.stringify([server.toolsRevision, transport, envFile, project, protocol, isSignedIn]);
 }
 
 /** Those that match by name come first. */

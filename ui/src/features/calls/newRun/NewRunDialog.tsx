@@ -13,8 +13,9 @@ import { SignInOffer } from "../../../shared/servers/SignIn";
 import { searchTools, useTools } from "../../../shared/servers/useTools";
 import { clip } from "../../../shared/text/text";
 import { useEngine } from "../../../state/engine";
-import { findRun } from "../../../state/engineState";
-import { closeDialog, useNavigation } from "../../../state/navigation";
+import { closeDialog } from "../../../state/navigation";
+import { selectedRun } from "../../../state/openRun";
+import { isAwaited } from "../../../state/queries";
 import { CallForm } from "./CallForm";
 import { ToolPicker } from "./ToolPicker";
 import "./newRun.css";
@@ -65,7 +66,7 @@ export function NewRunDialog({ server: wanted, tool, again }: Props) {
 }
 
 function serverInSight(): ServerId | undefined {
-  return findRun(useEngine.getState(), useNavigation.getState().run)?.serverId;
+  return selectedRun()?.serverId;
 }
 
 /** Enter alone in the search takes the tool, and starts nothing. */
@@ -79,7 +80,8 @@ function enterForm(event: KeyboardEvent) {
 type ToolsProps = { server: ServerView; runId: string; first?: string; again?: RunDetail };
 
 function Tools({ server, runId, first, again }: ToolsProps) {
-  const { data: tools, error, loading, refresh } = useTools(server);
+  const listing = useTools(server.id);
+  const { data: tools, error } = listing;
   const [search, setSearch] = useState("");
   const [chosen, setChosen] = useState(first ?? again?.call?.tool);
   const matches = searchTools(tools ?? [], search);
@@ -119,7 +121,7 @@ function Tools({ server, runId, first, again }: ToolsProps) {
           runId={runId}
           again={again?.call?.tool === tool.name ? again : undefined}
         />
-      ) : loading ? (
+      ) : isAwaited(listing) ? (
         <Empty title="Connecting…">A server's first start can take a while.</Empty>
       ) : error ? (
         <div className="dialog-body">
@@ -129,7 +131,7 @@ function Tools({ server, runId, first, again }: ToolsProps) {
             <ErrorNote error={error} />
           )}
           <div className="row">
-            <button type="button" onClick={refresh}>
+            <button type="button" onClick={() => listing.refetch()}>
               Try again
             </button>
             <EditServerButton id={server.id} />

@@ -1,11 +1,11 @@
 // Names a call and saves it, from New run or from a run.
 
-import { useCallback, useState } from "react";
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import { execute, type NewRun, type RunDetail, type RunId } from "../../../backend";
 import { ErrorNote } from "../../../shared/components/ErrorNote";
 import { FormDialog } from "../../../shared/components/FormDialog";
 import { TextField } from "../../../shared/components/fields";
-import { useQuery } from "../../../shared/hooks/useQuery";
 import { clip } from "../../../shared/text/text";
 import { useLibrary } from "../../../state/library";
 import { closeDialog } from "../../../state/navigation";
@@ -58,12 +58,18 @@ export function SaveCallDialog({ call, onClose }: { call: CallToSave; onClose: (
 }
 
 export function SaveRunDialog({ run }: { run: RunId }) {
-  const load = useCallback(async () => callOf(await execute({ type: "getRun", run })), [run]);
-  const { data: call, error, refresh } = useQuery(load);
+  const {
+    data: call,
+    error,
+    refetch,
+  } = useQuery({
+    queryKey: ["callOf", run],
+    queryFn: async () => callOf(await execute({ type: "getRun", run })),
+  });
   if (call) return <SaveCallDialog call={call} onClose={closeDialog} />;
   if (!error) return null;
   return (
-    <FormDialog title={TITLE} size="small" submit="Try again" onSubmit={refresh}>
+    <FormDialog title={TITLE} size="small" submit="Try again" onSubmit={refetch}>
       <ErrorNote error={error} />
     </FormDialog>
   );

@@ -1,7 +1,7 @@
 // The right pane for one run.
 
-import { useCallback, useState } from "react";
-import { type EngineEvent, execute, type RunDetail, type RunId, type Seq } from "../../../backend";
+import { useState } from "react";
+import { type EngineEvent, execute, type RunDetail, type RunId } from "../../../backend";
 import { ErrorNote } from "../../../shared/components/ErrorNote";
 import { Tabs } from "../../../shared/components/Tabs";
 import { useAction } from "../../../shared/hooks/useAction";
@@ -9,8 +9,7 @@ import { LogView, useLog } from "../../../shared/logs/LogView";
 import { ResultView } from "../../../shared/results/ResultView";
 import { describeState, runName } from "../../../shared/runs/words";
 import { clip } from "../../../shared/text/text";
-import { useServer } from "../../../state/engine";
-import { WireView } from "../wire/WireView";
+import { findRun, findServer } from "../../../state/engineState";
 import { ArgumentsView } from "./ArgumentsView";
 import { Attention } from "./Attention";
 import { RunActions } from "./RunActions";
@@ -18,12 +17,13 @@ import { RunFacts } from "./RunFacts";
 import { TimeBar } from "./TimeBar";
 import { TimelineView } from "./TimelineView";
 import { useRun } from "./useRun";
+import { WireView } from "./WireView";
 import "./run.css";
 
 const TABS = ["Timeline", "Result", "Arguments", "Logs", "Wire"] as const;
 
 export function RunPane({ id }: { id: RunId }) {
-  const { data, error, version } = useRun(id);
+  const { data, error } = useRun(id);
   const action = useAction();
   if (!data) return <ErrorNote error={error} />;
 
@@ -46,22 +46,24 @@ export function RunPane({ id }: { id: RunId }) {
       <TimeBar run={run} events={events} />
       <RunFacts detail={detail} />
       <Attention detail={detail} events={events} action={action} />
-      <RunTabs detail={detail} events={events} version={version} />
+      <RunTabs detail={detail} events={events} />
     </>
   );
 }
 
-type TabsProps = { detail: RunDetail; events: EngineEvent[]; version: string };
+type TabsProps = { detail: RunDetail; events: EngineEvent[] };
 
-function RunTabs({ detail, events, version }: TabsProps) {
+function RunTabs({ detail, events }: TabsProps) {
   const run = detail.summary;
   const [chosen, setChosen] = useState<(typeof TABS)[number]>();
   const tab = chosen ?? (run.state === "completed" && !run.refusedQuestion ? "Result" : "Timeline");
-  const serverLog = useServer(run.serverId)?.logRevision;
-  const log = useLog(
-    useCallback((after: Seq | null) => execute({ type: "runLog", run: run.id, after }), [run.id]),
-    `${run.revision} ${serverLog}`,
-  );
+  const log = useLog({
+    queryKey: ["runLog", run.id],
+    readAfter: (after) => execute({ type: "runLog", run: run.id, after }),
+    revision: (engine) =>
+      `${findRun(engine, run.id)?.revision} ${findServer(engine, run.serverId)?.logRevision}`,
+  });
+
   return (
     <Tabs
       label="About this run"
@@ -76,7 +78,7 @@ function RunTabs({ detail, events, version }: TabsProps) {
       {tab === "Result" && <ResultView run={run} />}
       {tab === "Arguments" && <ArgumentsView detail={detail} />}
       {tab === "Logs" && <LogView log={log} />}
-      {tab === "Wire" && <WireView run={run.id} version={version} />}
+      {tab === "Wire" && <WireView run={run} />}
     </Tabs>
   );
 }

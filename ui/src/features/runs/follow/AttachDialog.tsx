@@ -1,12 +1,12 @@
 // Follows a task that something else started, by its id.
 
-import { useCallback, useState } from "react";
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import { execute, type ServerView } from "../../../backend";
 import { Disclosure } from "../../../shared/components/Disclosure";
 import { ErrorNote } from "../../../shared/components/ErrorNote";
 import { FormDialog } from "../../../shared/components/FormDialog";
 import { TextField } from "../../../shared/components/fields";
-import { useQuery } from "../../../shared/hooks/useQuery";
 import { OptionFields } from "../../../shared/options/OptionFields";
 import { startOptions, toOptions } from "../../../shared/options/options";
 import { showStartedRun } from "../../../state/navigation";
@@ -14,9 +14,10 @@ import { showStartedRun } from "../../../state/navigation";
 export function AttachDialog({ server }: { server: ServerView }) {
   const [task, setTask] = useState("");
   const [options, setOptions] = useState(() => startOptions());
-  const listed = useQuery(
-    useCallback(() => execute({ type: "listTasks", server: server.id }), [server.id]),
-  );
+  const listed = useQuery({
+    queryKey: ["tasks", server.id],
+    queryFn: () => execute({ type: "listTasks", server: server.id }),
+  });
 
   async function attach() {
     const command = { server: server.id, task: task.trim(), options: toOptions(options) };

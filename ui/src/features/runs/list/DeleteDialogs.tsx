@@ -1,11 +1,10 @@
 // Asks before one run, or all that the list shows, is deleted.
 
-import { useCallback } from "react";
+import { useQuery } from "@tanstack/react-query";
 import { execute, type RunFilter, type RunId } from "../../../backend";
 import { ErrorNote } from "../../../shared/components/ErrorNote";
 import { Facts } from "../../../shared/components/Facts";
 import { FormDialog } from "../../../shared/components/FormDialog";
-import { useQuery } from "../../../shared/hooks/useQuery";
 import { runName, STATES, TOOL_ERROR } from "../../../shared/runs/words";
 import { counted, formatCount } from "../../../shared/text/text";
 import { useServer } from "../../../state/engine";
@@ -17,7 +16,10 @@ const MOST_COUNTED = 1000;
 const LOOK = { submit: "Delete", dismiss: "Keep", size: "small", danger: true } as const;
 
 export function DeleteRunDialog({ run }: { run: RunId }) {
-  const { data, error } = useQuery(useCallback(() => execute({ type: "getRun", run }), [run]));
+  const { data, error } = useQuery({
+    queryKey: ["runToDelete", run],
+    queryFn: () => execute({ type: "getRun", run }),
+  });
 
   async function remove() {
     await execute({ type: "deleteRun", run });
@@ -41,7 +43,10 @@ export function DeleteRunDialog({ run }: { run: RunId }) {
 
 export function DeleteRunsDialog({ filter }: { filter: RunFilter }) {
   const server = useServer(filter.server);
-  const { data: count, error } = useQuery(useCallback(() => countEnded(filter), [filter]));
+  const { data: count, error } = useQuery({
+    queryKey: ["endedCount", filter],
+    queryFn: () => countEnded(filter),
+  });
   const facts = {
     Search: filter.search,
     State: filter.toolError

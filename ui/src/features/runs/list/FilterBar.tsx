@@ -1,11 +1,10 @@
 // Narrows the list by state, server and agent, and offers to delete what it then shows.
 
+import { useQuery } from "@tanstack/react-query";
 import { FilterX, Trash2 } from "lucide-react";
 import { useMemo } from "react";
 import { execute, type RunFilter } from "../../../backend";
 import { IconButton } from "../../../shared/components/IconButton";
-import { useQuery } from "../../../shared/hooks/useQuery";
-import { useThrottled } from "../../../shared/hooks/useThrottled";
 import { folderName, STATES, TOOL_ERROR } from "../../../shared/runs/words";
 import { clip } from "../../../shared/text/text";
 import { useEngine } from "../../../state/engine";
@@ -94,11 +93,16 @@ export function FilterBar({ filter, rows }: { filter: RunFilter; rows: Row[] }) 
   );
 }
 
-const listAgents = () => execute({ type: "listAgents" });
-
 function useAgents() {
-  const version = useEngine(({ overview }) => `${overview.totalRuns} ${overview.deletions}`);
-  return useQuery(listAgents, useThrottled(version, 1000)).data ?? [];
+  const { data = [] } = useQuery({
+    queryKey: ["agents"],
+    queryFn: () => execute({ type: "listAgents" }),
+    meta: {
+      revision: ({ overview }) => `${overview.totalRuns} ${overview.deletions}`,
+      spacing: 1000,
+    },
+  });
+  return data;
 }
 
 function distinct(values: string[]): Option[] {

@@ -1,6 +1,6 @@
 // Shows the servers that other clients know, and adds those that the person chooses.
 
-import { useMemo, useState } from "react";
+import { useState } from "react";
 import { execute, type Failure, type ImportSource } from "../../../backend";
 import { Callout } from "../../../shared/components/Callout";
 import { Dialog } from "../../../shared/components/Dialog";
@@ -20,7 +20,7 @@ export function ImportDialog() {
   const [draft, setDraft] = useState<SourceDraft>({ kind: "found", path: "", text: "" });
   const [changes, setChanges] = useState<Record<string, Partial<Decision>>>({});
   const [refusals, setRefusals] = useState<Record<string, Failure>>({});
-  const source = useMemo(() => toSource(draft), [draft]);
+  const source = toSource(draft);
   const preview = usePreview(source);
   const choices = addable(preview.data)
     .map((entry) => decisionOn(entry, changes[entry.key]))
@@ -39,7 +39,7 @@ export function ImportDialog() {
       return notify(`Added ${added}.`);
     }
     setRefusals(Object.fromEntries(refused));
-    await preview.refresh();
+    await preview.refetch();
     // An entry that changed in its file has a new key, and so no row for the reason.
     const conflict = refused.find(([, error]) => error.code === "conflict")?.[1].message;
     const rest = `${refused.length} could not be added.`;

@@ -1,27 +1,33 @@
 // The Wire tab: the frames that were sent and received for a run.
 
+import { useQuery } from "@tanstack/react-query";
 import { ArrowLeft, ArrowRight } from "lucide-react";
-import { memo, useCallback, useState } from "react";
-import { execute, type RecordedFrame, type RunId, type Seq } from "../../../backend";
+import { memo, useState } from "react";
+import { execute, type RecordedFrame, type RunSummary } from "../../../backend";
 import { Empty } from "../../../shared/components/Empty";
 import { ErrorNote } from "../../../shared/components/ErrorNote";
 import { Latest } from "../../../shared/components/Latest";
-import { useTail } from "../../../shared/hooks/useTail";
 import { JsonView } from "../../../shared/json/JsonView";
+import { type Tail, tailQuery } from "../../../shared/logs/tailQuery";
 import { clip, counted } from "../../../shared/text/text";
 import { formatClock, formatFinalSpan } from "../../../shared/text/time";
+import { findRun } from "../../../state/engineState";
 import { preview } from "./preview";
+import { whileLive } from "./useRun";
 import "./wire.css";
 
 const MOST_KEPT = 2000;
 
-/** Newer frames are asked for whenever `version` changes. */
-export function WireView({ run, version }: { run: RunId; version: string }) {
-  const read = useCallback(
-    (after: Seq | null) => execute({ type: "runFrames", run, after }),
-    [run],
-  );
-  const { data: frames, error } = useTail(read, version, MOST_KEPT);
+export function WireView({ run: { id: run, outcome } }: { run: RunSummary }) {
+  const tail: Tail<RecordedFrame> = {
+    queryKey: ["runFrames", run],
+    readAfter: (after) => execute({ type: "runFrames", run, after }),
+    revision: (engine) => findRun(engine, run)?.revision,
+  };
+  const { data: frames, error } = useQuery({
+    ...tailQuery(tail, MOST_KEPT),
+    ...whileLive(!outcome),
+  });
   if (!frames) return <ErrorNote error={error} />;
   if (frames.length === 0) {
     return <Empty title="No frames">What is sent and received for this run appears here.</Empty>;

@@ -1,0 +1,75 @@
+// The ended runs that match a filter, read a page at a time.
+
+import { infiniteQueryOptions } from "@tanstack/react-query";
+import { execute, type RunFilter, type RunId, type RunSummary } from "../../../backend";
+import { useEngine } from "../../../state/engine";
+import type { EngineState } from "../../../state/engineState";
+import { partOf } from "./filter";
+
+const PAGE = 100;
+/** After this many new runs the history is read afresh, so that the store does not grow all day. */
+const MOST_NEW = 1000;
+const READ_AGAIN_EVERY = 400;
+
+type Settled = EngineState["settled"];
+
+type Page = {
+  ended: RunSummary[];
+  /** The run that the next page follows, unless this is the last. */
+  oldest?: RunSummary;
+  /** On the first page of a search, the live runs that it found. */
+  live: Pick<RunSummary, "id">[];
+  /** On the first page, the store's ended runs from before it. Some may have been deleted. */
+  replaces?: Settled;
+};
+
+export function historyQuery(filter: RunFilter) {
+  return infiniteQueryOptions({
+    queryKey: ["history", filter],
+    queryFn: ({ pageParam }) => readPage(filter, pageParam),
+    initialPageParam: null as RunId | null,
+    getNextPageParam: (page) => page.oldest?.id,
+    meta: {
+      // Only the engine knows what a search matches, so it is asked again as runs come and end.
+      revision: ({ snapshots, overview: { deletions, totalRuns }, listed }) => {
+        const runs = filter.search ? [totalRuns, listed.size] : [Math.floor(totalRuns / MOST_NEW)];
+        return [snapshots, deletions, ...runs].join();
+      },
+      spacing: READ_AGAIN_EVERY,
+    },
+  });
+}
+
+async function readPage(filter: RunFilter, before: RunId | null): Promise<Page> {
+  const { settled, listed } = useEngine.getState();
+  const isFirst = before === null;
+  // The live ones first, so that a run which ends in between is found twice, not never.
+  const searchesLive = isFirst && filter.search && listed.size > 0;
+  const live = searchesLive ? await listRuns(partOf(filter, "live")) : [];
+  const ended = await listRuns(partOf({ ...filter, before, limit: PAGE }, "ended"));
+  return {
+    ended,
+    oldest: ended[PAGE - 1],
+    live: live.map(({ id }) => ({ id })),
+    replaces: isFirst ? settled : undefined,
+  };
+}
+
+/** The pages' runs, and those that the feed has brought since and that belong among them. */
+export function endedRuns(pages: Page[], settled: Settled): RunSummary[] {
+  const runs = new Map(pages.flatMap((page) => page.ended).map((run) => [run.id, run]));
+  const oldest = pages.at(-1)?.oldest;
+  for (const run of settled.values()) {
+    if (pages[0]?.replaces?.get(run.id) === run) continue;
+    const read = runs.get(run.id);
+    const belongs = read
+      ? run.revision > read.revision
+      : !oldest || run.createdAt > oldest.createdAt;
+    if (belongs) runs.set(run.id, run);
+  }
+  return [...runs.values()];
+}
+
+export async function listRuns(filter: RunFilter | null): Promise<RunSummary[]> {
+  return filter ? execute({ type: "listRuns", filter }) : [];
+}
