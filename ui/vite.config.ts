@@ -1,5 +1,5 @@
 import react from "@vitejs/plugin-react";
-import { defineConfig } from "vite";
+import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   plugins: [react()],
@@ -9,5 +9,20 @@ export default defineConfig({
     assetsInlineLimit: 0,
     // The dialogs' code is loaded later, and must not restyle what is already drawn.
     cssCodeSplit: false,
+  },
+  test: {
+    projects: [
+      { extends: true, test: { name: "functions", include: ["src/**/*.test.ts"] } },
+      {
+        extends: true,
+        test: {
+          name: "components",
+          include: ["src/**/*.test.tsx"],
+          environment: "happy-dom",
+          setupFiles: ["src/testing/setup.ts"],
+          testTimeout: 60_000,
+        },
+      },
+    ],
   },
 });

@@ -1,6 +1,16 @@
 // Plain data for the unit tests.
 
-import type { EngineEvent, EventKind, InputView, Outcome, RunSummary, Update } from "../backend";
+import type {
+  EngineEvent,
+  EventKind,
+  InputView,
+  Outcome,
+  RunDetail,
+  RunSummary,
+  ServerSettings,
+  ServerView,
+  Update,
+} from "../backend";
 import { emptyEngineState } from "../state/engineState";
 
 export function aRun(part: Partial<RunSummary> = {}): RunSummary {
@@ -43,7 +53,7 @@ export function aSettledRun(part: Partial<RunSummary> = {}, ending: Partial<Outc
   return aRun({ state: outcome.state, onQuit: null, outcome, ...part });
 }
 
-export function anInput(id: string, askedAt = 0): InputView {
+export function anInput(id: string, askedAt = 0, part: Partial<InputView> = {}): InputView {
   return {
     id,
     run: "run",
@@ -56,6 +66,7 @@ export function anInput(id: string, askedAt = 0): InputView {
     question: { kind: "roots" },
     request: "{}",
     context: null,
+    ...part,
   };
 }
 
@@ -67,4 +78,59 @@ export function anUpdate(number: number, part: Partial<Update> = {}): Update {
 
 export function eventsAt(...moments: [at: number, kind: EventKind][]): EngineEvent[] {
   return moments.map(([at, kind], seq) => ({ seq, at, shared: false, kind }));
+}
+
+export function aDetail(summary: RunSummary, part: Partial<RunDetail> = {}): RunDetail {
+  const call = {
+    arguments: "{}",
+    task: "prefer",
+    taskTtl: null,
+    outputSchema: null,
+    meta: null,
+  } as const;
+  return {
+    summary,
+    call: summary.tool === null ? null : { ...call, tool: summary.tool },
+    options: { headers: [], limits: { timeout: null, deadline: null }, context: null },
+    task: null,
+    deadlineAt: null,
+    lastHeardAt: null,
+    warnings: [],
+    ...part,
+  };
+}
+
+export function aServer(settings: Partial<ServerSettings> = {}): ServerView {
+  return {
+    id: "server",
+    settings: {
+      name: "releases",
+      transport: { type: "http", url: "http://localhost/mcp", headers: [] },
+      envFile: null,
+      project: null,
+      roots: [],
+      tenant: null,
+      protocol: "auto",
+      onAmbiguous: "refuse",
+      limits: { timeout: null, deadline: null },
+      oauth: {
+        clientId: null,
+        clientSecret: null,
+        clientMetadataUrl: null,
+        scopes: [],
+        callbackPort: null,
+        privateIssuer: false,
+      },
+      agents: { calls: "allow", tools: {}, cancelTasks: false },
+      ...settings,
+    },
+    endpoint: "endpoint",
+    status: { type: "idle" },
+    signIn: "out",
+    wantsRoots: false,
+    missingRoots: [],
+    problems: [],
+    toolsRevision: 0,
+    logRevision: 0,
+  };
 }
