@@ -58,6 +58,11 @@ impl Engine {
         executing.await.map_err(|cause| model::Error::internal(&cause))?
     }
 
+    /// Like [`Self::execute`], with the reply in its own type.
+    pub async fn request<R: model::Request>(&self, request: R) -> Result<R::Reply> {
+        R::read(self.execute(request.into()).await?)
+    }
+
     pub fn subscribe(&self) -> Subscription {
         self.0.feed.subscribe()
     }
@@ -197,7 +202,7 @@ async fn execute(hub: Arc<Hub>, command: Command) -> Result<Reply> {
         Command::ListInputs => Reply::ListInputs(hub.feed.inputs()),
         Command::FindInput { prefix } => Reply::FindInput(hub.input_by_prefix(prefix).await?),
         Command::CheckAnswer { input, content } => {
-            Reply::CheckAnswer(hub.input(&input).await?.question.check_content(&content)?)
+            Reply::CheckAnswer(model::check_content(&hub.input(&input).await?.question, &content)?)
         }
         Command::Answer { input, answer } => Reply::Answer(hub.answer(&input, answer).await?),
         Command::AnswerAndRemember { input, answer, span } => {

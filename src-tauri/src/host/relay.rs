@@ -162,7 +162,7 @@ impl Relay {
         let message = "The Taskwatch host ended before it replied, so the command may or may not \
                        have been carried out.";
         let is_over = |_: &u32, it: &mut Pending| {
-            it.reply.is_closed() || (it.is_sent && !is_repeatable(&it.command))
+            it.reply.is_closed() || (it.is_sent && !it.command.is_repeatable())
         };
         for (_, pending) in self.pending.extract_if(.., is_over) {
             pending.fail(Error::new(ErrorCode::Interrupted, message));
@@ -205,33 +205,4 @@ impl Pending {
 
 pub fn was_quit() -> Error {
     Error::new(ErrorCode::Interrupted, "Taskwatch was quit.")
-}
-
-/// Whether giving it twice does what giving it once does.
-fn is_repeatable(command: &Command) -> bool {
-    matches!(
-        command,
-        Command::StartRun { .. }
-            | Command::Attach { .. }
-            | Command::Resume { .. }
-            | Command::ListServers
-            | Command::FindServer { .. }
-            | Command::ListTools { .. }
-            | Command::ListTasks { .. }
-            | Command::ListRuns { .. }
-            | Command::FindRun { .. }
-            | Command::GetRun { .. }
-            | Command::GetResult { .. }
-            | Command::RunEvents { .. }
-            | Command::RunLog { .. }
-            | Command::ExportRun { .. }
-            | Command::AgentArrived { .. }
-            | Command::AgentIntroduction { .. }
-            | Command::AgentRequest { .. }
-            | Command::AgentCall { .. }
-            | Command::AgentCancel { .. }
-            | Command::ListInputs
-            | Command::FindInput { .. }
-            | Command::CheckAnswer { .. }
-    )
 }

@@ -10,7 +10,7 @@ use crate::model::limits::MOST_OPEN_PER_RUN;
 use crate::model::{
     Answer, Answerer, Conversation, Error, EventKind, Fault, FaultKind, Input, InputId,
     InputRequest, InputStatus, Millis, PeerRequest, Questions, RefusedQuestion, Response, Result,
-    Route, RunState, Scope, Stage, Verdict,
+    Route, RunState, Scope, Stage, Verdict, respond,
 };
 
 /// A task may go on listing a question for a while after it has acknowledged the answer.
@@ -215,7 +215,7 @@ impl Machine {
         let input = self.run.inputs.iter_mut().find(|input| input.id == *id);
         let input = input.ok_or_else(|| Error::not_found(format!("There is no input {id}.")))?;
         input.require_open()?;
-        let response = input.request.question.respond(answer)?;
+        let response = respond(&input.request.question, answer)?;
         let route = input.route.clone();
         // Only a peer request can be answered with an error. Elsewhere, no means stop.
         let unsendable = response.result().is_none() && !matches!(route, Route::Peer(_));

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
-use super::{Error, InputId, Json, Question, Response, Result, Timestamp};
+use super::{Delivery, Error, InputId, Json, Question, Response, Result, Scope, Timestamp};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -49,21 +48,6 @@ pub(crate) struct InputRequest {
     pub question: Question,
     /// As the server sent them.
     pub params: Json,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
-#[serde(rename_all = "snake_case")]
-pub enum Scope {
-    Request,
-    Task,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
-#[serde(rename_all = "kebab-case")]
-pub enum Delivery {
-    PeerRequest,
-    RequestRetry,
-    TaskUpdate,
 }
 
 /// The way back to the server for an answer.

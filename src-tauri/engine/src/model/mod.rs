@@ -1,52 +1,21 @@
-//! Plain data that every other part shares. Nothing here does I/O.
+//! The engine's own state, beside the plain data that it shares with front ends. Nothing here does
+//! I/O.
 
-mod agent;
-mod command;
-mod environment;
-mod error;
-mod event;
-mod frame;
-mod ids;
-mod import;
+mod answering;
 mod input;
-mod json;
-mod library;
-pub(crate) mod limits;
-mod question;
 mod report;
 mod run;
 mod schema;
 mod schema_cost;
 mod secrets;
 mod server;
-mod server_edit;
-mod sign_in;
-mod task;
-mod text;
-mod time;
-mod tool;
 mod view;
 
-pub use agent::*;
-pub use command::*;
-pub use environment::*;
-pub use error::*;
-pub use event::*;
-pub use frame::*;
-pub use ids::*;
-pub use import::*;
-pub use input::*;
-pub use json::*;
-pub use library::*;
-pub use question::*;
+pub(crate) use answering::*;
+pub(crate) use input::*;
 pub(crate) use report::*;
-pub use run::*;
-pub use schema::*;
+pub(crate) use run::*;
+pub(crate) use schema::*;
 pub(crate) use secrets::*;
-pub use server::*;
-pub use sign_in::*;
-pub use task::*;
-pub use text::*;
-pub use time::*;
-pub use tool::*;
-pub use view::*;
+pub(crate) use server::*;
+pub use taskwatch_api::*;

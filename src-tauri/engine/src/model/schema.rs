@@ -4,22 +4,13 @@ use std::fmt::Display;
 
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as Kind;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use specta::Type;
 
 use super::schema_cost::require_affordable;
-use super::{Error, Json, Result, one_line};
+use super::{Error, FieldProblem, Json, Result, one_line};
 
 /// More than this helps nobody, and a large array can have millions.
 const MOST_PROBLEMS: usize = 50;
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
-pub struct FieldProblem {
-    /// A JSON Pointer to the field, also to one that is missing. Empty for the whole value.
-    pub pointer: String,
-    pub message: String,
-}
 
 /// In a form, `format` is a rule. In a tool's schema it is only a hint.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -117,8 +117,7 @@ impl Listener for Ear {
         let (folders, _) = hub.standing_roots(&self.server, &self.session).unzip();
         let folders = folders.unwrap_or_default();
         hub.feed.change_server(&self.server, |server| server.wants_roots = folders.is_empty());
-        Question::Roots
-            .respond(&Answer::Share { folders, save: false })
+        crate::model::respond(&Question::Roots, &Answer::Share { folders, save: false })
             .unwrap_or_else(|_| Question::Roots.dismiss())
     }
 

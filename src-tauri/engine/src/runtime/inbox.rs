@@ -109,7 +109,7 @@ impl Hub {
     }
 
     async fn answer_unowned(&self, view: &InputView, answer: &Answer) -> Result<()> {
-        let response = view.question.respond(answer)?;
+        let response = crate::model::respond(&view.question, answer)?;
         let unowned = self.unowned.lock().remove(&view.id).ok_or_else(no_longer_open)?;
         let answered = EventKind::Answered {
             input: view.id.clone(),

@@ -44,7 +44,7 @@ impl Hub {
             expires_at: span.length().map(|length| now + length),
         };
         let saved = self.edit_library(|library| {
-            library.rules.retain(|old| !old.is_for(&run, &rule.question));
+            library.rules.retain(|old| !run.is_covered_by(old, &rule.question));
             library.rules.push(rule);
         });
         saved.await.map_err(|error| Error {
@@ -81,8 +81,10 @@ impl Hub {
             return Some((Answer::Share { folders, save: false }, by));
         }
         let library = self.feed.library();
-        let rule =
-            library.rules.iter().find(|rule| rule.is_for(run, question) && self.stands(rule))?;
+        let rule = library
+            .rules
+            .iter()
+            .find(|rule| run.is_covered_by(rule, question) && self.stands(rule))?;
         match &rule.answer {
             Answer::Share { folders, .. } if !folders.iter().all(|it| it.is_dir()) => None,
             answer => Some((answer.clone(), Answerer::Rule)),

@@ -43,7 +43,7 @@ impl Json {
     }
 
     /// Takes back text that came from [`Self::as_str`].
-    pub(crate) fn from_stored(text: String) -> Self {
+    pub fn from_stored(text: String) -> Self {
         Self(text.into())
     }
 

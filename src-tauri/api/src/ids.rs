@@ -49,7 +49,7 @@ id!(
 const LONGEST_CHOSEN: usize = 64;
 
 /// For an id that a client chose.
-pub(crate) fn check_chosen_id(id: &str) -> Result<()> {
+pub fn check_chosen_id(id: &str) -> Result<()> {
     let is_plain = id.chars().all(|it| it.is_ascii_alphanumeric() || it == '-');
     if is_plain && (1..=LONGEST_CHOSEN).contains(&id.len()) {
         return Ok(());

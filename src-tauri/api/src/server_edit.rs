@@ -9,7 +9,7 @@ const MERGED_LISTS: [&str; 3] = ["roots", "env", "headers"];
 
 impl ServerSettings {
     /// These settings, with whatever differs between `from` and `to` as it is in `to`.
-    pub(crate) fn with_edit(&self, from: &Self, to: &Self) -> Result<Self> {
+    pub fn with_edit(&self, from: &Self, to: &Self) -> Result<Self> {
         // A credential that was typed for one address must not go to another.
         let edits_access = from.transport != to.transport || from.oauth != to.oauth;
         let address = bare(&self.transport);

@@ -49,7 +49,7 @@ pub enum ErrorCode {
 
 impl ErrorCode {
     /// Whether the settings refer to something that cannot be had just now.
-    pub(crate) fn is_missing_value(self) -> bool {
+    pub fn is_missing_value(self) -> bool {
         matches!(self, Self::MissingValue | Self::Keyring)
     }
 }

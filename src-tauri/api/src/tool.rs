@@ -24,7 +24,7 @@ pub struct Tool {
 
 impl Tool {
     /// `None` if the declaration has no name to call it by.
-    pub(crate) fn from_declaration(declaration: &Value) -> Option<Self> {
+    pub fn from_declaration(declaration: &Value) -> Option<Self> {
         let hints = &declaration["annotations"];
         let schema =
             |key| Some(&declaration[key]).filter(|it: &&Value| it.is_object()).map(Json::of);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use super::{
-    Answer, Call, EndpointId, Millis, Question, RuleId, Run, RunOptions, SavedCallId, ServerId,
+    Answer, Call, EndpointId, Millis, Question, RuleId, RunOptions, SavedCallId, ServerId,
     Timestamp,
 };
 
@@ -115,15 +115,6 @@ pub struct Rule {
     pub created_at: Timestamp,
     /// `None` for one that stands until it is removed.
     pub expires_at: Option<Timestamp>,
-}
-
-impl Rule {
-    /// The whole question must be the same, since a field's title can change what yes means.
-    pub(crate) fn is_for(&self, run: &Run, question: &Question) -> bool {
-        (&self.server, &self.endpoint) == (&run.target.server, &run.target.endpoint)
-            && run.call.as_ref().is_some_and(|call| call.tool == self.tool)
-            && self.question.is_same_as(question)
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]

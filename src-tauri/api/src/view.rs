@@ -1,0 +1,191 @@
+//! What front ends are shown, and how they hear of changes.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use super::{
+    Call, Delivery, EndpointId, Hold, InputId, Json, Library, ListChange, Origin, Outcome,
+    Progress, Question, RefusedQuestion, RunId, RunOptions, RunState, Scope, ServerId,
+    ServerSettings, SessionId, SignIn, Task, TaskId, Timestamp,
+};
+
+/// What a subscriber wants to hear of. It costs nothing when anything else changes.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Interest {
+    Everything,
+    /// Every live run and open input, and each of those runs' ends.
+    LiveRuns,
+    /// Every open input, and the library.
+    InputsAndLibrary,
+    /// One run, and the inputs that it owns or could own.
+    Run(RunId),
+    /// The runs that an agent waits for, and changes to its server's lists. Ends are sent at once.
+    Agent(SessionId),
+}
+
+/// One message of the change feed. The first, number 0, is a snapshot of the servers, live runs
+/// and open inputs that the subscriber asked for. Later ones hold only what changed. A subscriber
+/// that has fallen far behind gets a new snapshot. History is read with `ListRuns`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct Update {
+    pub number: u32,
+    /// All of them, when any changed.
+    pub servers: Option<Vec<ServerView>>,
+    pub runs: Vec<RunSummary>,
+    pub opened: Vec<InputView>,
+    pub closed: Vec<ClosedInput>,
+    /// All of it, when any of it changed.
+    pub library: Option<Arc<Library>>,
+    pub list_changes: Vec<ListChange>,
+    pub overview: Overview,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct Overview {
+    pub total_runs: u32,
+    /// Grows when runs are deleted, so that a list of them is read again.
+    pub deletions: u32,
+    pub resumed: Resumed,
+    /// Why nothing can be saved, while that is so.
+    pub storage_problem: Option<String>,
+}
+
+/// What became of the runs that were live when Taskwatch last stopped. One that goes on and
+/// ends later is no longer counted.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct Resumed {
+    pub live: u32,
+    pub finished: u32,
+    pub lost: u32,
+    /// Calls that could not be taken up again.
+    pub interrupted: u32,
+}
+
+/// A run as a list shows it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct RunSummary {
+    pub id: RunId,
+    /// Of two copies of a run, the one with the higher revision is newer.
+    pub revision: u32,
+    pub server_id: ServerId,
+    pub server: String,
+    /// `None` for a task that something else started.
+    pub tool: Option<String>,
+    /// Such as `table orders, since 2026-01-01`.
+    pub arguments_preview: String,
+    /// `None` for a run that the person started.
+    pub origin: Option<Origin>,
+    pub state: RunState,
+    pub created_at: Timestamp,
+    pub task_id: Option<TaskId>,
+    pub status_message: Option<String>,
+    pub progress: Option<Progress>,
+    pub hold: Option<Hold>,
+    pub cancel_requested: bool,
+    /// `None` once it has settled.
+    pub on_quit: Option<QuitEffect>,
+    pub outcome: Option<Outcome>,
+    /// It has an open input, or a hold that only the person can end.
+    pub needs_person: bool,
+    /// It has ended, and nobody knows whether the call was carried out.
+    pub may_have_taken_effect: bool,
+    /// It has ended, and the call certainly never reached the tool.
+    pub never_sent: bool,
+    pub can_follow_again: bool,
+    pub refused_question: Option<RefusedQuestion>,
+}
+
+/// What quitting now would do to a live run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum QuitEffect {
+    Resumes,
+    ProbablyLost,
+    Interrupted,
+    NotSent,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct RunDetail {
+    pub summary: RunSummary,
+    pub call: Option<Call>,
+    pub options: RunOptions,
+    pub task: Option<Task>,
+    pub deadline_at: Option<Timestamp>,
+    pub last_heard_at: Option<Timestamp>,
+    pub warnings: Vec<String>,
+    /// What has happened to the run and could not be saved yet, and why, as a sentence.
+    pub unsaved: Option<String>,
+}
+
+/// An open input.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct InputView {
+    pub id: InputId,
+    /// `None` when no single run owns it.
+    pub run: Option<RunId>,
+    /// The runs that could own it, when `run` is `None`.
+    pub candidates: Vec<RunId>,
+    pub server_id: ServerId,
+    pub server: String,
+    pub asked_at: Timestamp,
+    /// `None` for the approval of a call, as is the delivery.
+    pub scope: Option<Scope>,
+    pub delivery: Option<Delivery>,
+    pub question: Question,
+    /// The params as the server sent them.
+    pub request: Json,
+    pub context: Option<Json>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct ClosedInput {
+    pub id: InputId,
+    /// Why it was withdrawn, as a sentence. `None` if it was answered.
+    pub withdrawn: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct ServerView {
+    pub id: ServerId,
+    /// With placeholders, never secrets. Saving them back unchanged keeps the secrets.
+    pub settings: ServerSettings,
+    pub endpoint: EndpointId,
+    pub status: ServerStatus,
+    pub sign_in: SignIn,
+    /// It asked for roots and none are saved.
+    pub wants_roots: bool,
+    /// Saved roots that are no longer folders, and are left out of answers.
+    pub missing_roots: Vec<PathBuf>,
+    /// The latest few since Taskwatch started, oldest first.
+    pub problems: Vec<ServerProblem>,
+    /// Grows when the server says that its tools changed.
+    pub tools_revision: u32,
+    /// Grows with its log.
+    pub log_revision: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum ServerStatus {
+    Idle,
+    Connecting,
+    Connected { protocol: String, software: Option<String>, capabilities: Vec<String> },
+    Failed { message: String },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct ServerProblem {
+    pub at: Timestamp,
+    pub message: String,
+}
