@@ -115,7 +115,7 @@ export type ClosedInput = {
 	withdrawn: string | null,
 };
 
-/**  Each command is answered by the [`Reply`] of the same name. */
+/**  Any command, as it crosses the socket or comes from the page. */
 export type Command = { type: "listServers" } | 
 /**  Finds a server by its name. */
 { type: "findServer"; name: string } | 
@@ -615,9 +615,10 @@ export type RefusedQuestion = {
 	ambiguous: boolean,
 };
 
+/**  The reply to the command of the same name. */
 export type Reply = { type: "listServers"; value: ServerView[] } | { type: "findServer"; value: ServerView } | { type: "saveServer"; value: ServerView } | { type: "editServer"; value: ServerView } | { type: "parseServerLine"; value: ServerSettings } | { type: "previewImport"; value: ImportList[] } | { type: "import"; value: ImportOutcome[] } | { type: "removeServer"; value: null } | { type: "beginSignIn"; value: string } | { type: "awaitSignIn"; value: null } | { type: "signOut"; value: null } | { type: "listTools"; value: Tool[] } | { type: "listTasks"; value?: ListedTask[] | null } | { type: "serverLog"; value: Event[] } | { type: "checkArguments"; value: FieldProblem[] } | { type: "startRun"; value: RunSummary } | { type: "attach"; value: RunSummary } | { type: "resume"; value: RunSummary } | { type: "followAgain"; value: RunSummary } | { type: "handOff"; value: HandedOff } | { type: "cancelRun"; value: RunSummary } | { type: "stopWaiting"; value: RunSummary } | { type: "acceptNewAddress"; value: RunSummary } | { type: "listRuns"; value: RunSummary[] } | { type: "findRun"; value: RunId } | { type: "getRun"; value: RunDetail } | { type: "getResult"; value?: Json | null } | { type: "runEvents"; value: Event[] } | { type: "runLog"; value: Event[] } | { type: "runFrames"; value: RecordedFrame[] } | { type: "readResource"; value: Json } | { type: "exportRun"; value: string } | { type: "deleteRun"; value: null } | { type: "deleteRuns"; value: number } | { type: "listAgents"; value: KnownAgent[] } | { type: "dismissResumed"; value: null } | { type: "backup"; value: null } | { type: "getLibrary"; value: Library } | { type: "setPreference"; value: null } | { type: "saveCall"; value: SavedCall } | { type: "renameSavedCall"; value: null } | { type: "removeSavedCall"; value: null } | { type: "startSavedCall"; value: RunSummary } | { type: "removeRule"; value: null } | { type: "agentArrived"; value: null } | { type: "agentLeft"; value: null } | { type: "agentIntroduction"; value: Introduction } | { type: "agentRequest"; value: Json } | { type: "agentCall"; value: RunSummary } | { type: "agentCancel"; value: null } | { type: "listInputs"; value: InputView[] } | { type: "findInput"; value: InputView } | { type: "checkAnswer"; value: FieldProblem[] } | { type: "answer"; value: null } | { type: "answerAndRemember"; value: null } | { type: "draftReply"; value: Draft } | { type: "stopDraft"; value: null };
 
-/**  An answer that fits its question, in the protocol's form. Only [`Question`] makes one. */
+/**  An answer that fits its question, in the protocol's form. */
 export type Response = {
 	verdict: Verdict,
 	/**  `None` where the protocol has no way to say no but an error. */
@@ -669,6 +670,8 @@ export type RunDetail = {
 	deadlineAt: Timestamp | null,
 	lastHeardAt: Timestamp | null,
 	warnings: string[],
+	/**  What has happened to the run and could not be saved yet, and why, as a sentence. */
+	unsaved: string | null,
 };
 
 export type RunFilter = {
@@ -898,8 +901,9 @@ export type Turn = {
 };
 
 /**
- *  One message of the change feed. The first, number 0, is a snapshot: every server, live run
- *  and open input. Later ones hold only what changed. History is read with `ListRuns`.
+ *  One message of the change feed. The first, number 0, is a snapshot of the servers, live runs
+ *  and open inputs that the subscriber asked for. Later ones hold only what changed. A subscriber
+ *  that has fallen far behind gets a new snapshot. History is read with `ListRuns`.
  */
 export type Update = {
 	number: number,
