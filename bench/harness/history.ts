@@ -21,7 +21,7 @@ export const RARE_WORD = "batch1001-0042";
 const STORE = "../../src-tauri/engine/src/store";
 const MIGRATIONS = readdirSync(new URL(`${STORE}/migrations`, import.meta.url));
 const SOURCES = ["history.ts", "../load/prose.ts", `${STORE}/searchable.rs`].concat(
-  MIGRATIONS.map((name) => `${STORE}/migrations/${name}`),
+  MIGRATIONS.filter((name) => name.endsWith(".sql")).map((name) => `${STORE}/migrations/${name}`),
 );
 
 /** A data folder whose history has this many runs, a multiple of a thousand. */
@@ -74,13 +74,14 @@ async function multiply(file: string, copies: number) {
     UPDATE events SET at = at + span FROM shifts WHERE events.run = shifts.run;
     UPDATE frames SET at = at + span FROM shifts WHERE frames.run = shifts.run;
     CREATE TEMP TABLE original_runs AS SELECT * FROM runs ORDER BY number;
+    CREATE TEMP TABLE original_documents AS SELECT * FROM documents ORDER BY rowid;
     CREATE TEMP TABLE original_run_text AS SELECT rowid, * FROM run_text ORDER BY rowid;
     CREATE TEMP TABLE original_results AS SELECT * FROM results;
     CREATE TEMP TABLE original_events AS SELECT * FROM events WHERE run IS NOT NULL ORDER BY seq;
     CREATE TEMP TABLE original_frames AS SELECT * FROM frames ORDER BY seq;`);
 
   for (let copy = 1; copy < copies; copy += 1) {
-    for (const table of ["runs", "run_text", "results", "events", "frames"]) {
+    for (const table of ["runs", "documents", "run_text", "results", "events", "frames"]) {
       const columns = database.prepare(`PRAGMA table_info(original_${table})`).all();
       const names = columns.map((column) => String(column.name));
       const values = names.map((name) => copied(name, copy));
@@ -109,6 +110,7 @@ function copied(column: string, copy: number): string {
     at: `at + ${span}`,
     ended_at: `ended_at + ${span}`,
     record: `json_set(${shifted(renamed, span)}, '$.id', ${id("id")})`,
+    body: renamed,
     text: renamed,
   };
   return values[column] ?? column;

@@ -1,5 +1,4 @@
-//! What happened, in order. Timelines and logs are derived from these. A stored format: kinds
-//! and fields may be added, but never renamed.
+//! What happened, in order. Timelines and logs are derived from these.
 
 use serde::{Deserialize, Serialize};
 use specta::Type;

@@ -1,4 +1,4 @@
-//! What crossed the wire for a run. A stored format: fields may be added, but never renamed.
+//! What crossed the wire for a run.
 
 use serde::{Deserialize, Serialize};
 use specta::Type;

@@ -1,5 +1,4 @@
-//! What the person keeps beside servers and runs. A stored format: fields may be added, with a
-//! default, but never renamed.
+//! What the person keeps beside servers and runs.
 
 use serde::{Deserialize, Serialize};
 use specta::Type;

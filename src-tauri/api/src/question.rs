@@ -91,6 +91,11 @@ pub enum Verdict {
 }
 
 impl Response {
+    /// Takes back a response that a question made earlier.
+    pub fn from_stored(verdict: Verdict, result: Option<Json>) -> Self {
+        Self { verdict, result }
+    }
+
     pub fn verdict(&self) -> Verdict {
         self.verdict
     }

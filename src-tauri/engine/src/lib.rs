@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use lifecycle::Order;
 pub use mcp::{FrameReader, Received};
-use model::{Address, Command, Json, Library, Reply, Result, Run};
+use model::{Address, Command, Json, Library, Reply, Result};
 use runtime::Hub;
 
 pub use runtime::Subscription;
@@ -78,6 +78,11 @@ impl Engine {
         self.0.pending()
     }
 
+    /// A sentence for each stored row that has been found unreadable and is passed over.
+    pub fn set_aside(&self) -> Vec<String> {
+        self.0.store.set_aside()
+    }
+
     /// Resolves once the data folder has been deleted or moved. Calls are refused from then on.
     pub async fn folder_gone(&self) {
         self.0.store.folder_gone().await;
@@ -138,9 +143,9 @@ async fn execute(hub: Arc<Hub>, command: Command) -> Result<Reply> {
             Reply::AcceptNewAddress(hub.accept_new_address(&run).await?)
         }
 
-        Command::ListRuns { filter } => Reply::ListRuns(
-            store.browse(move |it| it.runs(&filter)).await?.iter().map(Run::summary).collect(),
-        ),
+        Command::ListRuns { filter } => {
+            Reply::ListRuns(store.browse(move |it| it.summaries(&filter)).await?)
+        }
         Command::FindRun { prefix } => Reply::FindRun(hub.run_by_prefix(prefix).await?),
         Command::GetRun { run } => Reply::GetRun(hub.run(&run).await?.detail()),
         Command::GetResult { run } => {

@@ -2,12 +2,9 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Delivery, Error, InputId, Json, Question, Response, Result, Scope, Timestamp};
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Input {
     pub id: InputId,
     pub asked_at: Timestamp,
@@ -43,7 +40,7 @@ impl Input {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct InputRequest {
     pub question: Question,
     /// As the server sent them.
@@ -51,8 +48,7 @@ pub(crate) struct InputRequest {
 }
 
 /// The way back to the server for an answer.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Route {
     Peer(PeerRequest),
     Retry {
@@ -78,8 +74,7 @@ impl Route {
 }
 
 /// A request that the server made of us.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct PeerRequest {
     /// The JSON-RPC id, which means something only within `conversation`.
     pub id: Json,
@@ -95,21 +90,20 @@ impl PeerRequest {
 }
 
 /// A request that we made of the server.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct OwnRequest {
     pub id: i64,
     pub conversation: Conversation,
 }
 
 /// One life of a session on the server's side.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Conversation {
     pub key: String,
     pub rejoinable: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum InputStatus {
     Open,
     Answered {

@@ -1,18 +1,17 @@
-//! One tool call, from start to outcome. [`Run`] is a stored format: fields may be added, with
-//! a default, but never renamed or given a new meaning.
+//! One tool call, from start to outcome. A run is cloned at every step, so whatever can be large
+//! in it is shared between its copies.
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{
     Call, EndpointId, Error, ErrorCode, Hold, Input, Origin, Outcome, OwnRequest, Progress,
     Question, RefusedQuestion, Result, Rule, RunId, RunOptions, RunState, ServerId, SessionId,
-    Task, TaskReference, Timestamp, Waiter,
+    Task, TaskReference, Timestamp, Waiter, one_line,
 };
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Run {
     pub id: RunId,
     /// Grows with every change that anyone could see.
@@ -20,6 +19,8 @@ pub(crate) struct Run {
     pub target: Target,
     /// `None` for a task that something else started.
     pub call: Option<Call>,
+    /// Made once, since the arguments can be large and every update shows it.
+    pub arguments_preview: String,
     /// `None` for a run that the person started.
     pub origin: Option<Origin>,
     pub options: RunOptions,
@@ -43,9 +44,7 @@ pub(crate) struct Run {
     /// Shown beside the outcome, such as a result that does not fit its schema.
     pub warnings: Vec<String>,
     /// Whether the call may have left, as of the run's end. Older records do not say.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub was_sent: Option<bool>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub refused_question: Option<RefusedQuestion>,
 }
 
@@ -57,11 +56,13 @@ impl Run {
         options: RunOptions,
         now: Timestamp,
     ) -> Self {
+        let preview = call.as_ref().map(|call| arguments_preview(&call.arguments.value()));
         Self {
             id,
             revision: 0,
             target,
             call,
+            arguments_preview: preview.unwrap_or_default(),
             origin: None,
             created_at: now,
             deadline_at: options.limits.deadline.map(|span| now + span),
@@ -175,9 +176,18 @@ impl Run {
     }
 }
 
+/// The first few arguments on one line, such as `table orders, since 2026-01-01`.
+pub(crate) fn arguments_preview(arguments: &Value) -> String {
+    let fields = arguments.as_object().into_iter().flatten();
+    let shown = fields.take(6).map(|(name, value)| match value {
+        Value::String(text) => format!("{name} {}", one_line(text, 60)),
+        other => format!("{name} {}", one_line(&other.to_string(), 60)),
+    });
+    one_line(&shown.collect::<Vec<_>>().join(", "), 160)
+}
+
 /// Where a run's requests go.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Target {
     pub server: ServerId,
     /// Kept here so that history still reads well once the server is removed.
@@ -186,8 +196,7 @@ pub(crate) struct Target {
     pub endpoint: EndpointId,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Stage {
     /// The call, or its next round, has certainly not reached the tool.
     Unsent,
@@ -197,8 +206,7 @@ pub(crate) enum Stage {
     Settled(Outcome),
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Round {
     pub number: u32,
     /// Opaque to us, and echoed exactly.
@@ -211,8 +219,7 @@ pub(crate) struct Round {
     pub unattended: u32,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum CancelStage {
     Wanted,
     Acknowledged,

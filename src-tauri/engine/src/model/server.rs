@@ -2,11 +2,9 @@
 
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Agent, EndpointId, Json, ServerId, ServerSettings, SessionId};
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Server {
     pub id: ServerId,
     pub settings: ServerSettings,
@@ -48,8 +46,7 @@ pub(crate) struct SavedSession {
 }
 
 /// What it takes to rejoin a session that lives on the server.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct SessionHandle {
     pub id: String,
     /// The server's reply to `initialize`, which it will not give again.

@@ -1,10 +1,6 @@
 //! What front ends are shown of a run.
 
-use serde_json::Value;
-
-use super::{
-    Input, InputView, Json, QuitEffect, Run, RunDetail, RunSummary, Stage, TaskHome, one_line,
-};
+use super::{Input, InputView, QuitEffect, Run, RunDetail, RunSummary, Stage, TaskHome};
 
 impl Run {
     pub fn summary(&self) -> RunSummary {
@@ -15,7 +11,7 @@ impl Run {
             server_id: self.target.server.clone(),
             server: self.target.server_name.clone(),
             tool: call.map(|call| call.tool.clone()),
-            arguments_preview: call.map(|call| preview(&call.arguments)).unwrap_or_default(),
+            arguments_preview: self.arguments_preview.clone(),
             origin: self.origin.clone(),
             state: self.state(),
             created_at: self.created_at,
@@ -73,13 +69,4 @@ impl Run {
             Stage::Unsent | Stage::Following => QuitEffect::Resumes,
         })
     }
-}
-
-fn preview(arguments: &Json) -> String {
-    let Value::Object(fields) = arguments.value() else { return String::new() };
-    let shown = fields.iter().take(6).map(|(name, value)| match value {
-        Value::String(text) => format!("{name} {}", one_line(text, 60)),
-        other => format!("{name} {}", one_line(&other.to_string(), 60)),
-    });
-    one_line(&shown.collect::<Vec<_>>().join(", "), 160)
 }

@@ -9,9 +9,10 @@ use super::{Hub, clock};
 use crate::lifecycle::Order;
 use crate::mcp::foreign_meta;
 use crate::model::{
-    AgentCall, Call, Error, Json, KnownAgent, Millis, Origin, Permission, Result, Run, RunId,
-    RunOptions, RunState, RunSummary, Timestamp, Waiter,
+    AgentCall, Call, Error, Json, Millis, Origin, Permission, Result, Run, RunId, RunOptions,
+    RunState, RunSummary, Timestamp, Waiter,
 };
+use crate::store::CallKey;
 
 /// How long an outcome waits for its agent. After that the same call means new work.
 const COLLECTABLE_FOR: Millis = Millis::seconds(15 * 60);
@@ -40,29 +41,28 @@ impl Hub {
             trace_id: trace_id(&meta),
             waiter: Some(waiter.clone()),
         };
-        let agent = KnownAgent { client: origin.client.clone(), folder: origin.folder.clone() };
         let run = Run::new(id.clone(), slot.target(), Some(call), options, clock::wall());
         let run = Run { origin: Some(origin), ..run };
-        match self.join(agent, &run, waiter).await? {
+        match self.join(&run, waiter).await? {
             Some(earlier) => Ok(earlier),
             None => Ok(self.wish(&id, Wish::Create(run)).await?.summary()),
         }
     }
 
-    async fn join(
-        self: &Arc<Self>,
-        agent: KnownAgent,
-        new: &Run,
-        waiter: Waiter,
-    ) -> Result<Option<RunSummary>> {
+    async fn join(self: &Arc<Self>, new: &Run, waiter: Waiter) -> Result<Option<RunSummary>> {
+        let Some(key) = CallKey::of(new) else { return Ok(None) };
         let _one_at_a_time = self.attaching.lock().await;
         let since = Timestamp(clock::wall().0.saturating_sub_unsigned(COLLECTABLE_FOR.0));
-        let tasks = self.store.read(move |store| store.recent_tasks(&agent, since)).await?;
+        let (asker, target) = (waiter.clone(), new.target.clone());
+        let found = self.store.read(move |store| {
+            Ok((store.task_awaited_by(&asker, since)?, store.joinable_tasks(key, &target, since)?))
+        });
+        let (joined, tasks) = found.await?;
         // A call that joined, and is submitted again because its reply was lost.
-        if let Some(joined) = tasks.iter().find(|run| run.waiter() == Some(&waiter)) {
+        if let Some(joined) = joined {
             return Ok(Some(joined.summary()));
         }
-        match tasks.iter().find(|run| is_same_call(run, new) && self.is_unclaimed(run, &waiter)) {
+        match tasks.iter().find(|run| self.is_unclaimed(run, &waiter)) {
             Some(earlier) => self.order(&earlier.id, Order::AgentJoin(waiter)).await.map(Some),
             None => Ok(None),
         }
@@ -97,13 +97,6 @@ impl Hub {
 /// Whether an agent may yet come for this run's outcome.
 pub(super) fn may_be_collected(run: &Run, now: Timestamp) -> bool {
     run.origin.is_some() && run.outcome().is_some_and(|outcome| now < outcome.at + COLLECTABLE_FOR)
-}
-
-fn is_same_call(one: &Run, other: &Run) -> bool {
-    let call =
-        |run: &Run| run.call.as_ref().map(|call| (call.tool.clone(), call.arguments.value()));
-    (&one.target.server, &one.target.endpoint) == (&other.target.server, &other.target.endpoint)
-        && call(one) == call(other)
 }
 
 fn trace_context(meta: &Value) -> Option<Json> {

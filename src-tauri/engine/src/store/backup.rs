@@ -1,9 +1,9 @@
 //! A consistent copy of the database, taken while it is in use.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::{open, storage};
+use super::open::{self, with_suffix};
+use super::storage;
 use crate::model::{Error, Result};
 
 /// The copy is written beside `file`, and takes its name only once it is whole and on disk.
@@ -55,10 +55,4 @@ fn reason_to_spare(database: &Path, file: &Path) -> Option<&'static str> {
 fn resolved(path: &Path) -> PathBuf {
     let in_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
     path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.to_owned())
-}
-
-pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = OsString::from(path);
-    name.push(suffix);
-    name.into()
 }

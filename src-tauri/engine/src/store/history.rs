@@ -1,21 +1,52 @@
 //! The queries that search, filter and thin out the runs.
 
 use rusqlite::types::Value;
-use rusqlite::{Result, params, params_from_iter};
+use rusqlite::{OptionalExtension, Result, Row, ToSql, params};
 
-use super::Reader;
-use super::read::record;
-use crate::model::{KnownAgent, Run, RunFilter, RunId, RunState, SessionId, TaskHome, Timestamp};
+use super::damage::{is_damage, raise};
+use super::runs::{self, COLUMNS, CallKey, NOT_ENDED};
+use super::sql::Sql;
+use super::{Reader, index, storage};
+use crate::model::{
+    KnownAgent, Run, RunFilter, RunId, RunSummary, SessionId, Target, Timestamp, Waiter,
+};
 
-/// A live run's `ended_at`, which no search for old runs reaches.
-pub const NOT_ENDED: i64 = i64::MAX;
 const TRIGRAM: usize = 3;
 const MOST_TRIGRAMS: usize = 32;
 const MOST_WORDS: usize = 20;
 
 impl Reader<'_> {
-    /// Newest first.
+    /// Newest first. For a list, [`Self::summaries`] reads far less.
     pub fn runs(&self, filter: &RunFilter) -> Result<Vec<Run>> {
+        self.find(filter, |row| runs::whole(self.connection, row))
+    }
+
+    /// Newest first.
+    pub fn summaries(&self, filter: &RunFilter) -> Result<Vec<RunSummary>> {
+        self.find(filter, |row| runs::summary(self.connection, row))
+    }
+
+    /// A search fails while the index is rebuilt, since it would miss runs without saying so.
+    fn find<T>(&self, filter: &RunFilter, read: impl Fn(&Row<'_>) -> Result<T>) -> Result<Vec<T>> {
+        if filter.search.as_deref().is_none_or(|search| search.trim().is_empty()) {
+            return self.matching(filter, read);
+        }
+        if index::is_complete(self.connection)? {
+            match self.matching(filter, read) {
+                Err(cause) if is_damage(&cause) => self.damage.report_index(),
+                found => return found,
+            }
+        }
+        let message =
+            "The search index was damaged and is being rebuilt. Search again in a moment.";
+        Err(raise(storage(message.to_owned())))
+    }
+
+    fn matching<T>(
+        &self,
+        filter: &RunFilter,
+        read: impl Fn(&Row<'_>) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let search = filter.search.as_deref().unwrap_or_default().to_lowercase().replace('\0', " ");
         // Live runs are few, and the index would go through every ended match to find them.
         let only_live = !filter.states.is_empty() && filter.states.iter().all(|it| it.is_live());
@@ -61,11 +92,11 @@ impl Reader<'_> {
                 values.push(value.into());
             }
         }
-        values.push(filter.limit.map_or(-1, i64::from).into());
         let conditions = conditions.join(" AND ");
         let sql =
-            format!("SELECT record FROM {source} WHERE {conditions} ORDER BY {order} DESC LIMIT ?");
-        self.all(&sql, params_from_iter(values), record)
+            format!("SELECT {COLUMNS} FROM {source} WHERE {conditions} ORDER BY {order} DESC");
+        let values: Vec<_> = values.iter().map(|value| value as &dyn ToSql).collect();
+        self.readable("Run", &sql, &values, filter.limit, read)
     }
 
     /// What to look up for a word. One that is shorter than a trigram is any of those that begin
@@ -78,7 +109,7 @@ impl Reader<'_> {
         let (mut phrases, mut from) = (Vec::new(), word.to_owned());
         while phrases.len() <= MOST_TRIGRAMS {
             let sql = "SELECT term FROM run_trigrams WHERE term >= ? LIMIT 1";
-            let next = self.one(sql, [&from], |row| row.get::<_, String>(0))?;
+            let next = self.connection.value::<String>(sql, [&from]).optional()?;
             let Some(trigram) = next.filter(|it| it.starts_with(word)) else {
                 return Ok(Some(phrases));
             };
@@ -91,29 +122,58 @@ impl Reader<'_> {
     /// The runs that let go of a task which lives in a session or a process, each with that session.
     #[allow(dead_code, reason = "the sessions are about to read it")]
     pub fn left_tasks(&self) -> Result<Vec<(RunId, SessionId)>> {
-        let states = vec![RunState::HandedOff, RunState::Interrupted];
-        let mut runs = self.runs(&RunFilter { states, ..RunFilter::default() })?;
-        runs.retain(|run| run.task.as_ref().is_some_and(|task| task.home != TaskHome::Server));
-        Ok(runs.into_iter().map(|run| (run.id, run.target.session)).collect())
+        let sql =
+            "SELECT id, left_in FROM runs INDEXED BY runs_by_left_task WHERE left_in IS NOT NULL";
+        self.readable("Run", sql, &[], None, |row| Ok((RunId(row.get(0)?), SessionId(row.get(1)?))))
     }
 
     pub fn agents(&self) -> Result<Vec<KnownAgent>> {
         let sql = "SELECT DISTINCT client, folder FROM runs WHERE client IS NOT NULL ORDER BY 1, 2";
-        self.all(sql, [], |row| Ok(KnownAgent { client: row.get(0)?, folder: row.get(1)? }))
+        let agent = |row: &Row<'_>| Ok(KnownAgent { client: row.get(0)?, folder: row.get(1)? });
+        self.connection.all(sql, [], agent)
     }
 
-    /// An agent's tasks that are live or ended after `since`, newest first.
-    pub fn recent_tasks(&self, agent: &KnownAgent, since: Timestamp) -> Result<Vec<Run>> {
-        let sql = "SELECT record FROM runs INDEXED BY runs_by_end
-                   WHERE ended_at > ? AND client = ? AND folder = ? AND task IS NOT NULL
-                   ORDER BY number DESC";
-        self.all(sql, params![since.0, agent.client, agent.folder], record)
+    /// The task that this call of an agent waits for, if it is live or ended after `since`.
+    pub fn task_awaited_by(&self, waiter: &Waiter, since: Timestamp) -> Result<Option<Run>> {
+        let sql = format!(
+            "SELECT {COLUMNS} FROM runs INDEXED BY runs_by_waiter
+             WHERE task IS NOT NULL AND waiter_call = ? AND waiter = ? AND ended_at > ?
+             ORDER BY number DESC"
+        );
+        Ok(self.whole_runs(&sql, params![waiter.call.0, waiter.session.0, since.0], Some(1))?.pop())
+    }
+
+    /// The tasks that a call to `target` might join, newest first. They come from the same call, and
+    /// either have no waiter and ended after `since` or not at all, or are live and have a waiter in
+    /// another session.
+    pub fn joinable_tasks(
+        &self,
+        key: CallKey,
+        target: &Target,
+        since: Timestamp,
+    ) -> Result<Vec<Run>> {
+        // Each part is one range of the index, so no task that this session waits for is visited.
+        let part = |range: &str| {
+            format!(
+                "SELECT {COLUMNS} FROM runs INDEXED BY runs_by_call
+                 WHERE task IS NOT NULL AND (waiter IS NULL OR ended_at = {NOT_ENDED})
+                     AND call_key = ?1 AND {range} AND server = ?2 AND endpoint = ?3"
+            )
+        };
+        let parts = ["waiter IS NULL AND ended_at > ?4", "waiter < ?5", "waiter > ?5"].map(part);
+        let sql = parts.join(" UNION ALL ") + " ORDER BY number DESC";
+        let Target { server, endpoint, session, .. } = target;
+        self.whole_runs(&sql, params![key.0, server.0, endpoint.0, since.0, session.0], None)
     }
 
     /// The last of the runs that ended before `before`, after passing over `spared` of them.
     pub fn ended_runs(&self, before: Timestamp, spared: u32, limit: u32) -> Result<Vec<Run>> {
-        let sql = "SELECT record FROM runs WHERE ended_at < ?
-                   ORDER BY ended_at DESC, number DESC LIMIT ? OFFSET ?";
-        self.all(sql, params![before.0, limit, spared], record)
+        let order = "ORDER BY ended_at DESC, number DESC";
+        let sql = format!(
+            "SELECT {COLUMNS} FROM runs WHERE ended_at < ?1 AND (ended_at, number) <=
+                 (SELECT ended_at, number FROM runs WHERE ended_at < ?1 {order} LIMIT 1 OFFSET ?2)
+             {order}"
+        );
+        self.whole_runs(&sql, params![before.0, spared], Some(limit))
     }
 }

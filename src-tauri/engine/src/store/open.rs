@@ -6,14 +6,18 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
-use rusqlite_migration::{M, Migrations};
 
-use super::storage;
+use super::damage::is_damage;
+use super::migrations::{self, FORMAT, Migration};
+use super::sql::Sql;
+use super::{index, results, storage};
 use crate::model::{Error, Result};
 
 pub const LOCK: &str = "host.lock";
-/// Append only. The format's version is the number of these that have been applied.
-const MIGRATIONS: &[M<'_>] = &[M::up(include_str!("migrations/001_initial.sql"))];
+/// How long a write waits for another program that is writing.
+pub const LONGEST_WAIT: Duration = Duration::from_secs(1);
+pub const IF_DAMAGED: &str =
+    "Restore it from a backup, or move it and its -wal and -shm files aside to start afresh.";
 /// A check of every page takes about 2 ms a megabyte, and launching must stay quick. Damage in a
 /// larger file is reported by the query that meets it.
 const LARGEST_CHECKED: u64 = 32 << 20;
@@ -26,7 +30,7 @@ pub struct Opened {
     _lock: File,
 }
 
-pub fn open(folder: &Path) -> Result<Opened> {
+pub fn open(folder: &Path, on_migration: &dyn Fn(Migration)) -> Result<Opened> {
     let unusable = |cause: std::io::Error| {
         storage(format!("Could not use the data folder {}: {cause}.", folder.display()))
     };
@@ -44,10 +48,9 @@ pub fn open(folder: &Path) -> Result<Opened> {
     }
     let path = folder.join("taskwatch.db");
     let size = private_file(&path).and_then(|file| file.metadata()).map_err(unusable)?.len();
-    if size > 0 {
-        inspect(&path, size)?;
-    }
-    let connection = connect(&path)
+    let found = if size > 0 { inspect(&path, size)? } else { Inspection::default() };
+    migrations::upgrade(&path, found.format, on_migration)?;
+    let connection = connect(&path, &found)
         .map_err(|cause| storage(format!("Could not open {}: {cause}.", path.display())))?;
     let identity = identity(&path).map_err(unusable)?;
     Ok(Opened { connection, path, identity, _lock: lock })
@@ -84,48 +87,64 @@ fn identity(path: &Path) -> std::io::Result<Identity> {
     path.metadata().map(|_| None)
 }
 
-/// Read-only, so that a file that is refused is left exactly as it was.
-fn inspect(path: &Path, size: u64) -> Result<()> {
+#[derive(Default)]
+struct Inspection {
+    format: u32,
+    is_index_damaged: bool,
+}
+
+/// Only reads, so that a file that is refused is left exactly as it was.
+fn inspect(path: &Path, size: u64) -> Result<Inspection> {
     let damaged = |cause: String| {
+        let path = path.display();
         storage(format!(
-            "The database {} is damaged ({cause}), and was left as it is. Restore it from a backup, \
-             or move it and its -wal and -shm files aside to start afresh.",
-            path.display()
+            "The database {path} is damaged ({cause}), and was left as it is. {IF_DAMAGED}"
         ))
     };
-    let look = || -> rusqlite::Result<(u32, Option<String>)> {
+    let look = || -> rusqlite::Result<(Inspection, Option<String>)> {
         let connection = read_only(path)?;
-        let version = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        let format = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
         // Table by table, since a check of the whole would also build the search index again.
-        let check = "SELECT quick_check FROM sqlite_schema, pragma_quick_check(name)
-                     WHERE type = 'table' AND rootpage > 0 AND ? AND quick_check <> 'ok'";
-        let flaw = connection.query_row(check, [size <= LARGEST_CHECKED], |row| row.get(0));
-        Ok((version, flaw.optional()?))
+        let check = "SELECT quick_check FROM
+                         (SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0
+                          UNION ALL SELECT 'sqlite_schema') AS tables
+                     CROSS JOIN pragma_quick_check(name)
+                     WHERE (name GLOB 'run_text_*') = ? AND ? AND quick_check <> 'ok'";
+        let flaw = |in_index: bool| {
+            connection.value::<String>(check, [in_index, size <= LARGEST_CHECKED]).optional()
+        };
+        let is_index_damaged = flaw(true).map_or_else(|cause| is_damage(&cause), |it| it.is_some());
+        Ok((Inspection { format, is_index_damaged }, flaw(false)?))
     };
-    let (version, flaw) = look().map_err(|cause| match cause.sqlite_error_code() {
+    let (found, flaw) = look().map_err(|cause| match cause.sqlite_error_code() {
         Some(rusqlite::ErrorCode::DatabaseCorrupt | rusqlite::ErrorCode::NotADatabase) => {
             damaged(cause.to_string())
         }
         _ => storage(format!("Could not open {}: {cause}.", path.display())),
     })?;
-    if version as usize > MIGRATIONS.len() {
+    if found.format > FORMAT {
         return Err(storage(format!(
-            "The database {} has format {version}, and this Taskwatch knows formats up to {}. It was \
+            "The database {} has format {}, and this Taskwatch knows formats up to {FORMAT}. It was \
              left as it is. Update Taskwatch, or set TASKWATCH_HOME to another folder.",
             path.display(),
-            MIGRATIONS.len()
+            found.format
         )));
     }
-    flaw.map_or(Ok(()), |flaw| Err(damaged(flaw)))
+    flaw.map_or(Ok(found), |flaw| Err(damaged(flaw)))
 }
 
 pub fn read_only(path: &Path) -> rusqlite::Result<Connection> {
     Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)
 }
 
-fn connect(path: &Path) -> Result<Connection, Box<dyn std::error::Error>> {
+fn connect(path: &Path, found: &Inspection) -> rusqlite::Result<Connection> {
     let mut connection = Connection::open(path)?;
-    connection.busy_timeout(Duration::from_secs(1))?;
+    connection.busy_timeout(LONGEST_WAIT)?;
+    connection.set_prepared_statement_cache_capacity(64);
+    if found.format == 0 {
+        // Each commit gives the pages that it frees back to the disk. Only an empty file takes this.
+        connection.pragma_update(None, "auto_vacuum", "FULL")?;
+    }
     connection.pragma_update(None, "journal_mode", "WAL")?;
     // In WAL mode only FULL makes a commit survive a power cut, and on macOS only with fullfsync.
     connection.pragma_update(None, "synchronous", "FULL")?;
@@ -133,7 +152,15 @@ fn connect(path: &Path) -> Result<Connection, Box<dyn std::error::Error>> {
     // What the person deletes should not linger in the file's free pages.
     connection.pragma_update(None, "secure_delete", true)?;
     connection.pragma_update(None, "journal_size_limit", 16 << 20)?;
-    Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
+    if found.format == 0 {
+        migrations::create(&mut connection)?;
+    }
+    // What was saved can be read without these, so a full disk must not stop the start here.
+    let is_index_sound = !found.is_index_damaged && index::answers(&connection);
+    let marked = if is_index_sound { Ok(()) } else { index::mark_damaged(&connection) };
+    if let Err(cause) = marked.and_then(|()| results::drop_unfinished(&connection)) {
+        tracing::warn!(%cause, "the database could not be tidied");
+    }
     Ok(connection)
 }
 
@@ -145,11 +172,17 @@ fn create_private_folder(folder: &Path) -> std::io::Result<()> {
 }
 
 /// SQLite gives its side files the permissions of the database.
-fn private_file(path: &Path) -> std::io::Result<File> {
+pub fn private_file(path: &Path) -> std::io::Result<File> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.create(true).append(true).read(true).open(path)
+}
+
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
 }
 
 /// Makes a rename in the folder survive a power cut. Windows cannot open a folder to sync it.

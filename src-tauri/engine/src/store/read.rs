@@ -1,24 +1,34 @@
-//! The queries, but for those over the history.
+//! The queries, but for those over the history and the logs.
 
-use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
-use rusqlite::{Connection, OptionalExtension, Params, Result, Row, params};
-use serde::de::DeserializeOwned;
+use rusqlite::{Connection, Result, Row, ToSql, params};
 
+use super::damage::{Damage, is_damage, raise};
+use super::records::Stored;
+use super::runs::COLUMNS;
+use super::sql::Sql;
+use super::{results, runs};
 use crate::model::{
     EndpointId, Event, InputId, Json, Library, RecordedFrame, Run, RunFilter, RunId, RunState,
     SavedSession, Seq, Server, ServerId, SessionId, TaskId, Timestamp,
 };
 
 pub(super) const EVENT_PAGE: u32 = 2000;
-pub(super) const EVENT_COLUMNS: &str = "seq, at, run IS NULL, kind";
+pub(super) const EVENT_COLUMNS: &str =
+    "coalesce('run ' || run, 'server ' || server), seq, at, run IS NULL, kind";
 
-pub struct Reader<'a>(pub(super) &'a Connection);
+/// A row that cannot be read is set aside: a query goes on without it. Only a query for that one run
+/// or result fails, with an error that names it.
+pub struct Reader<'a> {
+    pub(super) connection: &'a Connection,
+    pub(super) damage: &'a Damage,
+}
 
 impl Reader<'_> {
     /// In the order in which they were added, each with whether it is signed in.
     pub fn servers(&self) -> Result<Vec<(Server, bool)>> {
-        self.all("SELECT id, settings, has_grant FROM servers ORDER BY rowid", [], |row| {
-            let settings = row.get::<_, FromJson<_>>(1)?.0;
+        let sql = "SELECT id, settings, has_grant FROM servers ORDER BY rowid";
+        self.readable("Server", sql, &[], None, |row| {
+            let Stored(settings) = row.get(1)?;
             Ok((Server { id: ServerId(row.get(0)?), settings }, row.get(2)?))
         })
     }
@@ -29,26 +39,33 @@ impl Reader<'_> {
         server: &ServerId,
         endpoint: &EndpointId,
     ) -> Result<Option<SavedSession>> {
-        let sql = "SELECT * FROM sessions WHERE server = ? AND endpoint = ? AND agent IS NULL ORDER BY rowid LIMIT 1";
-        self.one(sql, [&server.0, &endpoint.0], session)
+        let sql = "SELECT * FROM sessions WHERE server = ? AND endpoint = ? AND agent IS NULL ORDER BY rowid";
+        Ok(self.readable("Session", sql, params![server.0, endpoint.0], Some(1), session)?.pop())
     }
 
     pub fn agent_session(&self, id: &SessionId) -> Result<Option<SavedSession>> {
-        self.one("SELECT * FROM sessions WHERE id = ? AND agent IS NOT NULL", [&id.0], session)
+        let sql = "SELECT * FROM sessions WHERE id = ? AND agent IS NOT NULL";
+        Ok(self.readable("Session", sql, params![id.0], None, session)?.pop())
     }
 
     pub fn library(&self) -> Result<Library> {
-        Ok(self.one("SELECT record FROM library", [], record)?.unwrap_or_default())
+        let sql =
+            "SELECT 'of rules, saved calls and preferences', record FROM library WHERE id = 1";
+        let read = |row: &Row<'_>| row.get(1).map(|Stored(library)| library);
+        Ok(self.readable("The library", sql, &[], None, read)?.pop().unwrap_or_default())
     }
 
     pub fn run(&self, id: &RunId) -> Result<Option<Run>> {
-        self.one("SELECT record FROM runs WHERE id = ?", [&id.0], record)
+        let sql = format!("SELECT {COLUMNS} FROM runs WHERE id = ?");
+        let found = self.connection.all(&sql, [&id.0], |row| runs::whole(self.connection, row));
+        Ok(self.named(found, || format!("Run {id}"))?.pop())
     }
 
     pub fn run_of_task(&self, endpoint: &EndpointId, task: &TaskId) -> Result<Option<Run>> {
-        let sql =
-            "SELECT record FROM runs WHERE endpoint = ? AND task = ? ORDER BY number DESC LIMIT 1";
-        self.one(sql, [&endpoint.0, &task.0], record)
+        let sql = format!(
+            "SELECT {COLUMNS} FROM runs WHERE endpoint = ? AND task = ? ORDER BY number DESC"
+        );
+        Ok(self.whole_runs(&sql, params![endpoint.0, task.0], Some(1))?.pop())
     }
 
     pub fn live_runs(&self) -> Result<Vec<Run>> {
@@ -57,80 +74,104 @@ impl Reader<'_> {
 
     /// The server's runs that may have put secrets in the keyring.
     pub fn runs_with_secrets(&self, server: &ServerId) -> Result<Vec<Run>> {
-        self.all(
-            "SELECT record FROM runs WHERE server = ? AND instr(record, '${secret:')",
-            [&server.0],
-            record,
-        )
+        let sql = format!("SELECT {COLUMNS} FROM runs WHERE server = ? AND instr(record, ?)");
+        self.whole_runs(&sql, params![server.0, "${secret:"], None)
     }
 
     pub fn count_runs(&self) -> Result<u32> {
-        self.0.query_row("SELECT count(*) FROM runs", [], |row| row.get(0))
+        self.connection.value("SELECT count(*) FROM runs", [])
     }
 
     /// At most two, which is enough to tell whether the prefix is unique.
     pub fn runs_by_prefix(&self, prefix: &str) -> Result<Vec<RunId>> {
         let sql =
             "SELECT id FROM runs WHERE id >= ?1 AND id < ?1 || char(1114111) ORDER BY id LIMIT 2";
-        self.all(sql, [prefix], |row| row.get(0).map(RunId))
+        self.connection.all(sql, [prefix], |row| row.get(0).map(RunId))
     }
 
     /// At most two, open or not, each with its run if it had one.
     pub fn inputs_by_prefix(&self, prefix: &str) -> Result<Vec<(InputId, Option<RunId>)>> {
         let sql = "SELECT id, run FROM inputs WHERE id >= ?1 AND id < ?1 || char(1114111) LIMIT 2";
-        self.all(sql, [prefix], |row| {
+        self.connection.all(sql, [prefix], |row| {
             Ok((InputId(row.get(0)?), row.get::<_, Option<_>>(1)?.map(RunId)))
         })
     }
 
     pub fn result(&self, run: &RunId) -> Result<Option<Json>> {
-        self.one("SELECT result FROM results WHERE run = ?", [&run.0], |row| {
-            row.get(0).map(Json::from_stored)
-        })
+        self.named(results::read(self.connection, run), || format!("The result of run {run}"))
     }
 
     pub fn run_events(&self, run: &RunId, after: Option<Seq>) -> Result<Vec<Event>> {
         let sql = format!(
-            "SELECT {EVENT_COLUMNS} FROM events WHERE run = ? AND is_log = 0 AND seq > ? ORDER BY seq LIMIT ?"
+            "SELECT {EVENT_COLUMNS} FROM events WHERE run = ? AND is_log = 0 AND seq > ? ORDER BY seq"
         );
-        self.all(&sql, params![run.0, position(after), EVENT_PAGE], event)
+        self.readable("An event of", &sql, params![run.0, position(after)], Some(EVENT_PAGE), event)
     }
 
     pub fn frames(&self, run: &RunId, after: Option<Seq>) -> Result<Vec<RecordedFrame>> {
         let sql =
-            "SELECT frame, seq, at FROM frames WHERE run = ? AND seq > ? ORDER BY seq DESC LIMIT ?";
+            "SELECT run, seq, at, frame FROM frames WHERE run = ? AND seq > ? ORDER BY seq DESC";
         let frame = |row: &Row<'_>| {
-            Ok(RecordedFrame {
-                frame: record(row)?,
-                seq: Seq(row.get(1)?),
-                at: Timestamp(row.get(2)?),
-            })
+            let Stored(frame) = row.get(3)?;
+            Ok(RecordedFrame { seq: Seq(row.get(1)?), at: Timestamp(row.get(2)?), frame })
         };
-        self.all(sql, params![run.0, position(after), EVENT_PAGE], frame).map(oldest_first)
+        let values = params![run.0, position(after)];
+        self.readable("A wire frame of run", sql, values, Some(EVENT_PAGE), frame).map(oldest_first)
     }
 
     /// The last time at which Taskwatch is known to have been running.
     pub fn last_alive(&self) -> Result<Timestamp> {
         let sql = "SELECT max(last_alive, coalesce((SELECT at FROM events ORDER BY seq DESC LIMIT 1), 0)) FROM host";
-        self.0.query_row(sql, [], |row| row.get(0).map(Timestamp))
+        self.connection.value(sql, []).map(Timestamp)
     }
 
-    pub(super) fn one<T>(
+    pub(super) fn whole_runs(
         &self,
         sql: &str,
-        params: impl Params,
-        read: impl FnOnce(&Row<'_>) -> Result<T>,
-    ) -> Result<Option<T>> {
-        self.0.prepare_cached(sql)?.query_row(params, read).optional()
+        values: &[&dyn ToSql],
+        limit: Option<u32>,
+    ) -> Result<Vec<Run>> {
+        self.readable("Run", sql, values, limit, |row| runs::whole(self.connection, row))
     }
 
-    pub(super) fn all<T>(
+    /// Up to `limit` rows that can be read. Each of the others is set aside under the name of `kind`
+    /// and its first column. They do not count, since a short page would be taken for the last.
+    pub(super) fn readable<T>(
         &self,
+        kind: &str,
         sql: &str,
-        params: impl Params,
-        read: impl FnMut(&Row<'_>) -> Result<T>,
+        values: &[&dyn ToSql],
+        limit: Option<u32>,
+        read: impl Fn(&Row<'_>) -> Result<T>,
     ) -> Result<Vec<T>> {
-        self.0.prepare_cached(sql)?.query_map(params, read)?.collect()
+        let mut statement = self.connection.prepare_cached(&format!("{sql} LIMIT ? OFFSET ?"))?;
+        let (mut found, mut seen) = (Vec::new(), 0_i64);
+        loop {
+            let wanted = limit.map_or(-1, |limit| i64::from(limit) - found.len() as i64);
+            let (offset, readable_before) = (seen, found.len());
+            let mut rows = statement.query(&*[values, params![wanted, offset]].concat())?;
+            while let Some(row) = rows.next()? {
+                seen += 1;
+                match read(row) {
+                    Err(cause) if is_damage(&cause) => {
+                        let id = String::from_utf8_lossy(row.get_ref(0)?.as_bytes().unwrap_or(b""));
+                        self.damage.set_aside(format!("{kind} {id}"), &cause);
+                    }
+                    item => found.push(item?),
+                }
+            }
+            let is_exhausted = seen - offset != wanted;
+            if is_exhausted || (found.len() - readable_before) as i64 == wanted {
+                return Ok(found);
+            }
+        }
+    }
+
+    fn named<T>(&self, read: Result<T>, name: impl FnOnce() -> String) -> Result<T> {
+        match read {
+            Err(cause) if is_damage(&cause) => Err(raise(self.damage.set_aside(name(), &cause))),
+            read => read,
+        }
     }
 }
 
@@ -139,18 +180,14 @@ fn session(row: &Row<'_>) -> Result<SavedSession> {
         id: SessionId(row.get("id")?),
         server: ServerId(row.get("server")?),
         endpoint: EndpointId(row.get("endpoint")?),
-        handle: row.get::<_, Option<FromJson<_>>>("handle")?.map(|handle| handle.0),
-        agent: row.get::<_, Option<FromJson<_>>>("agent")?.map(|agent| agent.0),
+        handle: row.get::<_, Option<Stored<_>>>("handle")?.map(|handle| handle.0),
+        agent: row.get::<_, Option<Stored<_>>>("agent")?.map(|agent| agent.0),
     })
 }
 
-pub(super) fn record<T: DeserializeOwned>(row: &Row<'_>) -> Result<T> {
-    Ok(row.get::<_, FromJson<_>>(0)?.0)
-}
-
 pub(super) fn event(row: &Row<'_>) -> Result<Event> {
-    let kind = row.get::<_, FromJson<_>>(3)?.0;
-    Ok(Event { seq: Seq(row.get(0)?), at: Timestamp(row.get(1)?), shared: row.get(2)?, kind })
+    let Stored(kind) = row.get(4)?;
+    Ok(Event { seq: Seq(row.get(1)?), at: Timestamp(row.get(2)?), shared: row.get(3)?, kind })
 }
 
 pub(super) fn position(after: Option<Seq>) -> i64 {
@@ -160,12 +197,4 @@ pub(super) fn position(after: Option<Seq>) -> i64 {
 pub(super) fn oldest_first<T>(mut rows: Vec<T>) -> Vec<T> {
     rows.reverse();
     rows
-}
-
-struct FromJson<T>(T);
-
-impl<T: DeserializeOwned> FromSql for FromJson<T> {
-    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        serde_json::from_str(value.as_str()?).map(Self).map_err(FromSqlError::other)
-    }
 }

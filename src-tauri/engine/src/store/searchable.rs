@@ -4,16 +4,43 @@ use serde_json::Value;
 
 use crate::model::{EventKind, Json, Run, Timestamp};
 
-/// Of the arguments, and again of the result.
+/// This much is taken of the arguments, and as much again of the context, the error and the result.
 const LONGEST_PART: usize = 32 << 10;
 
-/// Whether this saving of a run is its first, or adds to its text.
-pub fn changes(run: &Run, events: &[(Timestamp, EventKind)]) -> bool {
-    use EventKind::{Attached, Settled, TaskCreated};
-    let adds =
-        |event: &EventKind| matches!(event, Attached { .. } | Settled { .. } | TaskCreated { .. });
-    // A first saving that had to be tried again has a higher revision, but has not been sent.
-    events.iter().any(|(_, event)| adds(event)) || run.is_unsent()
+/// What a saving of a run does to its text.
+pub enum SearchText {
+    Whole(String),
+    /// This is added to the text so far, so that the arguments need not be parsed again.
+    More(String),
+}
+
+impl SearchText {
+    pub fn whole(run: &Run, result: Option<&Json>) -> Self {
+        Self::Whole(text(run, result))
+    }
+
+    /// `None` unless the run has just gained its task or its outcome.
+    pub fn more(
+        run: &Run,
+        events: &[(Timestamp, EventKind)],
+        result: Option<&Json>,
+    ) -> Option<Self> {
+        let mut text = String::new();
+        for (_, event) in events {
+            match event {
+                EventKind::TaskCreated { task_id } => add(&mut text, &task_id.0, LONGEST_PART),
+                EventKind::Settled { .. } => add_outcome(&mut text, run, result),
+                _ => {}
+            }
+        }
+        (!text.is_empty()).then(|| Self::More(finished(&text)))
+    }
+}
+
+pub fn joined(mut known: String, more: &str) -> String {
+    // Only the end of the whole text needs its second newline.
+    known.pop();
+    known + more
 }
 
 pub fn text(run: &Run, result: Option<&Json>) -> String {
@@ -24,7 +51,6 @@ pub fn text(run: &Run, result: Option<&Json>) -> String {
         run.task.as_ref().map(|task| &task.id.0),
         origin.map(|origin| &origin.client),
         origin.map(|origin| &origin.folder),
-        run.outcome().and_then(|outcome| outcome.error.as_ref()).map(|error| &error.message),
     ];
     let mut text = String::new();
     for name in names.into_iter().flatten() {
@@ -34,13 +60,24 @@ pub fn text(run: &Run, result: Option<&Json>) -> String {
         let limit = text.len() + LONGEST_PART;
         given.inspect(|given| add_json(&mut text, &given.value(), limit));
     }
+    add_outcome(&mut text, run, result);
+    finished(&text)
+}
+
+fn add_outcome(text: &mut String, run: &Run, result: Option<&Json>) {
+    if let Some(error) = run.outcome().and_then(|outcome| outcome.error.as_ref()) {
+        add(text, &error.message, text.len() + LONGEST_PART);
+    }
     let (result, limit) = (result.map(Json::value).unwrap_or_default(), text.len() + LONGEST_PART);
     for block in result["content"].as_array().into_iter().flatten() {
         for part in [block, &block["resource"]] {
-            ["text", "uri", "name"].iter().for_each(|key| add_json(&mut text, &part[key], limit));
+            ["text", "uri", "name"].iter().for_each(|key| add_json(text, &part[key], limit));
         }
     }
-    add_json(&mut text, &result["structuredContent"], limit);
+    add_json(text, &result["structuredContent"], limit);
+}
+
+fn finished(text: &str) -> String {
     // With this even its last letter begins a trigram.
     text.to_lowercase().replace('\0', " ") + "\n"
 }

@@ -1,115 +1,157 @@
 //! The store's thread. Commits that arrive together share one transaction, and so one fsync.
 
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use tokio::sync::{oneshot, watch};
 
-use super::open::Opened;
-use super::{Change, Reader, storage, write};
+use super::change::Write;
+use super::damage::Damage;
+use super::open::{self, Opened};
+use super::upkeep::Upkeep;
+use super::write::Writer;
+use super::{Reader, storage};
 use crate::model::Result;
 
 const LONGEST_DEFERRAL: Duration = Duration::from_millis(250);
 const RETRY_FAILED: Duration = Duration::from_secs(1);
+/// An idle store wakes this often to see whether its file is still there.
+const LONGEST_SLEEP: Duration = Duration::from_secs(2);
 const LARGEST_BATCH: usize = 5000;
 
 type Query = Box<dyn FnOnce(&Reader<'_>) + Send>;
 
 pub enum Job {
-    Commit(Vec<Change>, oneshot::Sender<Result<()>>),
-    Defer(Change),
+    Commit(Vec<Write>, oneshot::Sender<Result<()>>),
+    Defer(Box<Write>),
     Read(Query),
     Close(oneshot::Sender<()>),
 }
 
-#[derive(Default)]
-struct Batch {
+pub struct Worker {
+    database: Opened,
+    damage: Arc<Damage>,
+    problem: watch::Sender<Option<String>>,
+    gone: watch::Sender<bool>,
+    writer: Writer,
+    upkeep: Upkeep,
     /// In order, each with whether it was deferred.
-    changes: Vec<(Change, bool)>,
+    writes: Vec<(Write, bool)>,
     committers: Vec<oneshot::Sender<Result<()>>>,
     /// When to write even if nobody waits.
     due: Option<Instant>,
 }
 
-pub fn work(
-    mut database: Opened,
-    queue: &Receiver<Job>,
-    problem: &watch::Sender<Option<String>>,
-    gone: &watch::Sender<bool>,
-) {
-    let mut batch = Batch::default();
-    loop {
-        let wait =
-            batch.due.map_or(RETRY_FAILED, |due| due.saturating_duration_since(Instant::now()));
-        let first = match queue.recv_timeout(wait) {
-            Ok(job) => Some(job),
-            Err(RecvTimeoutError::Timeout) => None,
-            Err(RecvTimeoutError::Disconnected) => return batch.write(&mut database, problem),
-        };
-        if database.is_gone() {
-            gone.send_replace(true);
-        }
-        let (mut queries, mut closing) = (Vec::new(), None);
-        for job in first.into_iter().chain(queue.try_iter()).take(LARGEST_BATCH) {
-            match job {
-                Job::Commit(changes, done) => {
-                    batch.changes.extend(changes.into_iter().map(|change| (change, false)));
-                    batch.committers.push(done);
-                }
-                Job::Defer(change) => {
-                    batch.changes.push((change, true));
-                    batch.due.get_or_insert_with(|| Instant::now() + LONGEST_DEFERRAL);
-                }
-                Job::Read(query) => queries.push(query),
-                Job::Close(done) => closing = Some(done),
+impl Worker {
+    pub fn new(
+        database: Opened,
+        damage: Arc<Damage>,
+        problem: watch::Sender<Option<String>>,
+        gone: watch::Sender<bool>,
+    ) -> Self {
+        let (writer, upkeep) = (Writer::default(), Upkeep::new());
+        let (writes, committers) = (Vec::new(), Vec::new());
+        Self { database, damage, problem, gone, writer, upkeep, writes, committers, due: None }
+    }
+
+    pub fn work(mut self, queue: &Receiver<Job>) {
+        loop {
+            let is_gone = self.is_gone();
+            if !is_gone {
+                self.upkeep.work(&self.database.connection, &self.damage);
             }
-        }
-        let is_due = batch.due.is_some_and(|due| due <= Instant::now());
-        let is_wanted = !queries.is_empty() || closing.is_some();
-        if is_due || !batch.committers.is_empty() || (is_wanted && !batch.changes.is_empty()) {
-            batch.write(&mut database, problem);
-        }
-        for query in queries {
-            query(&Reader(&database.connection));
-        }
-        if let Some(done) = closing {
-            drop(database);
-            return done.send(()).unwrap_or_default();
+            let next = self.due.into_iter().chain(self.upkeep.due().filter(|_| !is_gone)).min();
+            let wait = next.map(|due| due.saturating_duration_since(Instant::now()));
+            let first = match queue.recv_timeout(wait.unwrap_or(LONGEST_SLEEP).min(LONGEST_SLEEP)) {
+                Ok(job) => Some(job),
+                Err(RecvTimeoutError::Timeout) => None,
+                Err(RecvTimeoutError::Disconnected) => return self.write(),
+            };
+            let (mut queries, mut closing) = (Vec::new(), None);
+            for job in first.into_iter().chain(queue.try_iter()).take(LARGEST_BATCH) {
+                match job {
+                    Job::Commit(writes, done) => {
+                        self.writes.extend(writes.into_iter().map(|write| (write, false)));
+                        self.committers.push(done);
+                    }
+                    Job::Defer(write) => {
+                        self.writes.push((*write, true));
+                        self.due.get_or_insert_with(|| Instant::now() + LONGEST_DEFERRAL);
+                    }
+                    Job::Read(query) => queries.push(query),
+                    Job::Close(done) => closing = Some(done),
+                }
+            }
+            let is_due = self.due.is_some_and(|due| due <= Instant::now());
+            let is_wanted = !queries.is_empty() || closing.is_some();
+            if is_due || !self.committers.is_empty() || (is_wanted && !self.writes.is_empty()) {
+                self.write();
+            }
+            for query in queries {
+                query(&Reader { connection: &self.database.connection, damage: &self.damage });
+            }
+            if let Some(done) = closing {
+                drop(self);
+                // Whoever asked may have stopped waiting.
+                return done.send(()).unwrap_or_default();
+            }
         }
     }
-}
 
-impl Batch {
-    fn write(&mut self, database: &mut Opened, problem: &watch::Sender<Option<String>>) {
-        let changes: Vec<&Change> = self.changes.iter().map(|(change, _)| change).collect();
-        let outcome = if database.is_gone() {
-            Err(super::open::gone(&database.path))
-        } else {
-            write::apply(&mut database.connection, &changes).map_err(|cause| {
-            storage(format!(
-                "Could not write to {}: {cause}. Nothing already saved is lost, and Taskwatch goes \
-                 on by itself once it can write again.",
-                database.path.display()
-            ))
-        })
-        };
-        match &outcome {
-            Ok(()) => (self.changes, self.due) = (Vec::new(), None),
-            Err(error) => {
-                tracing::error!(%error, "write failed");
-                // A committer learns of the failure and decides for itself. The rest is ours to retry.
-                self.changes.retain(|(_, deferred)| *deferred);
-                self.changes.drain(..self.changes.len().saturating_sub(LARGEST_BATCH));
-                self.due = Some(Instant::now() + RETRY_FAILED);
-                if self.changes.is_empty() {
-                    self.changes.push((Change::Probe, true));
-                }
-            }
+    /// Once gone, the file stays so, since another host may have taken its place meanwhile.
+    fn is_gone(&self) -> bool {
+        if !*self.gone.borrow() && self.database.is_gone() {
+            let error = open::gone(&self.database.path);
+            tracing::error!(%error, "the database is gone");
+            self.problem.send_replace(Some(error.message));
+            self.gone.send_replace(true);
         }
+        *self.gone.borrow()
+    }
+
+    fn write(&mut self) {
+        let outcome = if self.is_gone() {
+            (self.writes, self.due) = (Vec::new(), None);
+            Err(open::gone(&self.database.path))
+        } else {
+            self.write_or_keep()
+        };
         let now = outcome.as_ref().err().map(|error| error.message.clone());
-        problem.send_if_modified(|known| std::mem::replace(known, now.clone()) != now);
+        self.problem.send_if_modified(|known| std::mem::replace(known, now.clone()) != now);
         for done in self.committers.drain(..) {
+            // A committer may have stopped waiting.
             done.send(outcome.clone()).ok();
+        }
+    }
+
+    fn write_or_keep(&mut self) -> Result<()> {
+        let writes: Vec<&Write> = self.writes.iter().map(|(write, _)| write).collect();
+        match self.writer.apply(&mut self.database.connection, &writes) {
+            Ok(written) => {
+                (self.writes, self.due) = (Vec::new(), None);
+                if written.found_index_damaged {
+                    self.upkeep.rebuild_now();
+                } else if written.freed_much {
+                    self.upkeep.tidy_soon();
+                }
+                Ok(())
+            }
+            Err(cause) => {
+                // A committer learns of the failure and decides for itself. The rest is ours to retry.
+                self.writes.retain(|(_, deferred)| *deferred);
+                self.writes.drain(..self.writes.len().saturating_sub(LARGEST_BATCH));
+                self.due = Some(Instant::now() + RETRY_FAILED);
+                if self.writes.is_empty() {
+                    self.writes.push((Write::Probe, true));
+                }
+                tracing::error!(%cause, "write failed");
+                Err(storage(format!(
+                    "Could not write to {}: {cause}. Nothing already saved is lost, and Taskwatch \
+                     goes on by itself once it can write again.",
+                    self.database.path.display()
+                )))
+            }
         }
     }
 }

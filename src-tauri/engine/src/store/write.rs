@@ -3,217 +3,224 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use rusqlite::types::ToSqlOutput;
-use rusqlite::{Connection, OptionalExtension, Params, Result, ToSql, TransactionBehavior, params};
-use serde::Serialize;
+use rusqlite::{Connection, OptionalExtension, Result, TransactionBehavior, params};
 
-use super::history::NOT_ENDED;
-use super::logs::{self, Log};
-use super::searchable;
-use crate::model::{
-    EventKind, Frame, Json, Library, Run, RunId, SavedSession, Server, ServerId, SessionId,
-    Timestamp,
-};
+use super::change::{Change, Derived, Write};
+use super::damage::is_damage;
+use super::logs::{self, ServerLogs};
+use super::records::Stored;
+use super::sql::Sql;
+use super::{index, runs};
+use crate::model::{EventKind, Library, Run, RunId, ServerId, Timestamp};
 
-#[derive(Debug, Clone)]
-pub enum Change {
-    Run {
-        run: Arc<Run>,
-        events: Vec<(Timestamp, EventKind)>,
-        result: Option<Json>,
-    },
-    Frame {
-        run: RunId,
-        at: Timestamp,
-        frame: Frame,
-    },
-    /// Does nothing to a run that is live.
-    DeleteRun(RunId),
-    /// Of what belongs to no run, such as stderr.
-    DeleteServerEvents {
-        before: Timestamp,
-    },
-    Library(Arc<Library>),
-    Server(Box<Server>),
-    Grant {
-        server: ServerId,
-        has_grant: bool,
-    },
-    RemoveServer(ServerId),
-    ServerEvent {
-        server: ServerId,
-        at: Timestamp,
-        kind: EventKind,
-    },
-    Session(SavedSession),
-    DeleteSession(SessionId),
-    /// Taskwatch was still watching at this time.
-    Alive(Timestamp),
-    /// Changes nothing, and shows whether writing works again.
-    Probe,
+/// Remembers enough of what is in the database to write only what changes.
+#[derive(Default)]
+pub struct Writer {
+    /// The last committed copy of each live run. A run that is not here is compared in SQL.
+    saved: HashMap<RunId, Arc<Run>>,
+    server_logs: ServerLogs,
 }
 
-impl Change {
-    /// The log that it adds to.
-    fn log(&self) -> Option<Log<'_>> {
-        let is_line = |kind: &EventKind| matches!(kind, EventKind::Log { .. });
-        match self {
-            Self::Run { run, events, .. } if events.iter().any(|(_, it)| is_line(it)) => {
-                Some(Log::Run(&run.id))
-            }
-            Self::ServerEvent { server, .. } => Some(Log::Server(server)),
-            _ => None,
+/// What a transaction leaves for the upkeep.
+#[derive(Default)]
+pub struct Written {
+    pub found_index_damaged: bool,
+    pub freed_much: bool,
+}
+
+impl Writer {
+    /// Writes all or none. A damaged search index is no reason to fail.
+    pub fn apply(&mut self, connection: &mut Connection, writes: &[&Write]) -> Result<Written> {
+        match self.attempt(connection, writes, false) {
+            Err(cause) if is_damage(&cause) => self.attempt(connection, writes, true),
+            outcome => outcome,
         }
+    }
+
+    fn attempt(
+        &mut self,
+        connection: &mut Connection,
+        writes: &[&Write],
+        without_index: bool,
+    ) -> Result<Written> {
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        if without_index {
+            index::mark_damaged(&transaction)?;
+        }
+        let mut writing = Writing {
+            connection: &transaction,
+            has_index: !index::is_damaged(&transaction)?,
+            // What is taken here is given back only after a commit, so it is never ahead of the disk.
+            server_logs: std::mem::take(&mut self.server_logs),
+            saved: &self.saved,
+            written: HashMap::new(),
+            unwritten: HashMap::new(),
+            logged: HashSet::new(),
+            framed: HashSet::new(),
+            freed_much: false,
+        };
+        writes.iter().try_for_each(|write| writing.write(write))?;
+        writing.finish()?;
+        let Writing { server_logs, written, freed_much, .. } = writing;
+        transaction.commit()?;
+
+        self.server_logs = server_logs;
+        for (id, run) in written {
+            match run.outcome() {
+                None => self.saved.insert(id.clone(), run.clone()),
+                Some(_) => self.saved.remove(id),
+            };
+        }
+        Ok(Written { found_index_damaged: without_index, freed_much })
     }
 }
 
-pub fn apply(connection: &mut Connection, changes: &[&Change]) -> Result<()> {
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let writer = Writer(&transaction);
-    // A flood of progress has many copies of one run, of which only the last needs writing.
-    let mut unwritten: HashMap<&RunId, &Run> = HashMap::new();
-    for change in changes {
-        match change {
-            Change::Run { run, events, result } if searchable::changes(run, events) => {
-                unwritten.remove(&run.id);
-                writer.run(run)?;
-                writer.index(run, result.as_ref())?;
-            }
-            Change::Run { run, .. } => drop(unwritten.insert(&run.id, run)),
-            Change::DeleteRun(id) => unwritten.remove(id).map_or(Ok(()), |run| writer.run(run))?,
-            _ => {}
-        }
-        writer.apply(change)?;
-    }
-    unwritten.into_values().try_for_each(|run| writer.run(run))?;
-    let logs: HashSet<_> = changes.iter().filter_map(|change| change.log()).collect();
-    logs.into_iter().try_for_each(|log| logs::trim(&transaction, log))?;
-    transaction.commit()
+/// One transaction.
+struct Writing<'a, 'w> {
+    connection: &'a Connection,
+    has_index: bool,
+    server_logs: ServerLogs,
+    saved: &'a HashMap<RunId, Arc<Run>>,
+    written: HashMap<&'w RunId, &'w Arc<Run>>,
+    /// A flood of progress has many copies of one run, of which only the last needs writing.
+    unwritten: HashMap<&'w RunId, &'w Arc<Run>>,
+    /// The runs that gained log lines, and those that gained frames.
+    logged: HashSet<&'w RunId>,
+    framed: HashSet<&'w RunId>,
+    freed_much: bool,
 }
 
-struct Writer<'a>(&'a Connection);
+impl<'w> Writing<'_, 'w> {
+    fn write(&mut self, write: &'w Write) -> Result<()> {
+        match write {
+            Write::Change(change, derived) => self.change(change, derived),
+            Write::Part(part) => part.write(self.connection),
+            Write::AbandonParts(first) => {
+                self.freed_much = true;
+                first.abandon(self.connection)
+            }
+            // SQLite skips a write that leaves a row as it was.
+            Write::Probe => self.connection.run("UPDATE host SET last_alive = last_alive + 1", []),
+        }
+    }
 
-impl Writer<'_> {
-    fn apply(&self, change: &Change) -> Result<()> {
+    fn change(&mut self, change: &'w Change, derived: &Derived) -> Result<()> {
+        let connection = self.connection;
         match change {
-            Change::Run { run, events, result } => {
+            Change::Run { run, events, .. } => {
+                match derived.text {
+                    Some(_) => self.run(run, derived)?,
+                    None => drop(self.unwritten.insert(&run.id, run)),
+                }
                 for (at, kind) in events {
                     self.event(&run.target.server, Some(&run.id), *at, kind)?;
                 }
-                result.iter().try_for_each(|result| {
-                    self.execute("INSERT OR REPLACE INTO results VALUES (?, ?)", params![run.id.0, result.as_str()])
-                })
+                let Some(result) = &derived.result else { return Ok(()) };
+                self.freed_much |= result.is_one_of_several();
+                result.write(connection)
             }
-            // A late frame can come for a run that has been deleted.
-            Change::Frame { run, at, frame } => self.execute(
-                "INSERT INTO frames SELECT NULL, id, ?, ? FROM runs WHERE id = ?",
-                params![at.0, AsJson(frame), run.0],
-            ),
+            Change::Frame { run, at, frame } => {
+                self.framed.insert(run);
+                // A late frame can come for a run that has been deleted.
+                let sql = "INSERT INTO frames SELECT NULL, id, ?, ? FROM runs WHERE id = ?";
+                connection.run(sql, params![at.0, Stored(frame), run.0])
+            }
             Change::DeleteRun(run) => self.delete_run(run),
             Change::DeleteServerEvents { before } => {
-                self.execute("DELETE FROM events INDEXED BY events_by_server WHERE run IS NULL AND at < ?", [before.0])
+                self.server_logs.delete_before(connection, *before)
             }
-            Change::Library(library) => {
-                self.execute("INSERT OR REPLACE INTO library VALUES (1, ?)", [AsJson(library)])
-            }
-            Change::Server(server) => self.execute(
+            Change::Library(library) => self.library(library),
+            Change::Server(server) => connection.run(
                 "INSERT INTO servers VALUES (?, ?, 0) ON CONFLICT DO UPDATE SET settings = excluded.settings",
-                params![server.id.0, AsJson(&server.settings)],
+                params![server.id.0, Stored(&server.settings)],
             ),
             Change::Grant { server, has_grant } => {
-                self.execute("UPDATE servers SET has_grant = ? WHERE id = ?", params![has_grant, server.0])
+                let sql = "UPDATE servers SET has_grant = ? WHERE id = ?";
+                connection.run(sql, params![has_grant, server.0])
             }
             Change::RemoveServer(server) => {
-                self.execute("DELETE FROM servers WHERE id = ?", [&server.0])?;
-                self.execute("UPDATE sessions SET handle = NULL WHERE server = ?", [&server.0])
+                connection.run("DELETE FROM servers WHERE id = ?", [&server.0])?;
+                connection.run("UPDATE sessions SET handle = NULL WHERE server = ?", [&server.0])
             }
             Change::ServerEvent { server, at, kind } => self.event(server, None, *at, kind),
-            Change::Session(session) => self.execute(
+            Change::Session(session) => connection.run(
                 "INSERT INTO sessions VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
                      endpoint = excluded.endpoint, handle = excluded.handle, agent = excluded.agent",
                 params![
                     session.id.0,
                     session.server.0,
                     session.endpoint.0,
-                    session.handle.as_ref().map(AsJson),
-                    session.agent.as_ref().map(AsJson),
+                    session.handle.as_ref().map(Stored),
+                    session.agent.as_ref().map(Stored),
                 ],
             ),
-            Change::DeleteSession(id) => self.execute("DELETE FROM sessions WHERE id = ?", [&id.0]),
-            Change::Alive(at) => self.execute("UPDATE host SET last_alive = ?", [at.0]),
-            // SQLite skips a write that leaves a row as it was.
-            Change::Probe => self.execute("UPDATE host SET last_alive = last_alive + 1", []),
+            Change::DeleteSession(id) => connection.run("DELETE FROM sessions WHERE id = ?", [&id.0]),
+            Change::Alive(at) => connection.run("UPDATE host SET last_alive = ?", [at.0]),
         }
     }
 
-    fn run(&self, run: &Run) -> Result<()> {
-        let origin = run.origin.as_ref();
-        self.execute(
-            "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
-                 server = excluded.server, endpoint = excluded.endpoint, task = excluded.task,
-                 state = excluded.state, tool_error = excluded.tool_error,
-                 ended_at = excluded.ended_at, record = excluded.record",
-            params![
-                run.id.0,
-                run.target.server.0,
-                run.target.endpoint.0,
-                run.task.as_ref().map(|task| &task.id.0),
-                run.state().name(),
-                run.outcome().is_some_and(|outcome| outcome.tool_error),
-                run.outcome().map_or(NOT_ENDED, |outcome| outcome.at.0),
-                origin.map(|origin| &origin.client),
-                origin.map(|origin| &origin.folder),
-                origin.and_then(|origin| origin.trace_id.as_ref()),
-                AsJson(run),
-            ],
-        )
+    fn finish(&mut self) -> Result<()> {
+        for run in std::mem::take(&mut self.unwritten).into_values() {
+            self.run(run, &Derived::default())?;
+        }
+        self.logged.iter().try_for_each(|run| logs::trim_log(self.connection, run))?;
+        self.framed.iter().try_for_each(|run| logs::trim_frames(self.connection, run))?;
+        self.server_logs.trim(self.connection)
     }
 
-    fn index(&self, run: &Run, result: Option<&Json>) -> Result<()> {
-        self.execute(
-            "INSERT OR REPLACE INTO run_text (rowid, text) SELECT number, ? FROM runs WHERE id = ?",
-            [&searchable::text(run, result), &run.id.0],
-        )
+    fn run(&mut self, run: &'w Arc<Run>, derived: &Derived) -> Result<()> {
+        self.unwritten.remove(&run.id);
+        let saved = self.written.insert(&run.id, run).or_else(|| self.saved.get(&run.id));
+        // A run that has ended may have been deleted since.
+        let saved = saved.map(Arc::as_ref).filter(|saved| saved.outcome().is_none());
+        let number = runs::write(self.connection, run, saved, derived.key)?;
+        let text = derived.text.as_ref().filter(|_| self.has_index);
+        text.map_or(Ok(()), |text| index::write(self.connection, number, run, text))
     }
 
-    fn delete_run(&self, id: &RunId) -> Result<()> {
-        let sql = "DELETE FROM runs WHERE id = ? AND ended_at < ? RETURNING number";
-        let mut delete = self.0.prepare_cached(sql)?;
-        let number = delete.query_row(params![id.0, NOT_ENDED], |row| row.get::<_, i64>(0));
-        let Some(number) = number.optional()? else { return Ok(()) };
-        self.execute("DELETE FROM run_text WHERE rowid = ?", [number])?;
-        ["results", "inputs", "events", "frames"].iter().try_for_each(|table| {
-            self.execute(&format!("DELETE FROM {table} WHERE run = ?"), [&id.0])
-        })
+    fn delete_run(&mut self, id: &RunId) -> Result<()> {
+        if let Some(run) = self.unwritten.get(id).copied() {
+            self.run(run, &Derived::default())?;
+        }
+        self.freed_much = true;
+        let number = runs::delete(self.connection, id)?.filter(|_| self.has_index);
+        number.map_or(Ok(()), |number| index::remove(self.connection, number))
+    }
+
+    /// One that could not be read is kept under another id, since this one was begun empty.
+    fn library(&self, library: &Library) -> Result<()> {
+        let sql = "SELECT record FROM library WHERE id = 1";
+        match self.connection.value::<Stored<Library>>(sql, []).optional() {
+            Err(cause) if is_damage(&cause) => {
+                let sql = "UPDATE library SET id = (SELECT max(id) + 1 FROM library) WHERE id = 1";
+                self.connection.run(sql, [])?;
+            }
+            read => drop(read?),
+        }
+        self.connection.run("INSERT OR REPLACE INTO library VALUES (1, ?)", [Stored(library)])
     }
 
     fn event(
-        &self,
+        &mut self,
         server: &ServerId,
-        run: Option<&RunId>,
+        run: Option<&'w RunId>,
         at: Timestamp,
         kind: &EventKind,
     ) -> Result<()> {
-        let run = run.map(|run| &run.0);
-        if let EventKind::Asked { input, .. } = kind {
-            self.execute("INSERT OR IGNORE INTO inputs VALUES (?, ?)", params![input.0, run])?;
+        let is_log = matches!(kind, EventKind::Log { .. });
+        match (run, kind) {
+            (Some(run), EventKind::Log { .. }) => drop(self.logged.insert(run)),
+            (None, EventKind::Asked { input, .. }) => {
+                self.connection.run("INSERT OR IGNORE INTO inputs (id) VALUES (?)", [&input.0])?;
+            }
+            _ => {}
         }
-        self.execute(
+        if run.is_none() {
+            self.server_logs.count_one_more(self.connection, server)?;
+        }
+        self.connection.run(
             "INSERT INTO events (server, run, at, is_log, kind) VALUES (?, ?, ?, ?, ?)",
-            params![server.0, run, at.0, matches!(kind, EventKind::Log { .. }), AsJson(kind)],
+            params![server.0, run.map(|run| &run.0), at.0, is_log, Stored(kind)],
         )
-    }
-
-    fn execute(&self, sql: &str, params: impl Params) -> Result<()> {
-        self.0.prepare_cached(sql)?.execute(params).map(drop)
-    }
-}
-
-pub(super) struct AsJson<'a, T>(pub &'a T);
-
-impl<T: Serialize> ToSql for AsJson<'_, T> {
-    fn to_sql(&self) -> Result<ToSqlOutput<'_>> {
-        let text = serde_json::to_string(self.0);
-        text.map(Into::into).map_err(|cause| rusqlite::Error::ToSqlConversionFailure(cause.into()))
     }
 }

@@ -36,6 +36,7 @@ const gifts = {
     for (const each of [...waiting.splice(0), id]) reply(each, '{"content":[]}');
   },
   long: (id) => reply(id, `{"text":"${"x".repeat(200 << 20)}"}`),
+  large: (id) => reply(id, `{"content":[{"type":"text","text":"${"x ".repeat(15 << 20)}"}]}`),
   many: (id) => reply(id, `{"list":[${"0,".repeat(20_000_000)}0]}`),
   deep: (id) => reply(id, `{"a":${nested(1_000_000)}}`),
   nested: (id) => reply(id, `{"content":[],"structuredContent":{"a":${nested(100)}}}`),

@@ -39,6 +39,81 @@ async fn format_1_opens_with_runs_in_every_state() {
 }
 
 #[tokio::test]
+async fn format_2_opens_with_runs_in_every_state() {
+    opens_whole(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-2.db")).await;
+}
+
+#[tokio::test]
+async fn the_live_runs_of_format_1_go_on_and_finish() {
+    let (modern, legacy) = (Script::http(Era::Modern).await, Script::http(Era::Legacy).await);
+    let app = App::on(format_1_with([("modern", &modern), ("legacy", &legacy)]).await).await;
+
+    modern.on("tasks/cancel", |cancel| cancel.reply(json!({})));
+    modern.on("tasks/update", |update| update.reply(json!({})));
+    let server = modern.clone();
+    modern.on("tasks/get", move |poll| {
+        let id = poll.params()["taskId"].as_str().unwrap();
+        let (status, extra) = match id {
+            "cancel-requested" => ("cancelled", json!({ "taskId": id })),
+            "needs-task-update" if server.seen("tasks/update").is_empty() => {
+                let questions = json!({ "k": form("How many now?") });
+                ("input_required", json!({ "taskId": id, "inputRequests": questions }))
+            }
+            _ => ("completed", json!({ "taskId": id, "result": text(id) })),
+        };
+        poll.reply(task(Era::Modern, status, extra));
+    });
+    legacy.task_is("input_required", json!({}));
+
+    let answer = async |run: &str, answer| app.answer(&app.input(&run.into()).await, answer).await;
+    answer("needs-task-update", accept(json!({ "n": 1 }))).await;
+    answer("needs-request-retry", Answer::Accept { content: None }).await;
+    let retry = modern.next("tools/call").await;
+    assert_eq!(retry.params()["requestState"], "state");
+    retry.reply(text("needs-request-retry"));
+    let reply = Answer::Reply { text: "Rex".into(), model: None, cut_short: false };
+    answer("needs-peer-request", reply).await;
+    let reply = legacy.next("reply").await;
+    assert_eq!((&reply.body["id"], reply.header("mcp-session-id")), (&json!(1), Some("session-1")));
+    legacy.complete_task(text("needs-peer-request"));
+
+    for (id, _) in REOPENED.into_iter().filter(|(_, state)| state.is_live()) {
+        match id {
+            "cancel-requested" => drop(app.ends(&id.into(), RunState::Cancelled).await),
+            _ => assert_has(&app.result(&id.into()).await, id),
+        }
+    }
+    let calls = [&modern, &legacy].map(|script| script.seen("tools/call").len());
+    assert_eq!(calls, [1, 0], "a call was repeated");
+}
+
+/// The fixture as it would be had it been written against these servers, which listen on new ports.
+async fn format_1_with(scripts: [(&str, &Script); 2]) -> tempfile::TempDir {
+    let (folder, scratch) = (tempfile::tempdir().unwrap(), App::new().await);
+    let path = folder.path().join("taskwatch.db");
+    std::fs::write(&path, include_bytes!("../fixtures/format-1.db")).unwrap();
+    let database = rusqlite::Connection::open(path).unwrap();
+    for (name, script) in scripts {
+        // This also opens the legacy session that the fixture rejoins.
+        let server = scratch.add(script.transport.clone()).await;
+        scratch.ask::<Vec<Tool>>(Command::ListTools { server: server.clone() }).await;
+        let (endpoint, transport) =
+            (scratch.server(&server).await.endpoint, json!(script.transport));
+        let its = format!("server = (SELECT id FROM servers WHERE settings ->> 'name' = '{name}')");
+        database
+            .execute_batch(&format!(
+                "UPDATE runs SET endpoint = '{endpoint}', record = replace(record, endpoint, '{endpoint}') WHERE {its};
+                 UPDATE sessions SET endpoint = '{endpoint}' WHERE {its};
+                 UPDATE servers SET settings = json_set(settings, '$.transport', json('{transport}'))
+                 WHERE settings ->> 'name' = '{name}';"
+            ))
+            .unwrap();
+    }
+    scratch.engine.shutdown().await;
+    folder
+}
+
+#[tokio::test]
 async fn the_present_format_opens_with_runs_in_every_state() {
     let folder = tempfile::tempdir().unwrap();
     let kept = std::env::var_os("TASKWATCH_FIXTURE").map(Into::into);

@@ -4,6 +4,7 @@
 mod agent_requests;
 mod agents;
 mod app;
+mod backups;
 mod calls;
 mod connecting;
 mod deadlines;
@@ -11,6 +12,7 @@ mod drafts;
 mod editing;
 mod floods;
 mod formats;
+mod giving_back;
 mod handshake;
 mod history;
 mod import;

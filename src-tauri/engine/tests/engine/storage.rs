@@ -5,7 +5,7 @@ use std::path::Path;
 use rusqlite::Connection;
 use serde_json::json;
 use taskwatch_engine::model::*;
-use taskwatch_testkit::eventually;
+use taskwatch_testkit::{PATIENCE, eventually};
 
 use crate::app::*;
 use crate::calls::with;
@@ -98,6 +98,42 @@ async fn a_database_that_is_too_new_or_damaged_is_refused_and_left_as_it_is() {
         assert_has(&refusal_to_open(&app.path("")).await.message, expected);
         assert!(std::fs::read(&path).unwrap() == bytes, "the file was changed");
     }
+}
+
+#[tokio::test]
+async fn rows_that_cannot_be_read_are_named_and_the_rest_goes_on_at_start() {
+    let (mut app, script, server, sound) = following(Script::http(Era::Modern).await).await;
+    let (broken, other) = (app.work(&server).await, app.add(shell("true")).await);
+    script.next("tools/call").await;
+    app.restart_with_sql(&format!(
+        "UPDATE runs SET record = substr(record, 1, 40) WHERE id = '{broken}';
+         UPDATE servers SET settings = '[]' WHERE id = '{other}';
+         INSERT OR REPLACE INTO library VALUES (1, 'notes');"
+    ))
+    .await;
+
+    let named = app.engine.set_aside().join("\n");
+    for name in [format!("Run {broken} "), format!("Server {other} "), "The library ".to_owned()] {
+        assert_has(&named, &name);
+    }
+    let refusal = app.refusal(Command::GetRun { run: broken.clone() }).await;
+    assert_has(&refusal.message, &format!("Run {broken} cannot be read"));
+    assert_eq!(app.list(RunFilter::default()).await, std::slice::from_ref(&sound));
+    script.complete_task(text("went on"));
+    assert_has(&app.result(&sound).await, "went on");
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn once_the_data_folder_is_deleted_calls_are_refused_and_the_engine_says_so() {
+    let (app, script, server) = with(Script::http(Era::Modern).await).await;
+    std::fs::remove_dir_all(app.path("")).unwrap();
+    let refused = app.refusal(Command::StartRun { run: new_run(&server, "work", json!({})) }).await;
+    assert_eq!((refused.code, script.seen("tools/call").len()), (ErrorCode::Storage, 0));
+    assert_has(&refused.message, "was deleted or moved");
+    tokio::time::timeout(PATIENCE, app.engine.folder_gone()).await.unwrap();
+    app.engine.shutdown().await;
+    assert!(!app.path("").exists(), "the folder was made again");
 }
 
 #[cfg(unix)]

@@ -241,7 +241,7 @@ impl World {
         let (before, since) = (self.disk.clone(), self.now.wall);
         self.now = Now { wall: since + Millis(downtime), steady: Millis(0) };
         self.under_way.clear();
-        let stored = serde_json::from_str(&serde_json::to_string(&before).unwrap()).unwrap();
+        let stored = before.clone();
         self.machine = match before.outcome() {
             Some(_) => Machine::new(stored, self.now),
             None => Machine::reopen(stored, since, self.now),

@@ -1,0 +1,45 @@
+//! Brings a database to the present format. Migrations are append only: one that has been released
+//! is never changed, and knows nothing of today's records.
+
+pub(super) mod format_2;
+
+use std::path::Path;
+
+use rusqlite::Connection;
+
+use crate::model::Result;
+
+/// The present format, which is the database's `user_version`.
+pub const FORMAT: u32 = 2;
+
+/// How far the upgrade of a database to the present format has got. The total is its number of runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Migration {
+    pub done: u64,
+    pub total: u64,
+}
+
+/// Leaves the database either as it was or in the present format, wherever it is stopped.
+pub fn upgrade(database: &Path, format: u32, report: &dyn Fn(Migration)) -> Result<()> {
+    if format == 1 {
+        format_2::migrate(database, free_space(database), report)?;
+    }
+    Ok(())
+}
+
+/// Gives an empty database the present format.
+pub fn create(connection: &mut Connection) -> rusqlite::Result<()> {
+    format_2::create(connection)
+}
+
+/// The bytes that can still be written beside the file, where the system says.
+fn free_space(file: &Path) -> Option<u64> {
+    #[cfg(unix)]
+    #[allow(clippy::useless_conversion, reason = "the types differ between systems")]
+    let free = nix::sys::statvfs::statvfs(file).ok().filter(|disk| disk.blocks() > 0).map(|disk| {
+        u64::from(disk.blocks_available()).saturating_mul(u64::from(disk.fragment_size()))
+    });
+    #[cfg(not(unix))]
+    let free = Some(file).and(None);
+    free
+}
