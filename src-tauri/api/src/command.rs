@@ -18,6 +18,8 @@ crate::table::commands! {
         -> ServerView;
     /// Settings for a pasted URL or command line, under a name that is free. Saves nothing.
     ParseServerLine { line: String } -> ServerSettings;
+    /// The words of a command as it is typed into the form. Nothing is expanded.
+    SplitCommand { line: String } -> Vec<String>, repeatable;
     /// What importing would do. Saves and starts nothing.
     PreviewImport { source: ImportSource } -> Vec<ImportList>;
     /// Adds entries of a preview, and gives an outcome for each choice, in their order.
@@ -31,12 +33,16 @@ crate::table::commands! {
     /// Forgets the server's tokens, and gives up a sign-in that is under way.
     SignOut { server: ServerId } -> ();
     /// Connects if need be.
-    ListTools { server: ServerId } -> Vec<Tool>, repeatable;
+    ListTools { server: ServerId } -> Vec<ToolView>, repeatable;
     /// The tasks that the server itself lists, or `None` if it cannot.
     ListTasks { server: ServerId } -> Option<Vec<ListedTask>>, repeatable;
     /// The newest lines and problems after `after`, oldest first.
     ServerLog { server: ServerId, after: Option<Seq> } -> Vec<Event>;
 
+    /// The fields of a form with this schema.
+    ReadFields { schema: Json } -> Vec<Property>, repeatable;
+    /// A span of time as it is typed into a form. An error is worded to follow the field's name.
+    ReadSpan { text: String } -> Option<Millis>, repeatable;
     /// Fails if `arguments` is not a JSON object at all.
     CheckArguments { schema: Json, arguments: String } -> Vec<FieldProblem>;
     /// Returns once the run is saved.

@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use specta::Type;
 
-use super::Json;
+use super::{Json, Property, one_line, read_fields};
+
+const LONGEST_HEADLINE: usize = 600;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -126,6 +128,19 @@ impl Question {
             Self::Sampling { .. } => "Asks for a model's reply",
             Self::Roots => "Asks which folders it may read",
             Self::Call { .. } => "An agent wants to call this tool",
+        }
+    }
+
+    /// The start of the headline, on one line.
+    pub fn short_headline(&self) -> String {
+        one_line(self.headline(), LONGEST_HEADLINE)
+    }
+
+    /// The fields of its form, if it has one.
+    pub fn fields(&self) -> Vec<Property> {
+        match self {
+            Self::Form { schema, .. } => read_fields(schema),
+            _ => Vec::new(),
         }
     }
 

@@ -161,3 +161,11 @@ pub struct Progress {
     pub total: Option<f64>,
     pub message: Option<String>,
 }
+
+impl Progress {
+    /// Such as `62 of 100`, or `62` with no total.
+    pub fn count(&self) -> String {
+        let value = self.value;
+        self.total.map_or_else(|| value.to_string(), |total| format!("{value} of {total}"))
+    }
+}

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use specta::Type;
 
-use super::{Json, text_at};
+use super::{Json, Property, read_fields_among, text_at};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -20,6 +20,22 @@ pub struct Tool {
     pub destructive: bool,
     /// Everything, as the server sent it.
     pub declaration: Json,
+}
+
+/// A tool, with the fields of its arguments.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct ToolView {
+    #[serde(flatten)]
+    pub tool: Tool,
+    pub fields: Vec<Property>,
+}
+
+impl ToolView {
+    pub fn of_all(tools: Vec<Tool>) -> Vec<Self> {
+        let count = tools.len();
+        let view = |tool: Tool| Self { fields: read_fields_among(&tool.input_schema, count), tool };
+        tools.into_iter().map(view).collect()
+    }
 }
 
 impl Tool {

@@ -8,7 +8,7 @@ use specta::Type;
 
 use super::{
     Call, Delivery, EndpointId, Hold, InputId, Json, Library, ListChange, Origin, Outcome,
-    Progress, Question, RefusedQuestion, RunId, RunOptions, RunState, Scope, ServerId,
+    Progress, Property, Question, RefusedQuestion, RunId, RunOptions, RunState, Scope, ServerId,
     ServerSettings, SessionId, SignIn, Task, TaskId, Timestamp,
 };
 
@@ -91,6 +91,8 @@ pub struct RunSummary {
     pub cancel_requested: bool,
     /// `None` once it has settled.
     pub on_quit: Option<QuitEffect>,
+    /// It is live, and would not resume after a quit.
+    pub harmed_by_quit: bool,
     pub outcome: Option<Outcome>,
     /// It has an open input, or a hold that only the person can end.
     pub needs_person: bool,
@@ -98,8 +100,27 @@ pub struct RunSummary {
     pub may_have_taken_effect: bool,
     /// It has ended, and the call certainly never reached the tool.
     pub never_sent: bool,
-    pub can_follow_again: bool,
     pub refused_question: Option<RefusedQuestion>,
+    /// What is happening now, or how it ended, in one line and without the state's name.
+    pub activity: Option<String>,
+    /// All that a front end may offer to do to it.
+    pub actions: Vec<RunAction>,
+}
+
+/// Something that the person can do to a run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum RunAction {
+    Cancel,
+    /// End it here, where the server does not move it on.
+    StopWaiting,
+    HandOff,
+    AcceptNewAddress,
+    FollowAgain,
+    RunAgain,
+    /// Keep its call, as a saved call or a command line.
+    SaveCall,
+    Delete,
 }
 
 /// What quitting now would do to a live run.
@@ -142,6 +163,12 @@ pub struct InputView {
     pub scope: Option<Scope>,
     pub delivery: Option<Delivery>,
     pub question: Question,
+    /// The question on one line.
+    pub headline: String,
+    /// Those of its form. Other kinds of question have none.
+    pub fields: Vec<Property>,
+    /// Its answer can become a rule.
+    pub can_be_remembered: bool,
     /// The params as the server sent them.
     pub request: Json,
     pub context: Option<Json>,

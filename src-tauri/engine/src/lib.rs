@@ -106,6 +106,7 @@ async fn execute(hub: Arc<Hub>, command: Command) -> Result<Reply> {
             Reply::EditServer(hub.edit_server(&server, &from, &to).await?)
         }
         Command::ParseServerLine { line } => Reply::ParseServerLine(hub.parse_server_line(&line)?),
+        Command::SplitCommand { line } => Reply::SplitCommand(servers::split_command(&line)?),
         Command::PreviewImport { source } => {
             Reply::PreviewImport(hub.preview_import(source).await?)
         }
@@ -116,12 +117,17 @@ async fn execute(hub: Arc<Hub>, command: Command) -> Result<Reply> {
         Command::BeginSignIn { server } => Reply::BeginSignIn(hub.begin_sign_in(&server).await?),
         Command::AwaitSignIn { server } => Reply::AwaitSignIn(hub.await_sign_in(&server).await?),
         Command::SignOut { server } => Reply::SignOut(hub.sign_out(&server).await?),
-        Command::ListTools { server } => Reply::ListTools(hub.list_tools(&server).await?),
+        Command::ListTools { server } => {
+            let tools = hub.list_tools(&server).await?;
+            Reply::ListTools(model::ToolView::of_all(tools))
+        }
         Command::ListTasks { server } => Reply::ListTasks(hub.list_tasks(&server).await?),
         Command::ServerLog { server, after } => {
             Reply::ServerLog(store.browse(move |it| it.server_log(&server, after)).await?)
         }
 
+        Command::ReadFields { schema } => Reply::ReadFields(model::read_fields(&schema)),
+        Command::ReadSpan { text } => Reply::ReadSpan(model::Millis::parse_field(&text)?),
         Command::CheckArguments { schema, arguments } => {
             let arguments = Json::parse_object(&arguments, "the arguments")?.value();
             Reply::CheckArguments(model::check_arguments(&schema, &arguments))

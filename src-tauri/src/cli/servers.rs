@@ -112,7 +112,8 @@ pub async fn remove(client: &Client, output: Output, name: String, force: bool) 
 
 pub async fn tools(client: &Client, output: Output, name: String) -> Outcome {
     let server = execute!(client, FindServer { name })?.id;
-    let tools = execute!(client, ListTools { server })?;
+    let views = execute!(client, ListTools { server })?;
+    let tools: Vec<_> = views.into_iter().map(|view| view.tool).collect();
     let row = |tool: &Tool| {
         let hint = match (tool.read_only, tool.destructive) {
             (true, _) => "read-only",

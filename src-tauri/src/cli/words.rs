@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 use taskwatch_engine::model::{
-    Answerer, EventKind, InputView, Json, Origin, Progress, Question, QuitEffect, RunDetail,
-    RunState, RunSummary, Verdict,
+    Answerer, EventKind, InputView, Json, Origin, Progress, Question, QuitEffect, RunAction,
+    RunDetail, RunState, RunSummary, Verdict,
 };
 
 use super::escape::exact_json;
@@ -26,7 +26,7 @@ pub fn warnings(detail: &RunDetail) -> impl Iterator<Item = &String> {
 }
 
 pub fn how_to_follow_again(run: &RunSummary) -> Option<String> {
-    let task = run.task_id.as_ref().filter(|_| run.can_follow_again)?;
+    let task = run.task_id.as_ref().filter(|_| run.actions.contains(&RunAction::FollowAgain))?;
     Some(format!("`taskwatch attach {} {task}` follows it again", run.server))
 }
 

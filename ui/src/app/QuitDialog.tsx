@@ -7,7 +7,7 @@ import { useAction } from "../shared/hooks/useAction";
 import { runName } from "../shared/runs/words";
 import { counted } from "../shared/text/text";
 import { useEngine } from "../state/engine";
-import { isAtRisk, stopAsking, useQuit } from "../state/quit";
+import { stopAsking, useQuit } from "../state/quit";
 
 const EFFECTS: Record<QuitEffect, string> = {
   resumes: "Resumes at the next start",
@@ -22,7 +22,7 @@ export function QuitDialog() {
 
 function Question() {
   const live = [...useEngine((engine) => engine.live).values()];
-  const atRisk = live.filter(isAtRisk).sort((a, b) => a.createdAt - b.createdAt);
+  const atRisk = live.filter((run) => run.harmedByQuit).sort((a, b) => a.createdAt - b.createdAt);
   const safe = live.length - atRisk.length;
   const { busy, error, perform } = useAction();
 

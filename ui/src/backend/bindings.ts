@@ -109,6 +109,12 @@ export type Call = {
 	meta: Json | null,
 };
 
+/**  A value that a field offers. */
+export type Choice = {
+	value: Json,
+	title: string | null,
+};
+
 export type ClosedInput = {
 	id: InputId,
 	/**  Why it was withdrawn, as a sentence. `None` if it was answered. */
@@ -125,6 +131,8 @@ export type Command = { type: "listServers" } |
 { type: "editServer"; server: ServerId; from: ServerSettings; to: ServerSettings } | 
 /**  Settings for a pasted URL or command line, under a name that is free. Saves nothing. */
 { type: "parseServerLine"; line: string } | 
+/**  The words of a command as it is typed into the form. Nothing is expanded. */
+{ type: "splitCommand"; line: string } | 
 /**  What importing would do. Saves and starts nothing. */
 { type: "previewImport"; source: ImportSource } | 
 /**  Adds entries of a preview, and gives an outcome for each choice, in their order. */
@@ -143,6 +151,10 @@ export type Command = { type: "listServers" } |
 { type: "listTasks"; server: ServerId } | 
 /**  The newest lines and problems after `after`, oldest first. */
 { type: "serverLog"; server: ServerId; after: Seq | null } | 
+/**  The fields of a form with this schema. */
+{ type: "readFields"; schema: Json } | 
+/**  A span of time as it is typed into a form. An error is worded to follow the field's name. */
+{ type: "readSpan"; text: string } | 
 /**  Fails if `arguments` is not a JSON object at all. */
 { type: "checkArguments"; schema: Json; arguments: string } | 
 /**  Returns once the run is saved. */
@@ -299,11 +311,33 @@ export type EventKind =
 /**  The agent made the same call again, and gets this run's outcome. */
 { type: "agentJoined" } | { type: "problem"; message: string } | { type: "settled"; state: RunState } | { type: "log"; line: LogLine };
 
+/**  One value to be entered. Values are JSON text, so that they keep their digits in the page. */
+export type Field = {
+	shape: FieldShape,
+	title: string | null,
+	description: string | null,
+	default: Json | null,
+	nullable: boolean,
+	/**  The values that it names, where it allows others too. */
+	suggestions: Choice[],
+};
+
 export type FieldProblem = {
 	/**  A JSON Pointer to the field, also to one that is missing. Empty for the whole value. */
 	pointer: string,
 	message: string,
 };
+
+/**  The kind of control that a field needs. */
+export type FieldShape = { kind: "text"; format: string | null } | { kind: "number"; whole: boolean } | { kind: "boolean" } | 
+/**  One of the options. */
+{ kind: "choice"; options: Choice[] } | 
+/**  Any number of the options. */
+{ kind: "choices"; options: Choice[] } | { kind: "list"; item: Field } | { kind: "group"; properties: Property[] } | 
+/**  Whatever no other kind can show is written as JSON. */
+{ kind: "json"; 
+/**  The first type that its schema names. */
+firstType: string | null };
 
 export type FileContent = { type: "text"; text: string } | { type: "base64"; data: string };
 
@@ -407,6 +441,12 @@ export type InputView = {
 	scope: Scope | null,
 	delivery: Delivery | null,
 	question: Question,
+	/**  The question on one line. */
+	headline: string,
+	/**  Those of its form. Other kinds of question have none. */
+	fields: Property[],
+	/**  Its answer can become a rule. */
+	canBeRemembered: boolean,
 	/**  The params as the server sent them. */
 	request: Json,
 	context: Json | null,
@@ -579,6 +619,13 @@ export type Progress = {
 	message: string | null,
 };
 
+/**  A named field of a form, or of a group in one. */
+export type Property = {
+	name: string,
+	required: boolean,
+	field: Field,
+};
+
 export type ProtocolChoice = "auto" | "modern" | "legacy" | 
 /**  Legacy, over the HTTP+SSE transport of 2024. `Auto` finds that too. */
 "sse";
@@ -616,7 +663,7 @@ export type RefusedQuestion = {
 };
 
 /**  The reply to the command of the same name. */
-export type Reply = { type: "listServers"; value: ServerView[] } | { type: "findServer"; value: ServerView } | { type: "saveServer"; value: ServerView } | { type: "editServer"; value: ServerView } | { type: "parseServerLine"; value: ServerSettings } | { type: "previewImport"; value: ImportList[] } | { type: "import"; value: ImportOutcome[] } | { type: "removeServer"; value: null } | { type: "beginSignIn"; value: string } | { type: "awaitSignIn"; value: null } | { type: "signOut"; value: null } | { type: "listTools"; value: Tool[] } | { type: "listTasks"; value?: ListedTask[] | null } | { type: "serverLog"; value: Event[] } | { type: "checkArguments"; value: FieldProblem[] } | { type: "startRun"; value: RunSummary } | { type: "attach"; value: RunSummary } | { type: "resume"; value: RunSummary } | { type: "followAgain"; value: RunSummary } | { type: "handOff"; value: HandedOff } | { type: "cancelRun"; value: RunSummary } | { type: "stopWaiting"; value: RunSummary } | { type: "acceptNewAddress"; value: RunSummary } | { type: "listRuns"; value: RunSummary[] } | { type: "findRun"; value: RunId } | { type: "getRun"; value: RunDetail } | { type: "getResult"; value?: Json | null } | { type: "runEvents"; value: Event[] } | { type: "runLog"; value: Event[] } | { type: "runFrames"; value: RecordedFrame[] } | { type: "readResource"; value: Json } | { type: "exportRun"; value: string } | { type: "deleteRun"; value: null } | { type: "deleteRuns"; value: number } | { type: "listAgents"; value: KnownAgent[] } | { type: "dismissResumed"; value: null } | { type: "backup"; value: null } | { type: "getLibrary"; value: Library } | { type: "setPreference"; value: null } | { type: "saveCall"; value: SavedCall } | { type: "renameSavedCall"; value: null } | { type: "removeSavedCall"; value: null } | { type: "startSavedCall"; value: RunSummary } | { type: "removeRule"; value: null } | { type: "agentArrived"; value: null } | { type: "agentLeft"; value: null } | { type: "agentIntroduction"; value: Introduction } | { type: "agentRequest"; value: Json } | { type: "agentCall"; value: RunSummary } | { type: "agentCancel"; value: null } | { type: "listInputs"; value: InputView[] } | { type: "findInput"; value: InputView } | { type: "checkAnswer"; value: FieldProblem[] } | { type: "answer"; value: null } | { type: "answerAndRemember"; value: null } | { type: "draftReply"; value: Draft } | { type: "stopDraft"; value: null };
+export type Reply = { type: "listServers"; value: ServerView[] } | { type: "findServer"; value: ServerView } | { type: "saveServer"; value: ServerView } | { type: "editServer"; value: ServerView } | { type: "parseServerLine"; value: ServerSettings } | { type: "splitCommand"; value: string[] } | { type: "previewImport"; value: ImportList[] } | { type: "import"; value: ImportOutcome[] } | { type: "removeServer"; value: null } | { type: "beginSignIn"; value: string } | { type: "awaitSignIn"; value: null } | { type: "signOut"; value: null } | { type: "listTools"; value: ToolView[] } | { type: "listTasks"; value?: ListedTask[] | null } | { type: "serverLog"; value: Event[] } | { type: "readFields"; value: Property[] } | { type: "readSpan"; value?: Millis | null } | { type: "checkArguments"; value: FieldProblem[] } | { type: "startRun"; value: RunSummary } | { type: "attach"; value: RunSummary } | { type: "resume"; value: RunSummary } | { type: "followAgain"; value: RunSummary } | { type: "handOff"; value: HandedOff } | { type: "cancelRun"; value: RunSummary } | { type: "stopWaiting"; value: RunSummary } | { type: "acceptNewAddress"; value: RunSummary } | { type: "listRuns"; value: RunSummary[] } | { type: "findRun"; value: RunId } | { type: "getRun"; value: RunDetail } | { type: "getResult"; value?: Json | null } | { type: "runEvents"; value: Event[] } | { type: "runLog"; value: Event[] } | { type: "runFrames"; value: RecordedFrame[] } | { type: "readResource"; value: Json } | { type: "exportRun"; value: string } | { type: "deleteRun"; value: null } | { type: "deleteRuns"; value: number } | { type: "listAgents"; value: KnownAgent[] } | { type: "dismissResumed"; value: null } | { type: "backup"; value: null } | { type: "getLibrary"; value: Library } | { type: "setPreference"; value: null } | { type: "saveCall"; value: SavedCall } | { type: "renameSavedCall"; value: null } | { type: "removeSavedCall"; value: null } | { type: "startSavedCall"; value: RunSummary } | { type: "removeRule"; value: null } | { type: "agentArrived"; value: null } | { type: "agentLeft"; value: null } | { type: "agentIntroduction"; value: Introduction } | { type: "agentRequest"; value: Json } | { type: "agentCall"; value: RunSummary } | { type: "agentCancel"; value: null } | { type: "listInputs"; value: InputView[] } | { type: "findInput"; value: InputView } | { type: "checkAnswer"; value: FieldProblem[] } | { type: "answer"; value: null } | { type: "answerAndRemember"; value: null } | { type: "draftReply"; value: Draft } | { type: "stopDraft"; value: null };
 
 /**  An answer that fits its question, in the protocol's form. */
 export type Response = {
@@ -661,6 +708,13 @@ export type Rule = {
 export type RuleId = string;
 
 export type RuleSpan = "fifteen_minutes" | "until_removed";
+
+/**  Something that the person can do to a run. */
+export type RunAction = "cancel" | 
+/**  End it here, where the server does not move it on. */
+"stopWaiting" | "handOff" | "acceptNewAddress" | "followAgain" | "runAgain" | 
+/**  Keep its call, as a saved call or a command line. */
+"saveCall" | "delete";
 
 export type RunDetail = {
 	summary: RunSummary,
@@ -727,6 +781,8 @@ export type RunSummary = {
 	cancelRequested: boolean,
 	/**  `None` once it has settled. */
 	onQuit: QuitEffect | null,
+	/**  It is live, and would not resume after a quit. */
+	harmedByQuit: boolean,
 	outcome: Outcome | null,
 	/**  It has an open input, or a hold that only the person can end. */
 	needsPerson: boolean,
@@ -734,8 +790,11 @@ export type RunSummary = {
 	mayHaveTakenEffect: boolean,
 	/**  It has ended, and the call certainly never reached the tool. */
 	neverSent: boolean,
-	canFollowAgain: boolean,
 	refusedQuestion: RefusedQuestion | null,
+	/**  What is happening now, or how it ended, in one line and without the state's name. */
+	activity: string | null,
+	/**  All that a front end may offer to do to it. */
+	actions: RunAction[],
 };
 
 export type SavedCall = {
@@ -889,6 +948,11 @@ export type Tool = {
 	/**  Everything, as the server sent it. */
 	declaration: Json,
 };
+
+/**  A tool, with the fields of its arguments. */
+export type ToolView = {
+	fields: Property[],
+} & Tool;
 
 export type Transport = { type: "stdio"; command: string; args: string[]; env: Setting[]; cwd: string | null } | { type: "http"; url: string; headers: Setting[] } | 
 /**  The server built into Taskwatch, wherever the binary now is. */

@@ -1,19 +1,15 @@
 // Quitting, which first asks if any run would not survive it.
 
 import { create } from "zustand";
-import { quit, type RunSummary } from "../backend";
+import { quit } from "../backend";
 import { useEngine } from "./engine";
 import { notifyFailure } from "./notices";
 
 /** Apart from the other dialogs, so that asking does not discard what was typed into one. */
 export const useQuit = create(() => ({ asking: false }));
 
-export function isAtRisk(run: RunSummary): boolean {
-  return run.onQuit !== "resumes";
-}
-
 export function requestQuit() {
-  if ([...useEngine.getState().live.values()].some(isAtRisk)) askToQuit();
+  if ([...useEngine.getState().live.values()].some((run) => run.harmedByQuit)) askToQuit();
   else quit().catch(notifyFailure);
 }
 

@@ -1,6 +1,7 @@
 // A form's fields for the tests.
 
-import type { Field, Property } from "../shared/forms/schema";
+import type * as Sent from "../backend";
+import type { Field, Property } from "../shared/forms/fields";
 
 type Part = Field extends infer Each
   ? Each extends Field
@@ -18,4 +19,17 @@ export function optional(name: string, part: Part): Property {
 
 export function required(name: string, part: Part): Property {
   return { name, required: true, field: aField(part) };
+}
+
+/** As the engine sends it. */
+export function aSentField(shape: Sent.FieldShape, part: Partial<Sent.Field> = {}): Sent.Field {
+  return {
+    shape,
+    title: null,
+    description: null,
+    default: null,
+    nullable: false,
+    suggestions: [],
+    ...part,
+  };
 }

@@ -24,7 +24,7 @@ test.each([
   ["state/a.ts", 'await import("../shared/text/time");', "must not know shared"],
   ["state/a.ts", 'new URL("../shared/json/worker.ts", import.meta.url)', "must not know shared"],
   ["backend/a.ts", 'import { a } from "../state/engine";', "must not know state"],
-  ["app/a.ts", 'import { aRun } from "./samples";', "for tests only"],
+  ["app/a.ts", 'import { aRun } from "../testing/samples";', "for tests only"],
   ["misc/a.ts", 'import { execute } from "../backend";', "belongs in one of"],
   ["shared/text/a.ts", 'import { A } from "../results/ResultView";', "A cycle: "],
   ["app/panes/a.ts", 'import { App } from "../App";', "A cycle: "],

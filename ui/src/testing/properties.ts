@@ -16,6 +16,14 @@ export function forAll<Case>(cases: fc.Arbitrary<Case>, holds: (it: Case) => voi
   );
 }
 
+/** Like `forAll`, for a check that has to wait. */
+export function forAllAsync<Case>(cases: fc.Arbitrary<Case>, holds: (it: Case) => Promise<void>) {
+  return fc.assert(
+    fc.asyncProperty(cases, async (it) => void (await holds(it))),
+    SETTINGS,
+  );
+}
+
 /** A few of `pieces` in a row. */
 export function textOf(...pieces: string[]): fc.Arbitrary<string> {
   return fc.array(fc.constantFrom(...pieces), { maxLength: 8 }).map((it) => it.join(""));

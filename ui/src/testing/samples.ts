@@ -34,7 +34,9 @@ export function aRun(part: Partial<RunSummary> = {}): RunSummary {
     needsPerson: false,
     mayHaveTakenEffect: false,
     neverSent: false,
-    canFollowAgain: false,
+    harmedByQuit: false,
+    activity: null,
+    actions: ["cancel", "stopWaiting", "saveCall"],
     refusedQuestion: null,
     ...part,
   };
@@ -50,7 +52,13 @@ export function aSettledRun(part: Partial<RunSummary> = {}, ending: Partial<Outc
     unwatched: false,
     ...ending,
   };
-  return aRun({ state: outcome.state, onQuit: null, outcome, ...part });
+  return aRun({
+    state: outcome.state,
+    onQuit: null,
+    outcome,
+    actions: ["runAgain", "saveCall", "delete"],
+    ...part,
+  });
 }
 
 export function anInput(id: string, askedAt = 0, part: Partial<InputView> = {}): InputView {
@@ -64,6 +72,9 @@ export function anInput(id: string, askedAt = 0, part: Partial<InputView> = {}):
     scope: "task",
     delivery: "task-update",
     question: { kind: "roots" },
+    headline: "Asks which folders it may read",
+    fields: [],
+    canBeRemembered: false,
     request: "{}",
     context: null,
     ...part,
@@ -96,6 +107,7 @@ export function aDetail(summary: RunSummary, part: Partial<RunDetail> = {}): Run
     deadlineAt: null,
     lastHeardAt: null,
     warnings: [],
+    unsaved: null,
     ...part,
   };
 }

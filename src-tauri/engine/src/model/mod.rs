@@ -5,6 +5,7 @@ mod answering;
 mod input;
 mod report;
 mod run;
+mod run_facts;
 mod schema;
 mod schema_cost;
 mod secrets;

@@ -21,12 +21,14 @@ impl Run {
             hold: self.hold.clone(),
             cancel_requested: self.cancel.is_some(),
             on_quit: self.on_quit(),
+            harmed_by_quit: self.on_quit().is_some_and(|effect| effect != QuitEffect::Resumes),
             outcome: self.outcome().cloned(),
             needs_person: self.needs_person(),
             may_have_taken_effect: self.may_have_taken_effect(),
             never_sent: self.outcome().is_some() && self.was_sent == Some(false),
-            can_follow_again: self.can_follow_again(),
             refused_question: self.refused_question.clone(),
+            activity: self.activity(),
+            actions: self.actions(),
         }
     }
 
@@ -53,6 +55,9 @@ impl Run {
             asked_at: input.asked_at,
             scope: input.route.delivery().map(|_| input.scope),
             delivery: input.route.delivery(),
+            headline: input.request.question.short_headline(),
+            fields: input.request.question.fields(),
+            can_be_remembered: self.call.is_some() && input.request.question.can_have_rule(),
             question: input.request.question.clone(),
             request: input.request.params.clone(),
             context: self.options.context.clone(),

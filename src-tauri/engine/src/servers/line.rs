@@ -1,5 +1,6 @@
 //! One pasted line, a URL or a command as it would be typed at a shell, as a server's settings.
 
+use super::command_words::split_shell_line;
 use super::names::suggest_name;
 use super::settings::tidy;
 use super::template::{HOME, env_reference, is_variable_name};
@@ -32,8 +33,7 @@ fn url_in(line: &str) -> Option<String> {
 }
 
 fn command_in(line: &str) -> Result<Transport> {
-    let words = shell_words::split(&with_references(line)?)
-        .map_err(|_| Error::invalid("A quote in the command is not closed."))?;
+    let words = split_shell_line(&with_references(line)?)?;
     let mut words = words.into_iter().peekable();
     if words.peek().is_some_and(|word| word == "env") && !line.starts_with("env -") {
         words.next();

@@ -1,6 +1,7 @@
 //! A server's settings: checking them, keeping their secrets out of the store, and turning them
 //! into an address.
 
+mod command_words;
 mod files;
 pub mod import;
 mod line;
@@ -17,6 +18,7 @@ mod settings;
 mod template;
 mod vault;
 
+pub use command_words::split_command;
 pub use files::{read_json, read_json_file, read_text, write_file, write_json_file};
 pub use line::parse_line;
 pub use login_shell::login_variables;

@@ -71,7 +71,7 @@ async fn a_deadline_ends_a_task_and_cancels_it_also_across_a_restart() {
     assert_has(&message, "deadline of 4s passed while waiting for the task to finish");
     assert_has(&message, "last heard from");
     let summary = app.detail(&run).await.summary;
-    assert!(summary.may_have_taken_effect && summary.can_follow_again);
+    assert!(summary.may_have_taken_effect && summary.actions.contains(&RunAction::FollowAgain));
     assert_eq!(script.next("tasks/cancel").await.params()["taskId"], "T1");
 }
 

@@ -30,4 +30,5 @@ mod rules;
 mod script;
 mod storage;
 mod tasks;
+mod view_facts;
 mod wire;

@@ -1,8 +1,10 @@
 // What can be done from anywhere, by the palette or by a shortcut. Nothing here answers a question.
 
-import { execute } from "../../backend";
+import { execute, type RunAction } from "../../backend";
 import { THEMES } from "../../features/settings/theme";
+import { offers } from "../../shared/runs/actions";
 import { useEngine } from "../../state/engine";
+import { findServer } from "../../state/engineState";
 import { setPreference } from "../../state/library";
 import {
   type OpenDialog,
@@ -84,15 +86,17 @@ export function runActions(): Action[] {
   const engine = useEngine.getState();
   const run = selectedRun();
   if (!run) return [];
-  const canRepeat = run.tool !== null && engine.servers.some(({ id }) => id === run.serverId);
+  const can = (action: RunAction) => offers(run, action, findServer(engine, run.serverId));
   const again = async () =>
     openDialog({ type: "newRun", again: await execute({ type: "getRun", run: run.id }) });
   const actions = [
-    canRepeat && { name: "Run again", perform: again },
-    canRepeat && { name: "Save call", perform: opens({ type: "saveCall", run: run.id }) },
-    run.outcome
-      ? { name: "Delete run", perform: opens({ type: "deleteRun", run: run.id }) }
-      : { name: "Cancel run", perform: opens({ type: "endRun", how: "cancelRun", run }) },
+    can("runAgain") && { name: "Run again", perform: again },
+    can("saveCall") && { name: "Save call", perform: opens({ type: "saveCall", run: run.id }) },
+    can("delete") && { name: "Delete run", perform: opens({ type: "deleteRun", run: run.id }) },
+    can("cancel") && {
+      name: "Cancel run",
+      perform: opens({ type: "endRun", how: "cancelRun", run }),
+    },
   ];
   return actions.filter((it) => it !== false).map((it) => ({ ...it, detail: run.tool ?? "" }));
 }

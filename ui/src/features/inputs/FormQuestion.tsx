@@ -3,18 +3,19 @@
 import { useCallback, useMemo } from "react";
 import { type Answer, execute, type InputView } from "../../backend";
 import { finish, startGroup } from "../../shared/forms/draft";
+import { type Property, withValues } from "../../shared/forms/fields";
 import { SchemaForm } from "../../shared/forms/SchemaForm";
-import { type Property, readSchema } from "../../shared/forms/schema";
 import { useCheck } from "../../shared/forms/useCheck";
-import { tryParseJson, writeJson } from "../../shared/json/values";
+import { writeJson } from "../../shared/json/values";
 import { AnswerLayout, DECLINE } from "./answer/AnswerLayout";
 import { useDraft } from "./answer/drafts";
 import { Message } from "./answer/Message";
 
 type Props = { input: InputView; message: string };
 
-export function FormQuestion({ schema, ...props }: Props & { schema: string }) {
-  const properties = useMemo(() => readSchema(tryParseJson(schema) ?? null), [schema]);
+export function FormQuestion(props: Props) {
+  const { fields } = props.input;
+  const properties = useMemo(() => withValues(fields), [fields]);
   const [first, ...others] = properties;
   return first?.field.kind === "boolean" && others.length === 0 ? (
     <YesOrNo {...props} property={first} />

@@ -1,15 +1,22 @@
 import { act, screen, waitFor, within } from "@testing-library/react";
 import { expect, test, vi } from "vitest";
-import type { InputView } from "../../backend";
+import type { FieldShape, InputView } from "../../backend";
 import { useNotices } from "../../state/notices";
+import { aSentField } from "../../testing/fields";
 import { draw, feed } from "../../testing/page";
 import { anInput, aRun } from "../../testing/samples";
 import { backend, onCommand, refuse, sent } from "../../testing/script";
 import { InputDialog } from "./InputDialog";
 
 function aForm(id: string, message: string, type: "boolean" | "integer" = "boolean"): InputView {
-  const schema = JSON.stringify({ properties: { it: { type } }, required: ["it"] });
-  return anInput(id, 0, { question: { kind: "form", message, schema } });
+  const shape: FieldShape =
+    type === "boolean" ? { kind: "boolean" } : { kind: "number", whole: true };
+  const fields = [{ name: "it", required: true, field: aSentField(shape) }];
+  return anInput(id, 0, {
+    question: { kind: "form", message, schema: "{}" },
+    fields,
+    canBeRemembered: true,
+  });
 }
 
 function ask(...opened: InputView[]) {

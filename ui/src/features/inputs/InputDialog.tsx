@@ -67,7 +67,7 @@ function Question({ input }: { input: InputView }) {
   const { question } = input;
   switch (question.kind) {
     case "form":
-      return <FormQuestion input={input} {...question} />;
+      return <FormQuestion input={input} message={question.message} />;
     case "url":
       return <UrlQuestion input={input} {...question} />;
     case "sampling":

@@ -1,11 +1,13 @@
 // The rules that answer in the person's place.
 
+import { useQuery } from "@tanstack/react-query";
 import { useMemo, useRef } from "react";
 import { execute, type Rule } from "../../backend";
 import { Empty } from "../../shared/components/Empty";
 import { ErrorNote } from "../../shared/components/ErrorNote";
 import { Facts } from "../../shared/components/Facts";
 import { LongText } from "../../shared/components/LongText";
+import { withValues } from "../../shared/forms/fields";
 import { useAction } from "../../shared/hooks/useAction";
 import { useNow } from "../../shared/hooks/useNow";
 import { CallArguments } from "../../shared/json/CallArguments";
@@ -59,7 +61,14 @@ function RuleCard({ rule, now, onRemoved }: { rule: Rule; now: number; onRemoved
   const server = useServer(rule.server);
   const { error, perform } = useAction();
   const question = describeQuestion(rule.question);
-  const { verdict, details } = useMemo(() => describeAnswer(rule), [rule]);
+  const schema = rule.question.kind === "form" ? rule.question.schema : null;
+  // Without them, the values stand under their keys rather than their titles.
+  const { data: fields } = useQuery({
+    queryKey: ["fields", schema],
+    queryFn: async () =>
+      schema === null ? [] : withValues(await execute({ type: "readFields", schema })),
+  });
+  const { verdict, details } = useMemo(() => describeAnswer(rule, fields ?? []), [rule, fields]);
   const remove = () => execute({ type: "removeRule", rule: rule.id }).then(onRemoved);
   const lasts =
     rule.expiresAt === null ? "Until removed" : `${formatSpan(rule.expiresAt - now)} more`;

@@ -2,7 +2,7 @@
 
 import type { Answer, Question, Rule } from "../../backend";
 import { draftText, same } from "../../shared/forms/draft";
-import { type Field, readSchema } from "../../shared/forms/schema";
+import type { Field, Property } from "../../shared/forms/fields";
 import { isObject, type JsonValue, tryParseJson } from "../../shared/json/values";
 import { counted } from "../../shared/text/text";
 
@@ -23,11 +23,15 @@ export function describeQuestion(question: Question): string {
   }
 }
 
-export function describeAnswer({ question, answer }: Pick<Rule, "question" | "answer">): Said {
+/** `fields` are those of its form, if the question has one. */
+export function describeAnswer(
+  { question, answer }: Pick<Rule, "question" | "answer">,
+  fields: Property[],
+): Said {
   const said = (verdict: string, details: string[] = []) => ({ verdict, details });
   switch (answer.type) {
     case "accept":
-      return said("Approve", question.kind === "form" ? formValues(question.schema, answer) : []);
+      return said("Approve", question.kind === "form" ? formValues(fields, answer) : []);
     case "share":
       return said(`Share ${counted(answer.folders.length, "folder")}`, answer.folders);
     case "refuse":
@@ -42,10 +46,13 @@ export function describeAnswer({ question, answer }: Pick<Rule, "question" | "an
 }
 
 /** With the titles that the person saw in the form. */
-function formValues(schema: string, { content }: Extract<Answer, { type: "accept" }>): string[] {
+function formValues(
+  properties: Property[],
+  { content }: Extract<Answer, { type: "accept" }>,
+): string[] {
   if (content === null) return ["The form's defaults"];
   const values = tryParseJson(content);
-  const properties = readSchema(tryParseJson(schema) ?? null);
+
   return Object.entries(isObject(values) ? values : {}).map(([name, value]) => {
     const field = properties.find((property) => property.name === name)?.field;
     return `${field?.title ?? name}: ${shownValue(value, field)}`;

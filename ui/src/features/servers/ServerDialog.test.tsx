@@ -53,3 +53,28 @@ test("an edit differs from what was seen only where it was changed, and keeps a 
   expect(edit?.to).toEqual({ ...edit?.from, name: "releases-eu" });
   expect(edit?.to.transport).toEqual(server.settings.transport);
 });
+
+test("a command or a span that the engine cannot read is named, and nothing is saved", async () => {
+  onCommand("splitCommand", ({ line }) =>
+    line === "npx" ? ["npx"] : refuse("A quote is not closed."),
+  );
+  onCommand("readSpan", () => refuse("write a span of time."));
+  const { user } = draw(
+    <ServerDialog
+      server={aServer({
+        transport: { type: "stdio", command: "npx", args: [], env: [], cwd: null },
+      })}
+    />,
+  );
+  const command = screen.getByRole("textbox", { name: "Command" });
+  await user.type(command, "'");
+  await user.click(save());
+  await screen.findByText("A quote is not closed.");
+
+  await user.type(command, "{Backspace}");
+  await user.click(screen.getByText("Advanced"));
+  await user.type(await screen.findByLabelText("Deadline"), "soon");
+  await user.click(save());
+  await screen.findByText("Deadline: write a span of time.");
+  expect(sent("editServer")).toEqual([]);
+});

@@ -1,6 +1,5 @@
 // A server's settings as they are typed, and as the engine takes them.
 
-import { join, split } from "shlex";
 import type {
   AgentPolicy,
   OnAmbiguous,
@@ -9,7 +8,9 @@ import type {
   Setting,
   Transport,
 } from "../../backend";
+import { execute } from "../../backend";
 import { filledIn, type LimitsDraft, startLimits, toLimits } from "../../shared/options/options";
+import { shellWord } from "../../shared/text/shell";
 import { type OAuthDraft, startOAuth, toOAuth } from "./oauth";
 
 /** It holds the fields of every kind, so that switching between kinds loses nothing. */
@@ -56,45 +57,41 @@ export function startSettings(settings?: ServerSettings): SettingsDraft {
   };
 }
 
-export function toSettings(draft: SettingsDraft): ServerSettings {
+export async function toSettings(draft: SettingsDraft): Promise<ServerSettings> {
   return {
     name: draft.name.trim() || (draft.kind === "sample" ? "sample" : ""),
-    transport: toTransport(draft),
+    transport: await toTransport(draft),
     envFile: (draft.kind === "stdio" && draft.envFile.trim()) || null,
     project: draft.project.trim() || null,
     roots: draft.roots,
     tenant: draft.tenant.trim() || null,
     protocol: draft.protocol,
     onAmbiguous: draft.onAmbiguous,
-    limits: toLimits(draft),
+    limits: await toLimits(draft),
     oauth: toOAuth(draft.oauth),
     agents: draft.agents,
   };
 }
 
 export function addressOf(transport: Transport): string {
-  if (transport.type === "stdio") return join([transport.command, ...transport.args]);
+  if (transport.type === "stdio")
+    return [transport.command, ...transport.args].map(shellWord).join(" ");
   return transport.type === "http" ? transport.url : "Built into Taskwatch";
 }
 
-function toTransport(draft: SettingsDraft): Transport {
+async function toTransport(draft: SettingsDraft): Promise<Transport> {
   switch (draft.kind) {
     case "sample":
       return { type: "sample" };
     case "http":
       return { type: "http", url: draft.url.trim(), headers: filledIn(draft.headers) };
     case "stdio": {
-      const [command = "", ...args] = words(draft.commandLine);
+      const [command = "", ...args] = await execute({
+        type: "splitCommand",
+        line: draft.commandLine,
+      });
       const cwd = draft.cwd.trim() || null;
       return { type: "stdio", command, args, env: filledIn(draft.env), cwd };
     }
-  }
-}
-
-function words(commandLine: string): string[] {
-  try {
-    return split(commandLine);
-  } catch {
-    throw new Error("Command: a quote is not closed, or it ends in a backslash.");
   }
 }

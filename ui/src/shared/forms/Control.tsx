@@ -2,7 +2,7 @@
 
 import { rowsFor, Tick, verbatim } from "../components/fields";
 import { type Draft, draftText, same, TypedJson, typedNumber } from "./draft";
-import type { Field, Option } from "./schema";
+import type { Field, Option } from "./fields";
 
 const EXAMPLES = new Map([
   ["email", "name@example.com"],

@@ -4,7 +4,7 @@
 import type { ReactNode } from "react";
 import type { FieldProblem } from "../../backend";
 import type { Draft } from "./draft";
-import type { Field } from "./schema";
+import type { Field } from "./fields";
 
 type Props = {
   id: string;

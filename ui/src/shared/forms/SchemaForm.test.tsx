@@ -6,8 +6,8 @@ import { aField, optional, required } from "../../testing/fields";
 import { draw } from "../../testing/page";
 import { parseJson, writeJson } from "../json/values";
 import { finish, type GroupDraft, startGroup } from "./draft";
+import type { Property } from "./fields";
 import { SchemaForm } from "./SchemaForm";
-import type { Property } from "./schema";
 
 type Props = {
   properties: Property[];

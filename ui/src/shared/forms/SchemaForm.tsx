@@ -16,7 +16,7 @@ import {
   startGroup,
 } from "./draft";
 import { FieldFrame, Problems } from "./FieldFrame";
-import type { Field, Property } from "./schema";
+import type { Field, Property } from "./fields";
 import "./form.css";
 
 type Findings = {

@@ -3,7 +3,7 @@
 import { isLosslessNumber, isNumber, LosslessNumber } from "lossless-json";
 import type { FieldProblem } from "../../backend";
 import { type JsonObject, type JsonValue, parseJson, writeJson } from "../json/values";
-import type { Field, Property } from "./schema";
+import type { Field, Property } from "./fields";
 
 /** JSON as it is being typed, which need not parse yet. */
 export class TypedJson {

@@ -1,8 +1,9 @@
 // A run's options as they are typed, and as the engine takes them.
 
 import type { Limits, RunOptions, Setting } from "../../backend";
+import { execute, toFailure } from "../../backend";
 import { parseJson, writeJson } from "../json/values";
-import { parseSpan, writeSpan } from "../text/time";
+import { writeSpan } from "../text/time";
 
 export type LimitsDraft = { timeout: string; deadline: string };
 export type OptionsDraft = LimitsDraft & { headers: Setting[]; context: string };
@@ -14,8 +15,20 @@ export function startLimits(limits?: Limits): LimitsDraft {
   };
 }
 
-export function toLimits({ timeout, deadline }: LimitsDraft): Limits {
-  return { timeout: parseSpan(timeout, "Timeout"), deadline: parseSpan(deadline, "Deadline") };
+export async function toLimits({ timeout, deadline }: LimitsDraft): Promise<Limits> {
+  return {
+    timeout: await readSpan(timeout, "Timeout"),
+    deadline: await readSpan(deadline, "Deadline"),
+  };
+}
+
+/** Blank is no span at all. `field` is named in an error. */
+export async function readSpan(text: string, field: string): Promise<number | null> {
+  try {
+    return text === "" ? null : await execute({ type: "readSpan", text });
+  } catch (thrown) {
+    throw new Error(`${field}: ${toFailure(thrown).message}`);
+  }
 }
 
 export function startOptions(options?: RunOptions): OptionsDraft {
@@ -26,9 +39,9 @@ export function startOptions(options?: RunOptions): OptionsDraft {
   };
 }
 
-export function toOptions(draft: OptionsDraft): RunOptions {
+export async function toOptions(draft: OptionsDraft): Promise<RunOptions> {
   return {
-    limits: toLimits(draft),
+    limits: await toLimits(draft),
     headers: filledIn(draft.headers),
     context: toContext(draft.context),
   };

@@ -1,23 +1,26 @@
 import { expect, test } from "vitest";
 import { aRun, aSettledRun } from "../../testing/samples";
-import { activity, describeResumed, percent } from "./words";
+import { describeActivity, describeResumed, percent } from "./words";
 
 const inDoubt = { mayHaveTakenEffect: true };
 const refused = { refusedQuestion: { message: "Whose?", ambiguous: true } };
 
 test.each([
-  [aRun({ statusMessage: "Building" }), "Building"],
-  [aRun({ statusMessage: "Building", cancelRequested: true }), "Cancel requested"],
-  [aRun({ hold: { reason: "sign_in_needed", message: "", since: 0 } }), "Sign-in needed"],
-  [aSettledRun({}, { toolError: true, preview: "No" }), "Tool error: No"],
+  [aRun({ activity: "Building" }), "Building"],
+  [aRun(), "Working"],
+  [
+    aRun({ hold: { reason: "sign_in_needed", message: "", since: 0 }, activity: "Sign in." }),
+    "Sign-in needed. Sign in.",
+  ],
+  [aSettledRun({ activity: "No" }, { toolError: true }), "Tool error: No"],
   [aSettledRun({}, { unwatched: true }), "Completed while Taskwatch was closed"],
   [aSettledRun(inDoubt, { state: "timed_out" }), "Timed out. It may still have taken effect"],
-  [aSettledRun({}, { state: "timed_out" }), "Timed out. It was not sent"],
+  [aSettledRun({ neverSent: true }, { state: "timed_out" }), "Timed out. It was not sent"],
   [aSettledRun(inDoubt, { state: "lost" }), "Lost. It may still have taken effect"],
   [aSettledRun(refused, { preview: "Done" }), "Completed, but a question was refused"],
-  [aRun({ ...refused, statusMessage: "Building" }), "A question was refused. Building"],
+  [aRun({ ...refused, activity: "Building" }), "A question was refused. Building"],
 ])("a row says what is happening (%#)", (run, line) => {
-  expect(activity(run)).toBe(line);
+  expect(describeActivity(run)).toBe(line);
 });
 
 test.each([

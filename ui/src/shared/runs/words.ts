@@ -1,6 +1,6 @@
 // How a run is put into words, in the list and on its page.
 
-import type { HoldReason, Progress, Question, Resumed, RunState, RunSummary } from "../../backend";
+import type { HoldReason, Progress, Resumed, RunState, RunSummary } from "../../backend";
 import type { Tone } from "../components/tone";
 import { counted } from "../text/text";
 
@@ -46,33 +46,26 @@ export function folderName(path: string): string {
   return path.split(/[/\\]/).findLast(Boolean) ?? path;
 }
 
-export function headline(question: Question): string {
-  if (question.kind === "call") return "Waits for your approval to call";
-  if (question.kind === "sampling") return "Asks for a model's reply";
-  return question.kind === "roots" ? "Asks which folders it may read" : question.message;
-}
-
-/** What is happening now, or how it ended, in one line. */
-export function activity(run: RunSummary, question?: Question): string {
+/** The run's activity, led by the facts that its row has no other place for. */
+export function describeActivity(run: RunSummary): string {
   const { word } = describeState(run);
-  const { outcome } = run;
+  const { outcome, activity } = run;
   if (!outcome) {
-    if (question) return headline(question);
-    if (run.cancelRequested) return "Cancel requested";
-    if (run.hold) return HOLDS[run.hold.reason];
-    const doing = run.progress?.message ?? run.statusMessage ?? word;
-    return run.refusedQuestion ? `A question was refused. ${doing}` : doing;
+    const refused = run.refusedQuestion && run.state !== "needs_input" && "A question was refused";
+    return [run.hold && HOLDS[run.hold.reason], refused, activity ?? word]
+      .filter(Boolean)
+      .join(". ");
   }
+  // Whoever hands a task off knows that it goes on.
   if (run.mayHaveTakenEffect && run.state !== "handed_off") {
     return `${word}. It may still have taken effect`;
   }
-  if (run.state === "timed_out") return `${word}. It was not sent`;
+  if (run.neverSent && run.state === "timed_out") return `${word}. It was not sent`;
   if (run.refusedQuestion) {
     return `${word}${run.state === "completed" ? ", but" : " after"} a question was refused`;
   }
   const lead = outcome.unwatched ? `${word} while Taskwatch was closed` : word;
-  const rest = outcome.preview ?? outcome.error?.message;
-  return rest ? `${lead}: ${rest}` : lead;
+  return activity ? `${lead}: ${activity}` : lead;
 }
 
 /** From 0 to 100, or `null` where the server named no total. */

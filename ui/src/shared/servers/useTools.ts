@@ -1,7 +1,7 @@
 // A server's tools, read again when it says that they changed or when its settings do.
 
 import { useQuery } from "@tanstack/react-query";
-import { execute, type ServerId, type ServerView, type Tool } from "../../backend";
+import { execute, type ServerId, type ServerView, type ToolView } from "../../backend";
 import { findServer } from "../../state/engineState";
 
 export function useTools(server: ServerId) {
@@ -20,7 +20,7 @@ function toolsRevision(server: ServerView | undefined): string | undefined {
 }
 
 /** Those that match by name come first. */
-export function searchTools(tools: Tool[], search: string): Tool[] {
+export function searchTools(tools: ToolView[], search: string): ToolView[] {
   const wanted = search.trim().toLowerCase();
   const has = (text: string | null) => text?.toLowerCase().includes(wanted) ?? false;
   const byName = tools.filter((tool) => has(tool.name));

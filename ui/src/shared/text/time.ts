@@ -1,4 +1,4 @@
-// Spans and points of time as people read and write them.
+// Spans and points of time as people read them.
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
@@ -23,23 +23,7 @@ export function formatFinalSpan(millis: number): string {
   return millis < 50 ? "<0.1s" : `${(millis / SECOND).toFixed(1)}s`;
 }
 
-/** Reads `90`, `500ms` or `1h 30m`. Blank is no span at all. `what` names the field in an error. */
-export function parseSpan(text: string, what: string): number | null {
-  const written = text.trim().toLowerCase();
-  if (written === "") return null;
-  const part = /(\d+(?:\.\d+)?)\s*(ms|s|m|h|d)\s*/g;
-  const withUnit = /^[\d.]+$/.test(written) ? `${written}s` : written;
-  let total = 0;
-  for (const [, count, unit] of withUnit.matchAll(part)) {
-    total += Math.round(Number(count) * UNITS[unit as keyof typeof UNITS]);
-  }
-  if (withUnit.replace(part, "") !== "" || total <= 0 || !Number.isSafeInteger(total)) {
-    throw new Error(`${what}: write a span of time, like 30s, 5m or 1h 30m.`);
-  }
-  return total;
-}
-
-/** The exact span, as `parseSpan` reads it. */
+/** The exact span, as the engine reads it back. */
 export function writeSpan(millis: number | null): string {
   let rest = millis ?? 0;
   const parts: string[] = [];

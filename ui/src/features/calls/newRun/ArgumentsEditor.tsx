@@ -1,13 +1,13 @@
 // A call's arguments, as a form or as raw JSON. Switching between the two keeps them.
 
 import { useCallback, useMemo, useState } from "react";
-import { execute } from "../../../backend";
+import { execute, type ToolView } from "../../../backend";
 import { rowsFor, verbatim } from "../../../shared/components/fields";
 import { Segmented } from "../../../shared/components/Segmented";
 import { finish, type GroupDraft, startGroup } from "../../../shared/forms/draft";
 import { Problems } from "../../../shared/forms/FieldFrame";
+import { withValues } from "../../../shared/forms/fields";
 import { SchemaForm } from "../../../shared/forms/SchemaForm";
-import { readSchema } from "../../../shared/forms/schema";
 import { useCheck } from "../../../shared/forms/useCheck";
 import { isObject, tryParseJson, writeJson } from "../../../shared/json/values";
 
@@ -16,8 +16,8 @@ const MODES = [
   ["json", "JSON"],
 ] as const;
 
-export function useArguments(schema: string, earlier?: string) {
-  const properties = useMemo(() => readSchema(tryParseJson(schema) ?? null), [schema]);
+export function useArguments({ inputSchema: schema, fields }: ToolView, earlier?: string) {
+  const properties = useMemo(() => withValues(fields), [fields]);
   /** A string is raw JSON. */
   const [draft, setDraft] = useState<GroupDraft | string>(() =>
     earlier === undefined ? startGroup(properties) : (asGroup(earlier) ?? earlier),

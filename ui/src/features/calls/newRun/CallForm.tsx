@@ -1,17 +1,17 @@
 // One tool's description, arguments and options, and the button that starts it.
 
 import { useState } from "react";
-import { execute, type RunDetail, type ServerView, type Tool } from "../../../backend";
+import { execute, type RunDetail, type ServerView, type ToolView } from "../../../backend";
 import { Callout } from "../../../shared/components/Callout";
 import { Disclosure } from "../../../shared/components/Disclosure";
 import { DialogForm } from "../../../shared/components/FormDialog";
 import { SelectField, TextField } from "../../../shared/components/fields";
 import { LongText } from "../../../shared/components/LongText";
 import { OptionFields } from "../../../shared/options/OptionFields";
-import { startOptions, toOptions } from "../../../shared/options/options";
+import { readSpan, startOptions, toOptions } from "../../../shared/options/options";
 import { ToolHints } from "../../../shared/servers/ToolHints";
 import { clip } from "../../../shared/text/text";
-import { parseSpan, writeSpan } from "../../../shared/text/time";
+import { writeSpan } from "../../../shared/text/time";
 import { showStartedRun } from "../../../state/navigation";
 import { type CallToSave, SaveCallDialog } from "../saved/SaveCallDialog";
 import { ArgumentsEditor, useArguments } from "./ArgumentsEditor";
@@ -23,10 +23,10 @@ const PREFERENCES = [
   ["forbid", "Never"],
 ] as const;
 
-type Props = { server: ServerView; tool: Tool; runId: string; again?: RunDetail };
+type Props = { server: ServerView; tool: ToolView; runId: string; again?: RunDetail };
 
 export function CallForm({ server, tool, runId, again }: Props) {
-  const args = useArguments(tool.inputSchema, again?.call?.arguments);
+  const args = useArguments(tool, again?.call?.arguments);
   const [options, setOptions] = useState(() => startOptions(again?.options));
   const [task, setTask] = useState(again?.call?.task ?? "prefer");
   const [ttl, setTtl] = useState(() => writeSpan(again?.call?.taskTtl ?? null));
@@ -40,9 +40,9 @@ export function CallForm({ server, tool, runId, again }: Props) {
       server: server.id,
       tool: tool.name,
       arguments: args.text,
-      options: toOptions(options),
+      options: await toOptions(options),
       task,
-      taskTtl: parseSpan(ttl, "Keep the task for"),
+      taskTtl: await readSpan(ttl, "Keep the task for"),
       again: again?.summary.id ?? null,
     };
   }

@@ -2,8 +2,6 @@
 
 import type { InputView, RuleSpan } from "../../../backend";
 import { Tick } from "../../../shared/components/fields";
-import { useEngine } from "../../../state/engine";
-import { findRun } from "../../../state/engineState";
 import "./remember.css";
 
 type Props = { input: InputView; span: RuleSpan | null; onChange: (span: RuleSpan | null) => void };
@@ -11,8 +9,7 @@ type Props = { input: InputView; span: RuleSpan | null; onChange: (span: RuleSpa
 /** Shows nothing for a question that no rule may answer. */
 export function Remember({ input, span, onChange }: Props) {
   const { kind } = input.question;
-  const hasTool = useEngine((engine) => Boolean(findRun(engine, input.run)?.tool));
-  if (!hasTool || kind === "url" || kind === "sampling") return null;
+  if (!input.canBeRemembered) return null;
   return (
     <div className="row remember">
       <Tick

@@ -13,10 +13,9 @@ import { ErrorNote } from "../../../shared/components/ErrorNote";
 import { LongText } from "../../../shared/components/LongText";
 import type { Action } from "../../../shared/hooks/useAction";
 import { useNow } from "../../../shared/hooks/useNow";
-import { HOLDS, headline } from "../../../shared/runs/words";
+import { HOLDS } from "../../../shared/runs/words";
 import { EditServerButton } from "../../../shared/servers/EditServerButton";
 import { SignInOffer } from "../../../shared/servers/SignIn";
-import { clip } from "../../../shared/text/text";
 import { formatSpan } from "../../../shared/text/time";
 import { useEngine } from "../../../state/engine";
 import { openDialog } from "../../../state/navigation";
@@ -32,7 +31,7 @@ export function Attention({ detail, events, action }: Props) {
   const run = detail.summary;
   const inputs = useEngine((engine) => engine.inputs);
   const error = run.outcome?.error;
-  const isAbandoned = run.origin?.waiter === null && !run.outcome && !run.cancelRequested;
+  const isAbandoned = run.origin?.waiter === null && run.actions.includes("cancel");
   return (
     <>
       {!run.outcome && <LiveStatus detail={detail} events={events} />}
@@ -92,7 +91,7 @@ function OpenInput({ input }: { input: InputView }) {
   );
   return (
     <Callout tone="ask" actions={review}>
-      <strong className="clamp">{clip(headline(input.question), 600)}</strong>
+      <strong className="clamp">{input.headline}</strong>
       <p className="dim">
         Waiting for {formatSpan(now - input.askedAt)}
         {input.run === null && ". It may belong to another run."}
@@ -108,7 +107,7 @@ function Held({ run, hold, action }: { run: RunSummary; hold: Hold; action: Acti
     <>
       {!run.cancelRequested && <StopWaiting run={run} />}
       {hold.reason !== "server_error" && <EditServerButton id={run.serverId} />}
-      {hold.reason === "address_changed" && (
+      {run.actions.includes("acceptNewAddress") && (
         <button type="button" onClick={accept}>
           Use the new address
         </button>
@@ -125,6 +124,7 @@ function Held({ run, hold, action }: { run: RunSummary; hold: Hold; action: Acti
 }
 
 function StopWaiting({ run }: { run: RunSummary }) {
+  if (!run.actions.includes("stopWaiting")) return null;
   return (
     <button type="button" onClick={() => openDialog({ type: "endRun", how: "stopWaiting", run })}>
       Stop waiting

@@ -3,7 +3,7 @@
 import type { EngineEvent, RunDetail } from "../../../backend";
 import { Callout } from "../../../shared/components/Callout";
 import { useNow } from "../../../shared/hooks/useNow";
-import { activity, percent } from "../../../shared/runs/words";
+import { describeActivity, percent } from "../../../shared/runs/words";
 import { clip } from "../../../shared/text/text";
 import { formatSpan } from "../../../shared/text/time";
 import { ProgressBar } from "../list/ProgressBar";
@@ -19,10 +19,10 @@ export function LiveStatus({ detail, events }: { detail: RunDetail; events: Engi
   const ttl = shortTtl(detail, now);
   return (
     <>
-      {isMoving && (run.progress || run.statusMessage) && (
+      {isMoving && run.activity !== null && (
         <div className="now">
           {/* Beside a bar it changes often, and must not move the tabs by wrapping. */}
-          <p className={hasBar ? "cut" : "clamp"}>{clip(activity(run), 600)}</p>
+          <p className={hasBar ? "cut" : "clamp"}>{clip(describeActivity(run), 600)}</p>
           {hasBar && (
             <div className="row">
               <ProgressBar run={run} />

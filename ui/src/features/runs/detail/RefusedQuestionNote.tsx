@@ -9,15 +9,14 @@ import { openDialog } from "../../../state/navigation";
 import { editServer } from "../../../state/servers";
 
 export function RefusedQuestionNote({ detail, action }: { detail: RunDetail; action: Action }) {
-  const { serverId, refusedQuestion, outcome } = detail.summary;
+  const { serverId, refusedQuestion, actions } = detail.summary;
   const server = useServer(serverId);
   if (!refusedQuestion) return null;
   const isMendable = server !== undefined && refusedQuestion.ambiguous;
   const willAsk = isMendable && server.settings.onAmbiguous === "ask";
 
   const offer = willAsk
-    ? outcome &&
-      detail.call && (
+    ? actions.includes("runAgain") && (
         <button type="button" onClick={() => openDialog({ type: "newRun", again: detail })}>
           Run again
         </button>

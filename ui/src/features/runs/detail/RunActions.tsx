@@ -1,7 +1,13 @@
 // What can be done with a run in the state that it is in.
 
-import { execute, pickReferenceDestination, type RunDetail } from "../../../backend";
+import {
+  execute,
+  pickReferenceDestination,
+  type RunAction,
+  type RunDetail,
+} from "../../../backend";
 import type { Action } from "../../../shared/hooks/useAction";
+import { offers } from "../../../shared/runs/actions";
 import { useServer } from "../../../state/engine";
 import { openDialog } from "../../../state/navigation";
 import { RunMenu } from "./RunMenu";
@@ -17,15 +23,15 @@ export function RunActions({ detail, action }: { detail: RunDetail; action: Acti
     openDialog({ type: "handedOff", file, handedOff });
   }
 
-  const live = !run.outcome;
+  const can = (it: RunAction) => offers(run, it, server);
   return (
     <div className="row run-actions">
-      {live && detail.task && (
+      {can("handOff") && (
         <button type="button" onClick={() => action.perform(handOff)}>
           Hand off
         </button>
       )}
-      {live && !run.cancelRequested && (
+      {can("cancel") && (
         <button
           type="button"
           className="bad"
@@ -34,7 +40,7 @@ export function RunActions({ detail, action }: { detail: RunDetail; action: Acti
           Cancel run
         </button>
       )}
-      {server && run.canFollowAgain && (
+      {can("followAgain") && (
         <button
           type="button"
           onClick={() => action.perform(() => execute({ type: "followAgain", run: run.id }))}
@@ -42,7 +48,7 @@ export function RunActions({ detail, action }: { detail: RunDetail; action: Acti
           Follow again
         </button>
       )}
-      {server && !live && detail.call && (
+      {can("runAgain") && (
         <button type="button" onClick={() => openDialog({ type: "newRun", again: detail })}>
           Run again
         </button>

@@ -31,7 +31,7 @@ export function RunMenu({ detail, action }: { detail: RunDetail; action: Action 
   }
 
   const items: MenuItem[] = [];
-  if (server && call) {
+  if (server && call && summary.actions.includes("saveCall")) {
     items.push(
       { icon: Bookmark, title: "Save call…", act: () => openDialog({ type: "saveCall", run }) },
       {
@@ -42,7 +42,7 @@ export function RunMenu({ detail, action }: { detail: RunDetail; action: Action 
     );
   }
   items.push({ icon: Download, title: "Export as JSON…", act: () => action.perform(exportRun) });
-  if (summary.outcome) {
+  if (summary.actions.includes("delete")) {
     items.push({
       icon: Trash2,
       title: "Delete…",

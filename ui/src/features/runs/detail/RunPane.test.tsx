@@ -30,7 +30,10 @@ function offers(): string[] {
     .flatMap((button) => button.textContent || []);
 }
 
-const leftTask = aSettledRun({ canFollowAgain: true }, { state: "interrupted" });
+const leftTask = aSettledRun(
+  { actions: ["followAgain", "runAgain", "saveCall", "delete"] },
+  { state: "interrupted" },
+);
 
 test("cancelling asks first, and is offered no longer once it is requested", async () => {
   const { user } = await open(aRun());
@@ -38,7 +41,7 @@ test("cancelling asks first, and is offered no longer once it is requested", asy
   expect(useNavigation.getState().dialog).toMatchObject({ type: "endRun", how: "cancelRun" });
   expect(sent("cancelRun")).toEqual([]);
 
-  publish(aRun({ revision: 2, cancelRequested: true }));
+  publish(aRun({ revision: 2, cancelRequested: true, actions: ["stopWaiting"] }));
   await screen.findByRole("button", { name: "Stop waiting" });
   expect(offers()).toEqual([]);
 });
@@ -64,7 +67,7 @@ test("a run whose server was removed can only be exported or deleted", async () 
 test("a changed address is used only when the person says so", async () => {
   const hold = { reason: "address_changed", message: "It moved.", since: 0 } as const;
   onCommand("acceptNewAddress", () => aRun());
-  const { user } = await open(aRun({ hold, needsPerson: true }));
+  const { user } = await open(aRun({ hold, needsPerson: true, actions: ["acceptNewAddress"] }));
   expect(sent("acceptNewAddress")).toEqual([]);
   await user.click(screen.getByRole("button", { name: "Use the new address" }));
   expect(sent("acceptNewAddress")).toMatchObject([{ run: "run" }]);

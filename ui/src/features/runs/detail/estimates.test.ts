@@ -54,6 +54,7 @@ function detailOf(task: Partial<Task>, summary = aRun()): RunDetail {
     deadlineAt: null,
     lastHeardAt: 1000,
     warnings: [],
+    unsaved: null,
   };
 }
 

@@ -39,6 +39,6 @@ async function readRun(run: RunId, previous: RunReading | undefined): Promise<Ru
 /** The feed is ahead of any reading, and the run's row shows what it says. */
 function withLatestProgress({ detail, events }: RunReading, listed?: RunSummary): RunReading {
   if (!listed || listed.revision <= detail.summary.revision) return { detail, events };
-  const { progress, statusMessage } = listed;
-  return { detail: { ...detail, summary: { ...detail.summary, progress, statusMessage } }, events };
+  const { progress, activity } = listed;
+  return { detail: { ...detail, summary: { ...detail.summary, progress, activity } }, events };
 }

@@ -20,7 +20,7 @@ export function AttachDialog({ server }: { server: ServerView }) {
   });
 
   async function attach() {
-    const command = { server: server.id, task: task.trim(), options: toOptions(options) };
+    const command = { server: server.id, task: task.trim(), options: await toOptions(options) };
     showStartedRun(await execute({ type: "attach", ...command }));
   }
 

@@ -19,7 +19,7 @@ export function ResumeDialog() {
 
   async function resume() {
     if (file === "") throw new Error("Choose the file that holds the task's reference.");
-    const command = { file, server: server?.id ?? null, options: toOptions(options) };
+    const command = { file, server: server?.id ?? null, options: await toOptions(options) };
     showStartedRun(await execute({ type: "resume", ...command }));
   }
 

@@ -44,7 +44,7 @@ export function RunList({ filter, rows, onNearEnd }: Props) {
   }, [filter]);
 
   function onKeyDown(event: KeyboardEvent) {
-    const ended = rows[index]?.run?.outcome ? selected : null;
+    const ended = rows[index]?.run?.actions.includes("delete") ? selected : null;
     if (event.key === "Delete" && ended) {
       gap.current = index - 0.5;
       openDialog({ type: "deleteRun", run: ended });

@@ -13,11 +13,19 @@ test("a row follows its run's progress, and then says how it ended", () => {
   draw(<RunRow listed={run} selected={false} />);
   expect(screen.queryByRole("progressbar")).toBeNull();
 
-  feed({ runs: [aRun({ revision: 2, progress: { value: 31, total: 50, message: "Copying" } })] });
+  feed({
+    runs: [
+      aRun({
+        revision: 2,
+        activity: "Copying",
+        progress: { value: 31, total: 50, message: "Copying" },
+      }),
+    ],
+  });
   expect(screen.getByRole("progressbar").getAttribute("aria-valuenow")).toBe("62");
   expect(text()).toContain("Copying");
 
-  feed({ runs: [aSettledRun({ revision: 3 }, { toolError: true, preview: "No such table" })] });
+  feed({ runs: [aSettledRun({ revision: 3, activity: "No such table" }, { toolError: true })] });
   expect(screen.queryByRole("progressbar")).toBeNull();
   expect(screen.getByRole("img", { name: "Tool error" })).toBeTruthy();
   expect(text()).toContain("Tool error: No such table");

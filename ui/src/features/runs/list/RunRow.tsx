@@ -3,7 +3,7 @@
 import { memo } from "react";
 import type { Origin, RunId, RunSummary } from "../../../backend";
 import { useNow } from "../../../shared/hooks/useNow";
-import { activity, folderName, runName } from "../../../shared/runs/words";
+import { describeActivity, folderName, runName } from "../../../shared/runs/words";
 import { clip } from "../../../shared/text/text";
 import { formatFinalSpan, formatSpan } from "../../../shared/text/time";
 import { useEngine } from "../../../state/engine";
@@ -18,8 +18,6 @@ export function rowId(run: RunId): string {
 
 export const RunRow = memo(({ listed, selected }: { listed: RunSummary; selected: boolean }) => {
   const run = useEngine((engine) => findRun(engine, listed.id)) ?? listed;
-  const inputs = useEngine((engine) => (run.state === "needs_input" ? engine.inputs : undefined));
-  const question = inputs?.find((input) => input.run === run.id)?.question;
   const now = useNow(!run.outcome);
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/useFocusableInteractive: the list has the focus and takes the keys
@@ -40,8 +38,8 @@ export const RunRow = memo(({ listed, selected }: { listed: RunSummary; selected
       </div>
       <div className="row hint">
         <ProgressBar run={run} />
-        <span className={question ? "grow cut ask" : "grow cut"}>
-          {clip(activity(run, question), 300)}
+        <span className={run.state === "needs_input" ? "grow cut ask" : "grow cut"}>
+          {clip(describeActivity(run), 300)}
         </span>
         <span className="figure">
           {run.outcome

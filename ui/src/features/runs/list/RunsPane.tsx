@@ -7,7 +7,7 @@ import { Empty } from "../../../shared/components/Empty";
 import { ErrorNote } from "../../../shared/components/ErrorNote";
 import { verbatim } from "../../../shared/components/fields";
 import { IconButton } from "../../../shared/components/IconButton";
-import { describeResumed, headline } from "../../../shared/runs/words";
+import { describeResumed } from "../../../shared/runs/words";
 import { useEngine } from "../../../state/engine";
 import { narrow, openNewRun, useNavigation, type View } from "../../../state/navigation";
 import { notifyFailure } from "../../../state/notices";
@@ -111,7 +111,7 @@ function UnownedInputs() {
       <div key={input.id} className="line row">
         <CirclePause className="ask" />
         <span className="grow cut ask">
-          {input.server}: {headline(input.question)}
+          {input.server}: {input.headline}
         </span>
         <button type="button" className="link" onClick={() => showInput(input.id)}>
           Review

@@ -1,0 +1,48 @@
+//! What a run's summary says of it, so that no front end works that out.
+
+use super::{HoldReason, Run, RunAction, one_line};
+
+const LONGEST_ACTIVITY: usize = 300;
+
+impl Run {
+    pub(super) fn actions(&self) -> Vec<RunAction> {
+        let is_live = self.outcome().is_none();
+        let hold = self.hold.as_ref().map(|hold| hold.reason);
+        let actions = [
+            (RunAction::Cancel, is_live && self.cancel.is_none()),
+            (RunAction::StopWaiting, is_live && (hold.is_some() || self.cancel.is_some())),
+            (RunAction::HandOff, is_live && self.task_reference().is_ok()),
+            (RunAction::AcceptNewAddress, is_live && hold == Some(HoldReason::AddressChanged)),
+            (RunAction::FollowAgain, self.can_follow_again()),
+            (RunAction::RunAgain, !is_live && self.call.is_some()),
+            (RunAction::SaveCall, self.call.is_some()),
+            (RunAction::Delete, !is_live),
+        ];
+        actions
+            .into_iter()
+            .filter_map(|(action, is_possible)| is_possible.then_some(action))
+            .collect()
+    }
+
+    pub(super) fn activity(&self) -> Option<String> {
+        let line = |text: &str| one_line(text, LONGEST_ACTIVITY);
+        if let Some(outcome) = self.outcome() {
+            let error = outcome.error.as_ref().map(|error| &error.message);
+            return error.or(outcome.preview.as_ref()).map(|text| line(text));
+        }
+        if let Some(input) = self.open_inputs().next() {
+            return Some(line(input.request.question.headline()));
+        }
+        match (&self.cancel, &self.hold) {
+            (Some(_), Some(hold)) => Some(line(&format!("Cancel requested. {}", hold.message))),
+            (Some(_), None) => Some("Cancel requested".to_owned()),
+            (None, Some(hold)) => Some(line(&hold.message)),
+            (None, None) => {
+                let progress = self.progress.as_ref();
+                let said =
+                    progress.and_then(|it| it.message.as_ref()).or(self.status_message.as_ref());
+                said.map(|text| line(text)).or_else(|| progress.map(|it| line(&it.count())))
+            }
+        }
+    }
+}
