@@ -6,6 +6,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use serde_json::{Value, json};
+use tauri_build::{AppManifest, Attributes};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
@@ -32,8 +33,22 @@ fn build() -> Result {
     // Tauri writes `gen/` into the working folder, and reads the manifest from there.
     fs::copy(root.join("Cargo.toml"), out.join("Cargo.toml"))?;
     env::set_current_dir(&out)?;
-    let attributes = tauri_build::Attributes::new().config_path(root.join("tauri.conf.json"));
+    let config = root.join("tauri.conf.json");
+    let attributes = Attributes::new().app_manifest(app_manifest(&config)?).config_path(config);
     Ok(tauri_build::try_build(attributes)?)
+}
+
+/// Without a manifest, Tauri lets any local page call any of the app's commands. This one declares
+/// those that the window's capability allows.
+fn app_manifest(config: &Path) -> Result<AppManifest> {
+    let config: Value = serde_json::from_slice(&fs::read(config)?)?;
+    let permissions = config["app"]["security"]["capabilities"][0]["permissions"].as_array();
+    let commands = permissions.into_iter().flatten().filter_map(|permission| {
+        Some(&*permission.as_str()?.strip_prefix("allow-")?.replace('-', "_").leak())
+    });
+    // By default Tauri has cargo watch a folder that the package lacks, which builds it every time.
+    let manifest = AppManifest::new().permissions_path_pattern("permissions/*.toml");
+    Ok(manifest.commands(commands.collect::<Vec<_>>().leak()))
 }
 
 fn build_ui(ui: &Path, dist: &Path) -> Result {

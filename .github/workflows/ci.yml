@@ -40,7 +40,7 @@ jobs:
         env:
           TASKWATCH_HOME: ${{ runner.temp }}/taskwatch
         run: |
-          cargo build --locked --bin taskwatch
+          cargo build --locked --bins
           npm test --prefix ui
           target/debug/taskwatch server add sample --sample
           target/debug/taskwatch run sample backfill --args '{"rows": 10, "seconds": 1}'

@@ -1,61 +1,57 @@
-//! The `taskwatch` binary: reads the command line, and becomes the host or one of its clients.
+//! The `taskwatch-host` program: it runs the engine for a data folder, serves the socket, and shows
+//! the window when asked. `taskwatch` starts it, or becomes it.
 
-mod cli;
-mod data_dir;
+#![cfg_attr(windows, windows_subsystem = "windows")]
+
 mod desktop;
 mod host;
 mod logging;
-mod proxy;
 
 use std::path::Path;
 use std::process::ExitCode;
 
-use cli::{Cli, Mode, Outcome, Output, Status};
-use desktop::Opening;
-use futures::FutureExt;
-use host::{Lifetime, Started};
-use taskwatch_engine::model::{Error, Result};
-use tokio::runtime::{Builder, Runtime};
+use desktop::{Opening, UpgradeNotice};
+use host::{Lifetime, Started, starter};
+use taskwatch_api::{Error, Result};
+use taskwatch_cli::{CliResult, HostCli, HostMode, Output, Status, upgrade_notes};
+use taskwatch_shared::data_dir;
+use taskwatch_socket::upgrade::{self, Progress};
+use tokio::runtime::Runtime;
 
 fn main() -> ExitCode {
-    let Cli { json, mode } = match cli::parse() {
+    let HostCli { json, mode } = match taskwatch_cli::parse() {
         Ok(cli) => cli,
         Err(status) => return status.into(),
     };
     let output = Output { json };
-    run(mode, output).unwrap_or_else(|failure| failure.report(output)).into()
-}
-
-fn run(mode: Option<Mode>, output: Output) -> Outcome<Status> {
-    match mode {
-        Some(Mode::Client(command)) => return as_client(cli::run(*command, output)),
-        Some(Mode::Proxy { server }) => return as_client(proxy::serve(server).map(Ok)),
-        None => launch(output)?,
-        Some(Mode::Serve) => serve(output)?,
-        Some(Mode::Quit) => as_client(cli::quit(output))?,
-        Some(Mode::Completions { shell }) => cli::completions(shell, output)?,
-        Some(Mode::DemoServer) => serve_sample()?,
-        Some(Mode::Host { tray, home }) => {
-            if let Err(error) = serve_in_background(tray, home.as_deref()) {
-                host::report_failure(&error);
-                return Ok(Status::Failed);
-            }
+    let ended = match mode {
+        None => with_runtime(|runtime| launch(runtime, output)),
+        Some(HostMode::Serve) => with_runtime(|runtime| serve(runtime, output)),
+        Some(HostMode::Background { tray, home }) => {
+            starter::leave();
+            let ended = with_runtime(|runtime| serve_in_background(runtime, tray, home.as_deref()));
+            let ended = ended.inspect_err(starter::report_failure);
+            return if ended.is_ok() { Status::Done } else { Status::Failed }.into();
         }
-    }
-    Ok(Status::Done)
+    };
+    ended.map_or_else(|failure| failure.report(output), |()| Status::Done).into()
 }
 
 /// Opens the window: as the host, or in the host that is there.
-fn launch(output: Output) -> Outcome {
+fn launch(runtime: &Runtime, output: Output) -> CliResult {
     // Starting GTK takes some of them out of the environment.
-    let variables = desktop::launch_variables();
+    let variables = taskwatch_socket::desktop_variables();
     desktop::require_display()?;
-    let runtime = new_runtime()?;
     let started = runtime.block_on(async {
         let data_dir = data_dir::ensure()?;
-        let started = start_host(&data_dir, Lifetime::UntilIdle).await?;
+        let (mut in_terminal, mut on_desktop) = (upgrade_notes(), UpgradeNotice::default());
+        let show = move |progress| {
+            in_terminal(progress);
+            on_desktop.show(progress);
+        };
+        let started = start_host(&data_dir, Lifetime::UntilIdle, show).await?;
         if started.is_none() {
-            let host_ended = host::open_window(&data_dir, variables).await?;
+            let host_ended = taskwatch_socket::open_window(&data_dir, variables).await?;
             if desktop::is_launched_by_webdriver() {
                 host_ended.await;
             }
@@ -63,68 +59,59 @@ fn launch(output: Output) -> Outcome {
         Ok(started)
     });
     let started = started.inspect_err(desktop::show_failure)?;
-    cli::announce_window(output)?;
-    Ok(started.map_or(Ok(()), |started| attend(runtime, started, Opening::Window))?)
+    taskwatch_cli::announce_window(output)?;
+    Ok(started.map_or(Ok(()), |started| run_until_quit(runtime, started, Opening::Window))?)
 }
 
-fn serve(output: Output) -> Outcome {
-    let (runtime, data_dir) = (new_runtime()?, data_dir::ensure()?);
-    let started =
-        runtime.block_on(start_host(&data_dir, Lifetime::UntilQuit))?.ok_or_else(|| {
-            let folder = data_dir.display();
-            Error::conflict(format!(
-                "Taskwatch is already running on {folder}. `taskwatch quit` stops it."
-            ))
-        })?;
+fn serve(runtime: &Runtime, output: Output) -> CliResult {
+    let data_dir = data_dir::ensure()?;
+    let starting = start_host(&data_dir, Lifetime::UntilQuit, upgrade_notes());
+    let started = runtime.block_on(starting)?.ok_or_else(|| {
+        let folder = data_dir.display();
+        Error::conflict(format!(
+            "Taskwatch is already running on {folder}. `taskwatch quit` stops it."
+        ))
+    })?;
     // The engine is at work by now, and must not be cut short over a line that nobody can read.
-    cli::announce_serving(&data_dir, output).ok();
-    Ok(attend(runtime, started, Opening::Nothing)?)
+    taskwatch_cli::announce_serving(&data_dir, output).ok();
+    Ok(run_until_quit(runtime, started, Opening::Nothing)?)
 }
 
-fn serve_in_background(tray: bool, home: Option<&Path>) -> Result<()> {
-    host::leave_starter();
-    let (runtime, data_dir) =
-        (new_runtime()?, home.map_or_else(data_dir::ensure, data_dir::ensure_at)?);
-    let Some(started) = runtime.block_on(start_host(&data_dir, Lifetime::UntilIdle))? else {
-        return Ok(());
-    };
-    host::report_success();
-    attend(runtime, started, if tray { Opening::Tray } else { Opening::Nothing })
+fn serve_in_background(runtime: &Runtime, tray: bool, home: Option<&Path>) -> Result<()> {
+    let data_dir = home.map_or_else(data_dir::ensure, data_dir::ensure_at)?;
+    // The clients that wait show an upgrade themselves.
+    let starting = start_host(&data_dir, Lifetime::UntilIdle, |_| {});
+    let Some(started) = runtime.block_on(starting)? else { return Ok(()) };
+    starter::report_success();
+    run_until_quit(runtime, started, if tray { Opening::Tray } else { Opening::Nothing })
 }
 
-async fn start_host(data_dir: &Path, lifetime: Lifetime) -> Result<Option<Started>> {
+/// `show_upgrade` is called on this thread, whichever host it is that upgrades the database.
+async fn start_host(
+    data_dir: &Path,
+    lifetime: Lifetime,
+    show_upgrade: impl FnMut(Progress),
+) -> Result<Option<Started>> {
     logging::start(data_dir);
-    host::start(data_dir, lifetime)
+    upgrade::showing(data_dir, host::start(data_dir, lifetime), show_upgrade)
         .await
         .inspect_err(|error| tracing::error!(%error, "cannot start"))
 }
 
-/// Lends the main thread to the desktop until the host ends.
-fn attend(runtime: Runtime, started: Started, opening: Opening) -> Result<()> {
+/// The desktop has the main thread until the host ends.
+fn run_until_quit(runtime: &Runtime, started: Started, opening: Opening) -> Result<()> {
     let Started { host, window_requests, ended } = started;
-    let attended = desktop::attend(&runtime, &host, window_requests, opening);
+    let shown = desktop::run(runtime, &host, window_requests, opening);
     host.quit();
-    let ended = runtime.block_on(ended);
-    // A keyring that is still prompting must not keep the process alive.
+    runtime.block_on(ended).map_err(|cause| Error::internal(&cause))?;
+    shown
+}
+
+fn with_runtime<E: From<Error>>(work: impl FnOnce(&Runtime) -> Result<(), E>) -> Result<(), E> {
+    let runtime = Runtime::new().map_err(|cause| Error::internal(&cause))?;
+    let result = work(&runtime);
+    // A keyring that is still prompting, or an upgrade that was stopped, must not keep the process
+    // alive.
     runtime.shutdown_background();
-    attended.and(ended.map_err(|cause| Error::internal(&cause)))
-}
-
-fn serve_sample() -> Result<()> {
-    let tasks = data_dir::ensure()?.join("sample-tasks");
-    let served = new_runtime()?.block_on(taskwatch_demo::serve_stdio(tasks));
-    served.map_err(|cause| Error::internal(&cause))
-}
-
-fn as_client<T>(command: impl Future<Output = Outcome<T>>) -> Outcome<T> {
-    let runtime = Builder::new_current_thread().enable_all().build();
-    let runtime = runtime.map_err(|cause| Error::internal(&cause))?;
-    let outcome = runtime.block_on(command);
-    // A read of stdin cannot be taken back, and must not keep the process alive.
-    runtime.shutdown_background();
-    outcome
-}
-
-fn new_runtime() -> Result<Runtime> {
-    Runtime::new().map_err(|cause| Error::internal(&cause))
+    result
 }

@@ -1,5 +1,6 @@
 //! Keeps imports pointing one way, as docs/architecture.md describes.
 
+mod crates;
 mod names;
 
 use std::fs;
@@ -48,7 +49,8 @@ fn engine_rule(module: &str, path: &[&str]) -> Option<String> {
 }
 
 fn binary_rule(module: &str, path: &[&str]) -> Option<String> {
-    (is_part_of(path[0], "tauri") && module != "desktop").then(|| "only desktop uses Tauri".into())
+    let is_gui = is_part_of(path[0], "tauri") || path[0] == "gtk";
+    (is_gui && module != "desktop").then(|| "only desktop uses Tauri".into())
 }
 
 /// Counts `tauri_specta` as a part of `tauri`.

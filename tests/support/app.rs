@@ -48,11 +48,11 @@ impl<'desktop> App<'desktop> {
         // The session ends with its processes, not by a request that may find them gone.
         client.persist().await.expect("the session is open");
 
-        // A parent comes before its children, among them the sample server in the same binary.
+        let host_program = Path::new(&binary()).with_file_name("taskwatch-host");
         let pid = host
             .into_iter()
             .chain(Pid::descendants_of(driver.id()))
-            .find(|process| process.runs(Path::new(&binary())))
+            .find(|process| process.runs(&host_program))
             .expect("the driver has started the app");
         Self { client, pid, desktop, driver, _port: port }
     }

@@ -12,6 +12,7 @@ use taskwatch_testkit::{Bus, Keyring, eventually_blocking};
 use super::{Desktop, Finished, Pid, Running};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_taskwatch");
+pub const HOST_BINARY: &str = env!("CARGO_BIN_EXE_taskwatch-host");
 
 /// Dropping it quits the host that its commands started.
 pub struct Cli<'desktop> {

@@ -21,7 +21,7 @@ mod running;
 
 pub use agent::{Agent, AgentOptions, Era, Request};
 pub use app::App;
-pub use cli::{BINARY, Cli, id_of};
+pub use cli::{BINARY, Cli, HOST_BINARY, id_of};
 pub use desktop::{Desktop, DesktopOptions, Theme};
 pub use pid::Pid;
 pub use running::{Finished, Running};

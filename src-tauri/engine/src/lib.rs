@@ -14,12 +14,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use lifecycle::Order;
-pub use mcp::{FrameReader, Received};
 use model::{Address, Command, Json, Library, Reply, Result};
 use runtime::Hub;
 
 pub use runtime::Subscription;
-pub use servers::{login_variables, read_json, read_json_file, read_text, write_file};
 pub use store::Migration;
 
 pub struct Config {

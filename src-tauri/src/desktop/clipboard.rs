@@ -1,7 +1,7 @@
 //! The system's clipboard. A page may write to it only within a click, and reading a result
 //! first takes longer than that.
 
-use taskwatch_engine::model::{Error, Result};
+use taskwatch_api::{Error, Result};
 
 /// On the main thread only.
 #[cfg(target_os = "linux")]

@@ -8,10 +8,11 @@ use std::sync::{Mutex, PoisonError};
 use serde::Serialize;
 use specta::datatype::DataType;
 use specta::{Type, Types};
-use taskwatch_engine::Engine;
-use taskwatch_engine::model::{
-    Command, Error, ErrorCode, InputId, InputView, Question, Reply, RunId, ServerId, Update,
+use taskwatch_api::{
+    Command, Error, ErrorCode, InputId, Question, Reply, RunId, ServerId, Update, command,
 };
+use taskwatch_engine::Engine;
+use taskwatch_shared::{Program, data_dir};
 use tauri::async_runtime::JoinHandle;
 use tauri::ipc::{Channel, InvokeResponseBody, IpcResponse};
 use tauri::{State, Url, Wry};
@@ -19,11 +20,10 @@ use tauri_specta::ErrorHandlingMode;
 
 use super::shell::{Cue, Shell};
 use super::{clipboard, files, login};
-use crate::data_dir;
 
 /// Gives an app the page's commands, served by `engine`.
 pub fn register(app: tauri::Builder<Wry>, engine: Engine) -> tauri::Builder<Wry> {
-    app.manage(engine).manage(Feed::default()).invoke_handler(all().invoke_handler())
+    app.manage(engine).manage(Forwarder::default()).invoke_handler(all().invoke_handler())
 }
 
 fn all() -> tauri_specta::Builder<Wry> {
@@ -59,13 +59,13 @@ async fn execute(engine: State<'_, Engine>, command: Command) -> Result<Reply, E
 
 /// The task that forwards updates to the page.
 #[derive(Default)]
-struct Feed(Mutex<Option<JoinHandle<()>>>);
+struct Forwarder(Mutex<Option<JoinHandle<()>>>);
 
 /// Sends a snapshot and then every change. It ends the subscription before it, whose page has
 /// been reloaded or has lost its place.
 #[tauri::command]
 #[specta::specta]
-fn subscribe(engine: State<'_, Engine>, feed: State<'_, Feed>, channel: Channel<Update>) {
+fn subscribe(engine: State<'_, Engine>, forwarder: State<'_, Forwarder>, channel: Channel<Update>) {
     let engine = engine.inner().clone();
     let forwarding = tauri::async_runtime::spawn(async move {
         let mut updates = engine.subscribe();
@@ -75,7 +75,7 @@ fn subscribe(engine: State<'_, Engine>, feed: State<'_, Feed>, channel: Channel<
             }
         }
     });
-    let previous = feed.0.lock().unwrap_or_else(PoisonError::into_inner).replace(forwarding);
+    let previous = forwarder.0.lock().unwrap_or_else(PoisonError::into_inner).replace(forwarding);
     if let Some(previous) = previous {
         previous.abort();
     }
@@ -101,9 +101,7 @@ impl Type for Bytes {
 #[tauri::command]
 #[specta::specta]
 async fn read_result(engine: State<'_, Engine>, run: RunId) -> Result<Bytes, Error> {
-    let Reply::GetResult(result) = engine.execute(Command::GetResult { run }).await? else {
-        return Err(wrong_reply());
-    };
+    let result = engine.request(command::GetResult { run }).await?;
     Ok(Bytes(result.map_or_else(Vec::new, |json| json.as_str().into())))
 }
 
@@ -127,8 +125,8 @@ fn open_link(url: String) -> Result<(), Error> {
 #[tauri::command]
 #[specta::specta]
 async fn open_input_url(engine: State<'_, Engine>, input: InputId) -> Result<(), Error> {
-    let found = engine.execute(Command::FindInput { prefix: input.0 }).await?;
-    let Reply::FindInput(InputView { question: Question::Url { url, .. }, .. }) = found else {
+    let found = engine.request(command::FindInput { prefix: input.0 }).await?;
+    let Question::Url { url, .. } = found.question else {
         return Err(Error::invalid("This input has no address to open."));
     };
     open_in_browser(&url)
@@ -146,10 +144,10 @@ fn open_in_browser(url: &str) -> Result<(), Error> {
 #[tauri::command]
 #[specta::specta]
 async fn begin_sign_in(engine: State<'_, Engine>, server: ServerId) -> Result<String, Error> {
-    let Reply::BeginSignIn(url) = engine.execute(Command::BeginSignIn { server }).await? else {
-        return Err(wrong_reply());
-    };
-    open_in_browser(&url).ok();
+    let url = engine.request(command::BeginSignIn { server }).await?;
+    if let Err(error) = open_in_browser(&url) {
+        tracing::debug!(code = ?error.code, "no browser opened for a sign-in");
+    }
     Ok(url)
 }
 
@@ -164,7 +162,7 @@ struct ProxyLaunch {
 #[tauri::command]
 #[specta::specta]
 fn proxy_launch(shell: State<'_, Shell>) -> Result<ProxyLaunch, Error> {
-    let command = tauri::utils::platform::current_exe().map_err(|cause| Error::internal(&cause))?;
+    let command = Program::Command.find()?;
     // Agents pass on few variables, so a folder that one of them chose must be named.
     let is_chosen =
         ["TASKWATCH_HOME", "XDG_DATA_HOME"].iter().any(|name| env::var_os(name).is_some());
@@ -199,10 +197,6 @@ fn set_start_at_login(shell: State<'_, Shell>, enabled: bool) -> Result<(), Erro
     login::set_enabled(shell.host.data_dir(), enabled)
 }
 
-fn wrong_reply() -> Error {
-    Error::internal(&"the engine replied to another command")
-}
-
 #[cfg(test)]
 mod tests {
     use std::{env, fs};
@@ -222,7 +216,23 @@ mod tests {
                 .unwrap()
                 .lines()
                 .eq(fs::read_to_string(BINDINGS).unwrap().lines()),
-            "The bindings are stale. Run: UPDATE_BINDINGS=1 scripts/test --bin taskwatch"
+            "The bindings are stale. Run: UPDATE_BINDINGS=1 scripts/test --bin taskwatch-host"
         );
+    }
+
+    #[test]
+    fn the_page_is_allowed_exactly_its_commands() {
+        let bindings = fs::read_to_string(BINDINGS).unwrap();
+        let calls = bindings.lines().filter(|line| !line.starts_with("import"));
+        let calls = calls.filter_map(|line| line.split_once("__TAURI_INVOKE")?.1.split_once("(\""));
+        let names = calls.filter_map(|(_, rest)| rest.split('"').next());
+        let wanted: Vec<_> =
+            names.map(|name| format!("allow-{}", name.replace('_', "-"))).collect();
+
+        let config: serde_json::Value =
+            serde_json::from_str(include_str!("../../../tauri.conf.json")).unwrap();
+        let capabilities = config["app"]["security"]["capabilities"].as_array().unwrap();
+        let granted: Vec<_> = capabilities.iter().map(|it| &it["permissions"]).collect();
+        assert_eq!(granted, [&serde_json::json!(wanted)], "in tauri.conf.json");
     }
 }

@@ -2,27 +2,8 @@
 
 use std::env;
 
-use taskwatch_engine::model::Result;
-
-use crate::host::{Variables, own_variables};
-
-/// Together they choose the display, so one that the launch lacks is removed.
-const DISPLAY: [&str; 4] = ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "GDK_BACKEND"];
-const SESSION: [&str; 8] = [
-    "DBUS_SESSION_BUS_ADDRESS",
-    "XDG_RUNTIME_DIR",
-    "XDG_CURRENT_DESKTOP",
-    "XDG_SESSION_TYPE",
-    "XDG_DATA_DIRS",
-    "GSETTINGS_BACKEND",
-    "NO_AT_BRIDGE",
-    "TAURI_WEBVIEW_AUTOMATION",
-];
-const TOOLKIT_PREFIXES: [&str; 3] = ["GDK_", "GTK_", "WEBKIT_"];
-
-pub fn launch_variables() -> Variables {
-    own_variables().into_iter().filter(|(name, _)| is_handed_over(name)).collect()
-}
+use taskwatch_api::Result;
+use taskwatch_socket::{DISPLAY_VARIABLES, Variables, is_desktop_variable};
 
 /// WebDriver gives its session up when the process that it launched ends.
 pub fn is_launched_by_webdriver() -> bool {
@@ -37,8 +18,9 @@ pub fn adopt(variables: &Variables) {
     if variables.is_empty() {
         return;
     }
-    let names = variables.keys().map(String::as_str).chain(DISPLAY);
-    for name in names.filter(|name| is_handed_over(name)) {
+    // A display variable that the launch lacks is removed, since they choose the display together.
+    let names = variables.keys().map(String::as_str).chain(DISPLAY_VARIABLES);
+    for name in names.filter(|name| is_desktop_variable(name)) {
         let value = variables.get(name);
         if env::var(name).ok().as_ref() == value {
             continue;
@@ -58,18 +40,17 @@ pub fn adopt(variables: &Variables) {
 
 /// Tauri panics without a display, so ask before any use of it.
 pub fn require_display() -> Result<()> {
+    // The desktop finds a window's menu entry and icon by this name.
+    #[cfg(target_os = "linux")]
+    if gtk::glib::prgname().is_none() {
+        gtk::glib::set_prgname(Some("taskwatch"));
+    }
     #[cfg(target_os = "linux")]
     if gtk::init().is_err() {
-        return Err(taskwatch_engine::model::Error::unreachable(
+        return Err(taskwatch_api::Error::unreachable(
             "There is no display to open the window on. Check DISPLAY or WAYLAND_DISPLAY. Every \
              other command works without one: see `taskwatch --help`.",
         ));
     }
     Ok(())
-}
-
-pub fn is_handed_over(name: &str) -> bool {
-    DISPLAY.contains(&name)
-        || SESSION.contains(&name)
-        || TOOLKIT_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }

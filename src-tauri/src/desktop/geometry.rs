@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use taskwatch_api::{Preference, WindowSize, command};
 use taskwatch_engine::Engine;
-use taskwatch_engine::model::{Command, Preference, WindowSize};
 use tauri::WebviewWindow;
 use tokio::sync::watch;
 use tokio::time::timeout;
@@ -21,7 +21,7 @@ pub async fn remember(engine: Engine, mut sizes: watch::Receiver<WindowSize>) {
         if size != saved {
             saved = size;
             let preference = Preference::Window(size);
-            if let Err(error) = engine.execute(Command::SetPreference { preference }).await {
+            if let Err(error) = engine.request(command::SetPreference { preference }).await {
                 tracing::warn!(%error, "the window's size was not saved");
             }
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use taskwatch_engine::model::{InputId, InputView, Question, RunId, RunSummary, Update, one_line};
+use taskwatch_api::{InputId, InputView, Question, RunId, RunSummary, Update, one_line};
 
 use super::shell::Cue;
 

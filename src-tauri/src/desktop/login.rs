@@ -5,7 +5,8 @@ use std::path::Path;
 
 use auto_launch::{AutoLaunch, AutoLaunchBuilder, WindowsEnableMode};
 use sha2::{Digest, Sha256};
-use taskwatch_engine::model::{Error, ErrorCode, Result};
+use taskwatch_api::{Error, ErrorCode, Result};
+use taskwatch_shared::Program;
 
 pub fn is_enabled(data_dir: &Path) -> Result<bool> {
     item(data_dir)?.is_enabled().map_err(failed)
@@ -20,7 +21,8 @@ pub fn set_enabled(data_dir: &Path, enabled: bool) -> Result<()> {
 fn item(data_dir: &Path) -> Result<AutoLaunch> {
     // An AppImage runs from a mount that is gone by the next login.
     let image = env::var_os("APPIMAGE").zip(env::var_os("APPDIR"));
-    let program = env::current_exe().map_err(failed)?;
+    // On Windows the command would open a console at each login.
+    let program = if cfg!(windows) { Program::Host } else { Program::Command }.find()?;
     let program = image
         .filter(|(_, mount)| program.starts_with(mount))
         .map_or(program, |(image, _)| image.into());

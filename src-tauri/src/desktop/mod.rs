@@ -12,20 +12,20 @@ mod notifications;
 mod shell;
 mod theme;
 mod tray;
+mod upgrade;
 mod window;
 
 use std::io::{IsTerminal, stderr};
 
-use taskwatch_engine::model::{Error, Result};
+use taskwatch_api::{Error, Result};
 use tauri::RunEvent;
 use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc::UnboundedReceiver;
 
-#[cfg(target_os = "linux")]
-pub use display::is_handed_over;
-pub use display::{is_launched_by_webdriver, launch_variables, require_display};
+pub use display::{is_launched_by_webdriver, require_display};
 use shell::Shell;
+pub use upgrade::UpgradeNotice;
 
 use crate::host::{Host, WindowRequest};
 
@@ -38,7 +38,7 @@ pub enum Opening {
 }
 
 /// Opens the window whenever it is asked for, until the host quits. Needs the main thread.
-pub fn attend(
+pub fn run(
     runtime: &Runtime,
     host: &Host,
     mut requests: UnboundedReceiver<WindowRequest>,

@@ -5,10 +5,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use taskwatch_engine::model::{InputId, RunId};
+use taskwatch_api::{InputId, RunId};
+use taskwatch_socket::Variables;
 use tauri::ipc::Channel;
 
-use crate::host::{Host, Variables};
+use crate::host::Host;
 
 /// What the page is to show, because of a click outside it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]

@@ -1,7 +1,7 @@
 //! The theme of what the page does not draw: the frame, native dialogs and menus, and the window
 //! before the page has loaded.
 
-use taskwatch_engine::model::Theme;
+use taskwatch_api::Theme;
 use tauri::window::Color;
 use tauri::{Webview, WebviewWindow};
 

@@ -3,11 +3,12 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use taskwatch_engine::model::{Command, QuitEffect, Reply, RunFilter, RunState};
+use taskwatch_api::{QuitEffect, RunFilter, RunState, command};
 use tauri::image::Image;
 use tauri::menu::{MenuBuilder, MenuEvent, MenuItem};
 use tauri::tray::{TrayIcon, TrayIconBuilder};
 use tauri::{AppHandle, Manager, async_runtime};
+use tokio::sync::oneshot;
 
 use super::live::{self, Live};
 use super::shell::{Cue, Shell};
@@ -48,7 +49,7 @@ fn create(app: &AppHandle, shell: &Shell) {
 }
 
 /// All that the tray shows. Progress is left out, since a menu that is replaced closes.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 struct Shown {
     live: usize,
     needing: usize,
@@ -87,13 +88,22 @@ async fn keep_current(tray: TrayIcon, shell: Shell) {
         live.apply(update);
         let shown = Shown::of(&live);
         if last.as_ref() != Some(&shown) {
-            // Each step waits for the main thread.
-            if let Err(cause) = tokio::task::block_in_place(|| draw(&tray, &shown)) {
-                tracing::debug!(%cause, "the tray was not updated");
-            }
+            draw_on_main_thread(&tray, shown.clone()).await;
             last = Some(shown);
         }
         tokio::time::sleep(DRAW_EVERY).await;
+    }
+}
+
+/// The wait must not block. A task that blocks cannot be stopped at exit, and would go on to its
+/// next timer after the runtime has shut down, which panics.
+async fn draw_on_main_thread(tray: &TrayIcon, shown: Shown) {
+    let ((done, drawn), drawing) = (oneshot::channel(), tray.clone());
+    let sent =
+        tray.app_handle().run_on_main_thread(move || drop(done.send(draw(&drawing, &shown))));
+    // No reply means that the event loop has ended, and the tray with it.
+    if let Err(cause) = sent.and(drawn.await.unwrap_or(Ok(()))) {
+        tracing::debug!(%cause, "the tray was not updated");
     }
 }
 
@@ -143,10 +153,8 @@ fn choose(app: &AppHandle, chosen: MenuEvent) {
 
 async fn quit_or_ask(shell: Shell) {
     let filter = RunFilter { states: RunState::LIVE.to_vec(), ..RunFilter::default() };
-    match shell.host.engine().execute(Command::ListRuns { filter }).await {
-        Ok(Reply::ListRuns(live))
-            if live.iter().all(|run| run.on_quit == Some(QuitEffect::Resumes)) =>
-        {
+    match shell.host.engine().request(command::ListRuns { filter }).await {
+        Ok(live) if live.iter().all(|run| run.on_quit == Some(QuitEffect::Resumes)) => {
             shell.host.quit();
         }
         _ => shell.bring_up(Some(Cue::ConfirmQuit)).await,

@@ -4,10 +4,8 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use taskwatch_api::{Error, ErrorCode, Preferences, Result, Theme, WindowSize, command};
 use taskwatch_engine::Engine;
-use taskwatch_engine::model::{
-    Command, Error, ErrorCode, Preferences, Reply, Result, Theme, WindowSize,
-};
 use tauri::webview::{NewWindowResponse, PageLoadEvent};
 use tauri::{
     AppHandle, Manager, Url, WebviewWindow, WebviewWindowBuilder, WindowEvent, async_runtime,
@@ -67,10 +65,8 @@ pub fn cannot_open(cause: &tauri::Error) -> Error {
 
 /// The window opens even if they cannot be read.
 fn preferences(engine: &Engine) -> Preferences {
-    match async_runtime::block_on(engine.execute(Command::GetLibrary)) {
-        Ok(Reply::GetLibrary(library)) => library.preferences,
-        _ => Preferences::default(),
-    }
+    let library = async_runtime::block_on(engine.request(command::GetLibrary {}));
+    library.map(|library| library.preferences).unwrap_or_default()
 }
 
 fn open(

@@ -1,42 +1,21 @@
 //! The host: the one process that runs the engine for a data folder, with or without a window.
 
 mod agents;
-mod background;
-mod client;
-mod environment;
-#[cfg(test)]
-mod properties;
-mod protocol;
-mod reach;
-mod relay;
 mod serve;
 mod signals;
-mod socket;
+pub mod starter;
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
 
-use taskwatch_engine::model::{Error, ErrorCode, Result};
-use taskwatch_engine::{Config, Engine};
+use taskwatch_api::{Error, ErrorCode, Result};
+use taskwatch_engine::{Config, Engine, Migration};
+use taskwatch_shared::Program;
+use taskwatch_socket::{Variables, Wait, transport, upgrade};
 use tokio::sync::{Notify, mpsc, oneshot};
 use tokio::task::JoinHandle;
-use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
-
-pub use background::{leave_starter, report_failure, report_success};
-pub(crate) use client::execute;
-pub use client::{Client, Feed, Trouble};
-pub use environment::{HostEnvironment, own_variables};
-pub use protocol::Variables;
-pub use reach::{open_window, quit};
-pub use relay::was_quit;
-
-/// How long to wait for another process that is starting or quitting on the same folder.
-const PATIENCE: Duration = Duration::from_secs(30);
-const PAUSE: Duration = Duration::from_millis(10);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Lifetime {
@@ -52,7 +31,7 @@ pub struct Started {
     pub ended: JoinHandle<()>,
 }
 
-/// A launch's wish for the window, for the main thread to grant.
+/// A request for the window, which only the main thread can open.
 pub struct WindowRequest {
     pub variables: Variables,
     pub reply: oneshot::Sender<Result<()>>,
@@ -78,8 +57,13 @@ pub struct User(Host);
 pub async fn start(data_dir: &Path, lifetime: Lifetime) -> Result<Option<Started>> {
     // Before anything that a signal could cut short.
     let signalled = signals::catch(lifetime).map_err(|cause| Error::internal(&cause))?;
-    let Some(engine) = start_engine(data_dir).await? else { return Ok(None) };
-    let listener = match socket::Listener::bind(data_dir) {
+    let engine = tokio::select! {
+        biased;
+        engine = start_engine(data_dir) => engine?,
+        error = signalled_in_upgrade(data_dir, &signalled) => return Err(error),
+    };
+    let Some(engine) = engine else { return Ok(None) };
+    let listener = match transport::Listener::bind(data_dir) {
         Ok(listener) => listener,
         Err(cause) => {
             engine.shutdown().await;
@@ -109,25 +93,50 @@ pub async fn start(data_dir: &Path, lifetime: Lifetime) -> Result<Option<Started
 
 /// A folder that is locked and does not answer has a host on its way in or out.
 async fn start_engine(data_dir: &Path) -> Result<Option<Engine>> {
-    let give_up_at = Instant::now() + PATIENCE;
+    let command = Program::Command.find()?;
+    let mut wait = Wait::new(data_dir, Wait::HOST_LIMIT);
     loop {
-        let sample_server = env::current_exe().ok().map(|exe| (exe, vec!["demo-server".into()]));
-        match Engine::start(Config {
+        let folder = data_dir.to_owned();
+        let config = Config {
             data_dir: data_dir.to_owned(),
-            sample_server,
-            on_migration: None,
-        })
-        .await
-        {
-            Err(error) if error.code == ErrorCode::Conflict && Instant::now() < give_up_at => {
-                if socket::connect(data_dir).await.is_ok() {
-                    return Ok(None);
+            sample_server: Some((command.clone(), vec!["demo-server".into()])),
+            on_migration: Some(Arc::new(move |step| report_upgrade(&folder, step))),
+        };
+        match Engine::start(config).await {
+            Ok(engine) => {
+                if let Err(cause) = upgrade::clear(data_dir) {
+                    tracing::warn!(%cause, "cannot remove the progress of an upgrade");
                 }
-                sleep(PAUSE).await;
+                return Ok(Some(engine));
             }
-            started => return started.map(Some),
+            Err(error) if error.code != ErrorCode::Conflict => return Err(error),
+            Err(_) if transport::connect(data_dir).await.is_ok() => return Ok(None),
+            Err(_) if wait.pause().await => {}
+            Err(error) => return Err(error),
         }
     }
+}
+
+fn report_upgrade(data_dir: &Path, Migration { done, total }: Migration) {
+    if done == 0 || done == total {
+        tracing::info!(done, total, "upgrading the database");
+    }
+    if let Err(cause) = upgrade::report(data_dir, upgrade::Progress { done, total }) {
+        tracing::warn!(%cause, "cannot report the progress of an upgrade");
+    }
+}
+
+/// An upgrade can be stopped anywhere and may take minutes, so a signal does not wait for it.
+/// Any other start is brief, and the host then quits in the usual way.
+async fn signalled_in_upgrade(data_dir: &Path, signalled: &CancellationToken) -> Error {
+    signalled.cancelled().await;
+    let mut wait = Wait::new(data_dir, Wait::HOST_LIMIT);
+    while upgrade::progress(data_dir).is_none() {
+        wait.pause().await;
+    }
+    let message = "Stopped during an upgrade of the database. Nothing is lost, and the next start \
+                   upgrades it.";
+    Error::new(ErrorCode::Interrupted, message)
 }
 
 impl Host {
@@ -154,6 +163,7 @@ impl Host {
 
     pub async fn open_window(&self, variables: Variables) -> Result<()> {
         let (reply, opened) = oneshot::channel();
+        // With nobody to take it the reply is dropped, which is reported below.
         self.0.window_requests.send(WindowRequest { variables, reply }).ok();
         opened.await.map_err(|_| Error::quitting())?
     }

@@ -3,19 +3,19 @@
 use std::collections::HashMap;
 use std::env;
 use std::io;
-use std::pin::pin;
 use std::time::Duration;
 
 use futures::future::{AbortHandle, BoxFuture, OptionFuture, abortable};
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
+use taskwatch_api::Command;
 use taskwatch_engine::Subscription;
-use taskwatch_engine::model::Command;
+use taskwatch_socket::protocol::{Connection, Hello, ToClient, ToHost};
+use taskwatch_socket::transport::{Accepted, Listener};
 use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
 
-use super::agents::{Agents, Attendance};
-use super::protocol::{Connection, Hello, ToClient, ToHost};
-use super::socket::{Accepted, Listener};
+use super::agents::{Agents, ConnectedAgent};
 use super::{Host, Lifetime, User};
 
 const IDLE_LIMIT: Duration = Duration::from_secs(60);
@@ -27,44 +27,46 @@ pub async fn until_ended(
     host: Host,
     mut listener: Listener,
     lifetime: Lifetime,
-    signalled: impl Future<Output = ()>,
+    signalled: CancellationToken,
 ) {
-    let mut signalled = pin!(signalled);
     let (may_idle_out, idle_limit) = (lifetime == Lifetime::UntilIdle, idle_limit());
     let mut last_busy = Instant::now();
     let agents = Agents::default();
     // Clients are counted in the loop that decides to end, so none is greeted and then left.
     let reason = loop {
         tokio::select! {
-            () = host.quitting() => break "asked to",
-            () = &mut signalled => break "signalled",
-            accepted = listener.accept() => match accepted {
-                Ok(stream) => drop(tokio::spawn(serve(host.new_user(), stream, agents.clone()))),
-                Err(cause) => {
-                    tracing::warn!(%cause, "cannot accept a client");
-                    sleep(IDLE_CHECK).await;
+                    () = host.quitting() => break "asked to",
+                    () = signalled.cancelled() => break "signalled",
+        () = host.engine().folder_gone() => break "the database was deleted or moved",
+                    accepted = listener.accept() => match accepted {
+                        Ok(stream) => drop(tokio::spawn(serve(host.new_user(), stream, agents.clone()))),
+                        Err(cause) => {
+                            tracing::warn!(%cause, "cannot accept a client");
+                            sleep(IDLE_CHECK).await;
+                        }
+                    },
+                    () = host.0.user_left.notified() => last_busy = Instant::now(),
+                    () = host.0.window_closed.notified(), if may_idle_out => {
+                        if host.is_idle() {
+                            break "the window was closed";
+                        }
+                    }
+                    () = sleep(IDLE_CHECK), if may_idle_out => {
+                        if !host.is_idle() {
+                            last_busy = Instant::now();
+                        } else if last_busy.elapsed() >= idle_limit {
+                            break "idle";
+                        }
+                    }
                 }
-            },
-            () = host.0.user_left.notified() => last_busy = Instant::now(),
-            () = host.0.window_closed.notified(), if may_idle_out => {
-                if host.is_idle() {
-                    break "the window was closed";
-                }
-            }
-            () = sleep(IDLE_CHECK), if may_idle_out => {
-                if !host.is_idle() {
-                    last_busy = Instant::now();
-                } else if last_busy.elapsed() >= idle_limit {
-                    break "idle";
-                }
-            }
-        }
     };
     tracing::info!(reason, "quitting");
-    listener.remove();
+    if let Err(cause) = listener.remove() {
+        tracing::warn!(%cause, "cannot remove the socket");
+    }
     host.quit();
     // Only now, since a proxy that loses a host that is still listed starts another.
-    agents.dismiss().await;
+    agents.disconnect().await;
     host.engine().shutdown().await;
 }
 
@@ -76,10 +78,10 @@ fn idle_limit() -> Duration {
 
 async fn serve(user: User, stream: Accepted, agents: Agents) {
     let (User(host), mut connection) = (&user, Connection::new(stream));
-    let mut agent = Attendance::new(agents);
-    match converse(host, &mut connection, &mut agent).await {
-        Ok(Parting::Dismissed) => {}
-        Ok(Parting::AskedToQuit) => {
+    let mut agent = ConnectedAgent::new(agents);
+    match exchange_messages(host, &mut connection, &mut agent).await {
+        Ok(ConnectionEnd::AgentDisconnected) => {}
+        Ok(ConnectionEnd::AskedToQuit) => {
             host.quit();
             // Left for the system to close, which tells the client that the process has ended.
             std::mem::forget(connection);
@@ -93,16 +95,17 @@ async fn serve(user: User, stream: Accepted, agents: Agents) {
     agent.leave(host.engine()).await;
 }
 
-enum Parting {
+enum ConnectionEnd {
     AskedToQuit,
-    Dismissed,
+    /// The host is quitting.
+    AgentDisconnected,
 }
 
-async fn converse<'host>(
+async fn exchange_messages<'host>(
     host: &'host Host,
     connection: &mut Connection<Accepted>,
-    agent: &mut Attendance<'host>,
-) -> io::Result<Parting> {
+    agent: &mut ConnectedAgent<'host>,
+) -> io::Result<ConnectionEnd> {
     connection.send(&Hello::ours()).await?;
     let mut feed: Option<Subscription> = None;
     let mut replies = Replies::new();
@@ -110,7 +113,7 @@ async fn converse<'host>(
     let mut aborts = HashMap::new();
     loop {
         let update = OptionFuture::from(feed.as_mut().map(Subscription::next));
-        let dismissed = agent.dismissed();
+        let must_disconnect = agent.must_disconnect();
         tokio::select! {
             request = connection.receive() => match request? {
                 ToHost::Execute { id, command } => {
@@ -138,7 +141,7 @@ async fn converse<'host>(
                 ToHost::OpenWindow { variables } => {
                     replies.push(host.open_window(variables).map(ToClient::WindowOpened).boxed());
                 }
-                ToHost::Quit => return Ok(Parting::AskedToQuit),
+                ToHost::Quit => return Ok(ConnectionEnd::AskedToQuit),
             },
             Some(reply) = replies.next() => connection.send(&reply).await?,
             Some(reply) = agent.replies.next() => connection.send(&reply).await?,
@@ -148,7 +151,7 @@ async fn converse<'host>(
                     connection.send(&reply).await?;
                 }
             }
-            () = dismissed => return Ok(Parting::Dismissed),
+            () = must_disconnect => return Ok(ConnectionEnd::AgentDisconnected),
             Some(Some(update)) = update => connection.send(&ToClient::Update(update)).await?,
         }
     }

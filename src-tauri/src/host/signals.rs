@@ -1,9 +1,22 @@
 //! The signals that quit a host. They are caught from the call on, not from the first wait.
 
+use tokio_util::sync::CancellationToken;
+
 use super::Lifetime;
 
+/// The token is cancelled by the first of them.
+pub fn catch(lifetime: Lifetime) -> std::io::Result<CancellationToken> {
+    let (signal, signalled) = (first_signal(lifetime)?, CancellationToken::new());
+    let cancelling = signalled.clone();
+    tokio::spawn(async move {
+        signal.await;
+        cancelling.cancel();
+    });
+    Ok(signalled)
+}
+
 #[cfg(unix)]
-pub fn catch(lifetime: Lifetime) -> std::io::Result<impl Future<Output = ()>> {
+fn first_signal(lifetime: Lifetime) -> std::io::Result<impl Future<Output = ()>> {
     use std::io::IsTerminal;
 
     use tokio::signal::unix::{SignalKind, signal};
@@ -23,7 +36,7 @@ pub fn catch(lifetime: Lifetime) -> std::io::Result<impl Future<Output = ()>> {
 }
 
 #[cfg(windows)]
-pub fn catch(_: Lifetime) -> std::io::Result<impl Future<Output = ()>> {
+fn first_signal(_: Lifetime) -> std::io::Result<impl Future<Output = ()>> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;
     Ok(async move {
         interrupt.recv().await;

@@ -22,7 +22,7 @@ pub use bus::{Bus, Keyring};
 pub use port::Port;
 #[cfg(unix)]
 pub use process::Process;
-pub use property::{any_json, seeded, soup};
+pub use property::{JSON_SYNTAX, any_json, seeded, soup};
 #[cfg(unix)]
 pub use servers::{FastMcpOptions, HttpServer, Redis, everything_stdio, filesystem_stdio};
 pub use tools::{program, servers_dir};

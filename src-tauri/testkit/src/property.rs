@@ -36,3 +36,26 @@ pub fn any_json(words: &'static [&'static str]) -> impl Strategy<Value = Value> 
         ]
     })
 }
+
+/// Pieces of text that a reader of frames could take for structure.
+pub const JSON_SYNTAX: &[&str] = &[
+    "{",
+    "}",
+    "[",
+    "]",
+    ",",
+    ":",
+    "\"",
+    "\\",
+    "\\\\",
+    "\\u",
+    "\\ud83d",
+    "\\ude00",
+    "d83d",
+    "é",
+    "1",
+    "id",
+    "method",
+    "\"id\":",
+    "\"jsonrpc\":\"2.0\"",
+];

@@ -40,7 +40,7 @@ use crate::model::{
 };
 
 pub use handshake::{Connect, connect};
-pub use link::{Dialer, FrameReader, Received, SystemDialer};
+pub use link::{Dialer, SystemDialer};
 #[cfg(test)]
 pub use link::{MemoryDialer, MemoryProcess, Startup};
 pub use oauth::{Authorizer, Keeper};

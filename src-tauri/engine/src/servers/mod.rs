@@ -2,10 +2,9 @@
 //! into an address.
 
 mod command_words;
-mod files;
+mod env_file;
 pub mod import;
 mod line;
-mod login_shell;
 mod masking;
 mod names;
 mod options;
@@ -19,9 +18,7 @@ mod template;
 mod vault;
 
 pub use command_words::split_command;
-pub use files::{read_json, read_json_file, read_text, write_file, write_json_file};
 pub use line::parse_line;
-pub use login_shell::login_variables;
 pub use masking::{mask_document, secrets_in_document};
 pub use names::free_name;
 pub use options::{Lender, settle_options};
@@ -30,4 +27,5 @@ pub use resolve::{
 };
 pub use sealing::{Sealing, slots_in};
 pub use settings::{check_roots, endpoint_id, http_url, tidy};
+pub use taskwatch_shared::files::{read_json_file, write_json_file};
 pub use vault::Vault;

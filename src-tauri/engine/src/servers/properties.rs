@@ -3,11 +3,12 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::files::read_env_file;
+use super::env_file::read_env_file;
 use super::secrets::swap_in_transport;
 use super::template::{Piece, mark, pieces, rewrite, unmark};
-use super::{Sealing, import, mask_document, parse_line, read_text};
+use super::{Sealing, import, mask_document, parse_line};
 use crate::model::{ImportSource, Secrets, ServerSettings, Setting, Transport};
+use taskwatch_shared::files::read_text;
 use taskwatch_testkit::{seeded, soup};
 
 const REFERENCES: &[&str] = &[

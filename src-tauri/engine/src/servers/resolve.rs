@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use taskwatch_shared::files::read_text_file;
+use taskwatch_shared::login_shell::{LaunchPath, launch_path};
+
 use super::Vault;
-use super::files::{read_env_file, read_text_file};
-use super::login_shell::{LaunchPath, launch_path};
+use super::env_file::read_env_file;
 use super::secrets::{swap_in_settings, swap_in_transport};
 use super::settings::http_url;
 use super::template::{Piece, pieces, project_name, templates, unmark};

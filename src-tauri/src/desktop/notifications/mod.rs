@@ -9,7 +9,7 @@ mod native;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use taskwatch_engine::model::{Millis, RunState, RunSummary};
+use taskwatch_api::{Millis, RunState, RunSummary};
 use tokio::time::{sleep, timeout};
 
 #[cfg(target_os = "linux")]
@@ -24,7 +24,7 @@ use super::shell::{Cue, Shell};
 const LONG_RUN: Millis = Millis::seconds(10);
 /// Runs that end within this time share one notification.
 const SPACING: Duration = Duration::from_secs(1);
-const PATIENCE: Duration = Duration::from_secs(10);
+const POSTING_LIMIT: Duration = Duration::from_secs(10);
 const LONGEST_BODY: usize = 200;
 /// Needs beyond these share one notification, so that a flood does not fill the screen.
 const MOST_APART: usize = 5;
@@ -55,7 +55,7 @@ pub async fn keep_posting(shell: Shell, window_opens: bool) {
                 notifier.post(notice).await;
             }
         };
-        if timeout(PATIENCE, posting).await.is_err() {
+        if timeout(POSTING_LIMIT, posting).await.is_err() {
             tracing::debug!("the notification service did not answer");
         }
         sleep(SPACING).await;

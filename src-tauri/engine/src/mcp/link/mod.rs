@@ -1,14 +1,11 @@
 //! Carries raw frames to a server and back, and knows whether a frame can have arrived.
 
 mod dialer;
-mod frame_reader;
 mod http;
 mod inbound;
 #[cfg(test)]
 mod memory;
 mod old_sse;
-mod outline;
-mod parse;
 mod pipe;
 mod process;
 #[cfg(test)]
@@ -28,14 +25,13 @@ use crate::model::{Error, ErrorCode, Fault};
 
 pub use self::http::{Http, client_builder, client_for, place};
 pub use dialer::{Dial, Dialer, SystemDialer};
-pub use frame_reader::{FrameReader, Received};
 pub use inbound::{Inbound, InboundQueue};
 #[cfg(test)]
 pub use memory::{MemoryDialer, MemoryProcess, Startup};
-pub use outline::UNREADABLE;
-use parse::frames;
 pub use pipe::Pipe;
 pub use response::{read_body, root_cause};
+pub use taskwatch_shared::frames::UNREADABLE;
+use taskwatch_shared::frames::frames;
 
 /// A modern request's headers do not mirror its body.
 pub const HEADER_MISMATCH: i32 = -32020;

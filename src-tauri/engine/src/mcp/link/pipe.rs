@@ -2,16 +2,13 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
-use tokio::io::{
-    AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader,
-};
+use taskwatch_shared::frames::{is_cut, next_line, skip_long_line, split_line};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::sync::{Mutex, mpsc};
 use tokio_util::sync::CancellationToken;
 
-use super::outline::Outline;
 use super::torrent::Torrent;
-use super::{Inbound, LARGEST_FRAME, Outgoing, frames, given_up, too_large};
+use super::{Inbound, LARGEST_FRAME, Outgoing, given_up, too_large};
 use crate::model::{Error, Fault, LogLine, LogSource};
 
 /// Where frames are written.
@@ -108,50 +105,6 @@ fn read_line(line: &[u8]) -> impl Iterator<Item = Inbound> + use<> {
     let (junk, frames) = split_line(line);
     let log = log_line(LogSource::Stdout, junk).map(Inbound::Log);
     log.into_iter().chain(frames.into_iter().map(|body| Inbound::Frame { body, stream: None }))
-}
-
-pub(super) fn is_cut(line: &[u8]) -> bool {
-    line.len() >= LARGEST_FRAME && !line.ends_with(b"\n")
-}
-
-/// Reads the rest of it without keeping it, so that the frames after it still arrive. Returns the
-/// frame that stands in for it, if anyone waits for one.
-pub(super) async fn skip_long_line(
-    start: Vec<u8>,
-    reader: &mut (impl AsyncBufRead + Unpin),
-) -> Option<Value> {
-    let mut outline = Outline::of(&start);
-    drop(start);
-    while let Some(part) = next_line(reader, 1 << 20).await {
-        outline.feed(&part);
-        if part.ends_with(b"\n") {
-            break;
-        }
-    }
-    outline.stand_in(&over_size())
-}
-
-pub(super) fn over_size() -> String {
-    format!("it is over the limit of {} MiB", LARGEST_FRAME >> 20)
-}
-
-/// A banner that lacks its newline ends up in front of the first frame.
-pub(super) fn split_line(line: &[u8]) -> (&[u8], Vec<Value>) {
-    let after_banner = line.windows(2).position(|pair| pair == b"{\"").filter(|start| *start > 0);
-    let mut starts = [Some(0), after_banner].into_iter().flatten();
-    starts
-        .find_map(|start| Some((&line[..start], frames(&line[start..])?)))
-        .unwrap_or((line, Vec::new()))
-}
-
-/// The next line, or as much of it as `limit` allows. `None` at the end of the stream.
-pub(super) async fn next_line(
-    reader: &mut (impl AsyncBufRead + Unpin),
-    limit: usize,
-) -> Option<Vec<u8>> {
-    let mut line = Vec::new();
-    let read = reader.take(limit as u64).read_until(b'\n', &mut line).await.ok()?;
-    (read > 0).then_some(line)
 }
 
 pub(super) fn log_line(source: LogSource, bytes: &[u8]) -> Option<LogLine> {

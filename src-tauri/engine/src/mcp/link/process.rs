@@ -9,13 +9,14 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use rmcp::transport::child_process::process_wrap::tokio as wrap;
+use taskwatch_shared::frames::next_line;
 use tokio::io::BufReader;
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
-use super::pipe::{Input, log_line, next_line};
+use super::pipe::{Input, log_line};
 use super::{Inbound, InboundQueue, Pipe, given_up};
 use crate::model::{Error, LogSource};
 

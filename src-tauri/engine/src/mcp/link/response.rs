@@ -5,8 +5,8 @@ use std::time::{Duration, SystemTime};
 use reqwest::header::{self, HeaderName};
 use reqwest::{Response, StatusCode};
 use serde_json::Value;
+use taskwatch_shared::frames::mend;
 
-use super::parse::mend;
 use super::{LARGEST_FRAME, frames, rpc_error, too_large};
 use crate::mcp::oauth::wants_more_scope;
 use crate::model::{Error, ErrorCode, Fault, FaultKind, Millis, one_line};

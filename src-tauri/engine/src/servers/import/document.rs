@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use jsonc_parser::tokens::Token;
 use serde_json::Value;
+use taskwatch_shared::files::parse_jsonc;
 
 use super::clients::Client;
 use super::fields::Fields;
-use crate::servers::files::parse_jsonc;
 
 pub const ADDRESS_KEYS: [&str; 4] = ["command", "httpUrl", "serverUrl", "url"];
 

@@ -15,7 +15,8 @@ mod variables;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::files::{read_text_file, require_few_values, unreadable};
+use taskwatch_shared::files::{read_text_file, require_few_values, unreadable};
+
 use super::resolve::from_home;
 use crate::model::limits::MOST_IMPORTED;
 use crate::model::{Error, ImportSource, Result, ServerView};

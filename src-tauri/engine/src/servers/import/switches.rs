@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use taskwatch_shared::files::{read_text_file, require_few_values};
 
 use super::clients::Client::{ClaudeCode, Gemini, Opencode};
 use super::clients::{OPENCODE_IN_PROJECT, Places};
 use super::document::{Listed, is_override, parse};
-use crate::servers::files::{read_text_file, require_few_values};
 
 const GEMINI_SETTINGS: &str = ".gemini/settings.json";
 

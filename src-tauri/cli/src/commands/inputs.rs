@@ -1,0 +1,56 @@
+//! The commands about input requests: `inbox` and `answer`.
+
+use taskwatch_api::{Answer, Error, InputView, Question, Result, command};
+use taskwatch_socket::Client;
+
+use super::args::AnswerArgs;
+use super::output::Output;
+use super::text::{ago, labelled, short};
+use super::{CliResult, documents, form, values, words};
+
+pub async fn inbox(client: &Client, output: Output) -> CliResult {
+    let inputs = client.execute(command::ListInputs {}).await?;
+    output.list(inputs.iter().map(documents::input).collect(), "Nothing needs an answer.", || {
+        inputs.iter().map(describe).collect::<Vec<_>>().join("\n\n")
+    })
+}
+
+pub async fn answer(client: &Client, output: Output, args: AnswerArgs) -> CliResult {
+    let answer = read_answer(&args)?;
+    let input = client.execute(command::FindInput { prefix: args.input }).await?;
+    if matches!(answer, Answer::Refuse { .. }) && !matches!(input.question, Question::Call { .. }) {
+        Err(Error::invalid("Only an agent's call can be declined with a reason."))?;
+    }
+    client.execute(command::Answer { input: input.id.clone(), answer }).await?;
+    output.confirm(&documents::input(&input), "Answered.")
+}
+
+/// All that it takes to answer from another terminal.
+pub fn describe(input: &InputView) -> String {
+    let run = input.run.as_ref().map(|run| format!(", run {}", short(run))).unwrap_or_default();
+    let (id, kind) = (short(&input.id), documents::kind(&input.question));
+    let mut lines = vec![words::question(input)];
+    if let Question::Form { schema, .. } = &input.question {
+        lines.extend(form::fields(schema).iter().map(|field| format!("  {}", field.summary())));
+    }
+    lines.push(words::how_to_answer(input));
+    let head = format!("Input {id} ({kind}) from {}{run}, {}", input.server, ago(input.asked_at));
+    format!("{head}\n{}", labelled("", 2, &lines.join("\n")))
+}
+
+fn read_answer(args: &AnswerArgs) -> Result<Answer> {
+    Ok(if let Some(reason) = args.reason.clone() {
+        Answer::Refuse { reason }
+    } else if args.decline {
+        Answer::Decline
+    } else if args.cancel {
+        Answer::Cancel
+    } else if let Some(text) = args.text.clone() {
+        Answer::Reply { text, model: None, cut_short: false }
+    } else if !args.root.is_empty() {
+        Answer::Share { folders: values::folders(&args.root)?, save: args.save }
+    } else {
+        let content = args.content.as_ref().map(|given| values::json(given, "the content"));
+        Answer::Accept { content: content.transpose()?.map(|json| json.to_string()) }
+    })
+}

@@ -1,0 +1,70 @@
+//! The only way to stdout and stderr, so that no server's text reaches a terminal as it came.
+
+use std::io::{self, Write};
+
+use serde_json::Value;
+use taskwatch_api::{Error, ErrorCode};
+
+use super::escape::{exact_json, harmless};
+use super::failure::CliResult;
+
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    /// Prints a command's one document, or its text for people.
+    pub fn print(self, document: &Value, text: impl FnOnce() -> String) -> CliResult {
+        if self.json { print_json(&format!("{document:#}")) } else { write(&harmless(&text())) }
+    }
+
+    /// For a command whose text is only a remark.
+    pub fn confirm(self, document: &Value, remark: &str) -> CliResult {
+        if !self.json {
+            note(remark);
+        }
+        self.print(document, String::new)
+    }
+
+    /// For a list, which says on stderr how to fill it if it is empty.
+    pub fn list(
+        self,
+        items: Vec<Value>,
+        if_empty: &str,
+        text: impl FnOnce() -> String,
+    ) -> CliResult {
+        if items.is_empty() {
+            return self.confirm(&items.into(), if_empty);
+        }
+        self.print(&items.into(), text)
+    }
+}
+
+pub fn print_json(document: &str) -> CliResult {
+    write(&exact_json(document))
+}
+
+/// A line on stderr.
+pub fn note(text: &str) {
+    writeln!(io::stderr(), "{}", harmless(text)).ok();
+}
+
+/// Leaves the cursor after it.
+pub fn prompt(text: &str) {
+    write!(io::stderr(), "{}", harmless(text)).ok();
+}
+
+fn write(text: &str) -> CliResult {
+    if text.is_empty() {
+        return Ok(());
+    }
+    match writeln!(io::stdout(), "{}", text.strip_suffix('\n').unwrap_or(text)) {
+        // A reader such as `head` has had all that it wants.
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            let message = format!("Could not write the output: {cause}.");
+            Err(Error::new(ErrorCode::Storage, message).into())
+        }
+        _ => Ok(()),
+    }
+}

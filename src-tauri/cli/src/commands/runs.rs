@@ -1,0 +1,161 @@
+//! The commands that start, take up and end runs.
+
+use std::path::Path;
+
+use serde_json::json;
+use taskwatch_api::{
+    Millis, NewRun, Result, RunDetail, RunId, RunOptions, TaskId, TaskPreference, command,
+    random_id,
+};
+use taskwatch_socket::{Client, CommandError};
+
+use super::args::{FollowArgs, RunArgs, Task};
+use super::interrupts::Interrupts;
+use super::output::{Output, note};
+use super::text::short;
+use super::{CliResult, Failure, Status, documents, follow, history, values, words};
+
+pub async fn start(client: &Client, output: Output, args: RunArgs) -> CliResult<Status> {
+    let (id, detach): (RunId, _) = (random_id(), args.options.detach);
+    let given = args.args.filter(|text| !text.trim().is_empty());
+    let run = NewRun {
+        id: id.clone(),
+        tool: args.tool,
+        arguments: values::json(given.as_deref().unwrap_or("{}"), "the arguments")?.to_string(),
+        options: options(args.options)?,
+        server: client.execute(command::FindServer { name: args.server }).await?.id,
+        task: match args.task {
+            Task::Prefer => TaskPreference::Prefer,
+            Task::Allow => TaskPreference::Allow,
+            Task::Require => TaskPreference::Require,
+            Task::Forbid => TaskPreference::Forbid,
+        },
+        task_ttl: args.task_ttl.map(Millis::from),
+        again: None,
+    };
+    let mut interrupts = Interrupts::catch()?;
+    // After one Ctrl-C the run is still saved, so that it can be cancelled.
+    tokio::select! {
+        saved = client.execute(command::StartRun { run }) => saved.map_err(|error| match error {
+            CommandError::Refused(error) => Failure::from(error),
+            CommandError::Lost(error) => Failure::from(error).leaving(&id),
+        })?,
+        () = interrupts.reach(2) => return Err(follow::given_up().leaving(&id)),
+    };
+    proceed(client, output, &id, detach, interrupts).await
+}
+
+pub async fn wait(client: &Client, output: Output, prefix: String) -> CliResult<Status> {
+    let id = client.execute(command::FindRun { prefix }).await?;
+    proceed(client, output, &id, false, Interrupts::catch()?).await
+}
+
+pub async fn attach(
+    client: &Client,
+    output: Output,
+    name: String,
+    task: String,
+    args: FollowArgs,
+) -> CliResult<Status> {
+    let (detach, options) = (args.detach, options(args)?);
+    let server = client.execute(command::FindServer { name }).await?.id;
+    let run = client.execute(command::Attach { server, task: TaskId(task), options }).await?;
+    proceed(client, output, &run.id, detach, Interrupts::catch()?).await
+}
+
+pub async fn resume(
+    client: &Client,
+    output: Output,
+    file: &Path,
+    name: Option<String>,
+    args: FollowArgs,
+) -> CliResult<Status> {
+    let (file, detach, options) = (values::absolute(file)?, args.detach, options(args)?);
+    let server = match name {
+        Some(name) => Some(client.execute(command::FindServer { name }).await?.id),
+        None => None,
+    };
+    let run = client.execute(command::Resume { file, server, options }).await?;
+    proceed(client, output, &run.id, detach, Interrupts::catch()?).await
+}
+
+pub async fn cancel(
+    client: &Client,
+    output: Output,
+    prefix: String,
+    stop_waiting: bool,
+) -> CliResult {
+    let id = client.execute(command::FindRun { prefix }).await?;
+    let mut run = client.execute(command::CancelRun { run: id.clone() }).await?;
+    if stop_waiting && run.state.is_live() {
+        run = follow::stop_waiting(client, &id).await?;
+    }
+    let remark = match run.state.is_live() {
+        true => "Cancel requested. The task goes on until the server agrees.".to_owned(),
+        false => format!("Run {}: {}.", short(&id), words::state(&run)),
+    };
+    let (detail, result) = history::fetch(client, &id).await?;
+    output.confirm(&documents::run_with_result(&detail, result.as_ref()), &remark)
+}
+
+pub async fn hand_off(client: &Client, output: Output, prefix: String, file: &Path) -> CliResult {
+    let (file, run) = (values::absolute(file)?, client.execute(command::FindRun { prefix }).await?);
+    let handed = client.execute(command::HandOff { run: run.clone(), file: file.clone() }).await?;
+    handed.warning.iter().for_each(|warning| note(&format!("Warning: {warning}")));
+    let mut document =
+        documents::run_with_result(&client.execute(command::GetRun { run }).await?, None);
+    document["reference"] = json!(handed.reference);
+    document["warning"] = json!(handed.warning);
+    output.confirm(&document, &format!("Wrote the task's reference to {}.", file.display()))
+}
+
+pub async fn accept_address(client: &Client, output: Output, prefix: String) -> CliResult {
+    let run = client.execute(command::FindRun { prefix }).await?;
+    client.execute(command::AcceptNewAddress { run: run.clone() }).await?;
+    let (detail, result) = history::fetch(client, &run).await?;
+    let document = documents::run_with_result(&detail, result.as_ref());
+    output.confirm(&document, "The run now goes to the server's new address.")
+}
+
+fn options(args: FollowArgs) -> Result<RunOptions> {
+    Ok(RunOptions {
+        headers: values::headers(&args.header, &args.secret)?,
+        limits: args.limits.into(),
+        context: args.context.map(|given| values::json(&given, "the context")).transpose()?,
+    })
+}
+
+/// Prints a saved run: at once if it is detached, and otherwise when it has ended.
+async fn proceed(
+    client: &Client,
+    output: Output,
+    id: &RunId,
+    detach: bool,
+    mut interrupts: Interrupts,
+) -> CliResult<Status> {
+    let fetched = async {
+        if !detach {
+            follow::to_end(client, id, &mut interrupts).await?;
+        }
+        history::fetch(client, id).await
+    };
+    let (detail, result) = fetched.await.map_err(|failure| failure.leaving(id))?;
+    let document = documents::run_with_result(&detail, result.as_ref());
+    if detach {
+        output.print(&document, || id.to_string())?;
+        return Ok(Status::Done);
+    }
+    output.print(&document, || result.as_ref().map(words::result).unwrap_or_default())?;
+    note_outcome(&detail);
+    Ok(if interrupts.any() { Status::CtrlC } else { Status::of_run(&detail.summary) })
+}
+
+fn note_outcome(detail: &RunDetail) {
+    let run = &detail.summary;
+    words::warnings(detail).for_each(|warning| note(&format!("Warning: {warning}")));
+    if Status::of_run(run) != Status::Done {
+        let error = run.outcome.as_ref().and_then(|outcome| outcome.error.as_ref());
+        let cause = error.map(|error| format!(" {}", error.message)).unwrap_or_default();
+        note(&format!("Run {}: {}.{cause}", short(&run.id), words::state(run)));
+    }
+}

@@ -1,0 +1,70 @@
+//! Lays out text for people: tables, times and short ids.
+
+use std::fmt::Display;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use console::{Alignment, Term, measure_text_width, pad_str, truncate_str};
+use taskwatch_api::{Millis, Timestamp, one_line};
+
+use super::escape::harmless;
+
+const SHORT_ID: usize = 8;
+const LONGEST_CELL: usize = 300;
+const NARROWEST_LAST_COLUMN: usize = 20;
+/// The last that RFC 3339 can express.
+const LAST_MILLISECOND: u64 = 253_402_300_799_999;
+
+/// Each row stays on one line. On a terminal, the last column is cut to fit.
+pub fn table<const N: usize>(head: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+    let rows = rows.map(|row| row.map(|cell| harmless(&one_line(&cell, LONGEST_CELL))));
+    let rows: Vec<_> = std::iter::once(head.map(str::to_owned)).chain(rows).collect();
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or_default()
+    });
+    let screen = Term::stdout().size_checked().map(|(_, columns)| usize::from(columns));
+
+    let line = |row: &[String; N]| {
+        let mut line = String::new();
+        for (cell, width) in row.iter().zip(widths).take(N - 1) {
+            line += &pad_str(cell, width + 2, Alignment::Left, None);
+        }
+        let room = screen.map_or(usize::MAX, |all| all.saturating_sub(measure_text_width(&line)));
+        line += &truncate_str(&row[N - 1], room.max(NARROWEST_LAST_COLUMN), "…");
+        line.trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// `text` after `label`, with its further lines under its first, so none can pass for a label.
+pub fn labelled(label: &str, width: usize, text: &str) -> String {
+    let indent = format!("\n{:width$}", "");
+    format!("{label:width$}{}", text.trim_end().replace('\n', &indent))
+}
+
+pub fn short(id: &impl Display) -> String {
+    id.to_string().chars().take(SHORT_ID).collect()
+}
+
+/// RFC 3339, in UTC.
+pub fn date(at: Timestamp) -> String {
+    let since = Duration::from_millis(at.since(Timestamp(0)).0.min(LAST_MILLISECOND));
+    humantime::format_rfc3339_millis(UNIX_EPOCH + since).to_string()
+}
+
+pub fn now() -> Timestamp {
+    Timestamp(0) + Millis::from(SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default())
+}
+
+pub fn ago(at: Timestamp) -> String {
+    format!("{} ago", span(now().since(at)))
+}
+
+/// In its two largest units.
+pub fn span(Millis(millis): Millis) -> String {
+    match millis / 1000 {
+        seconds @ ..60 => format!("{seconds}s"),
+        seconds @ ..3600 => format!("{}m {}s", seconds / 60, seconds % 60),
+        seconds @ ..86_400 => format!("{}h {}m", seconds / 3600, seconds / 60 % 60),
+        seconds => format!("{}d {}h", seconds / 86_400, seconds / 3600 % 24),
+    }
+}

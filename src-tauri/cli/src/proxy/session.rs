@@ -1,0 +1,127 @@
+//! The agent's session in the host, and the news of it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use taskwatch_api::{
+    Agent, Environment, Error, ErrorCode, Result, ServerId, SessionId, Transport, Update, command,
+    random_id,
+};
+use taskwatch_shared::data_dir;
+use taskwatch_socket::{Client, CommandError, HostEnvironment, Updates, own_variables};
+use tokio::sync::{Mutex, broadcast};
+
+use super::environment;
+use crate::commands::connect;
+
+/// Whoever falls further behind than this many updates looks again instead.
+const BACKLOG: usize = 64;
+
+pub struct Session {
+    pub client: Client,
+    pub id: SessionId,
+    server: ServerId,
+    /// The server's.
+    pub name: String,
+    /// The server is reached over HTTP.
+    pub is_remote: bool,
+    folder: PathBuf,
+    /// As the host knows it. Held while the host is told, so that it hears the latest last.
+    agent: Mutex<Option<Agent>>,
+    news: broadcast::Sender<News>,
+}
+
+#[derive(Clone)]
+pub enum News {
+    Update(Arc<Update>),
+    /// Anything may have changed unannounced, as it has with a new host.
+    Missed,
+    NoHost,
+}
+
+impl Session {
+    pub async fn open(name: String) -> Result<Self> {
+        let folder = std::env::current_dir().map_err(|cause| {
+            Error::invalid(format!("Cannot use the agent's working folder: {cause}."))
+        })?;
+        if folder.to_str().is_none() {
+            return Err(Error::invalid("The agent's working folder is not valid Unicode."));
+        }
+        let data_dir = data_dir::ensure()?;
+        let desktop = environment::of_desktop().await;
+        let client = connect(&data_dir, HostEnvironment::Login { desktop }).await?;
+        let found = client.execute(command::FindServer { name }).await.map_err(Error::from);
+        let server = found.map_err(|mut error| {
+            // An agent strips the variables that choose the folder, so it may be the wrong one.
+            if error.code == ErrorCode::NotFound {
+                error.message += &format!(" Taskwatch's data folder is {}.", data_dir.display());
+            }
+            error
+        })?;
+        let news = broadcast::Sender::new(BACKLOG);
+        tokio::spawn(spread(client.subscribe(), news.clone()));
+        Ok(Self {
+            client,
+            id: random_id(),
+            server: server.id,
+            is_remote: matches!(server.settings.transport, Transport::Http { .. }),
+            name: server.settings.name,
+            folder,
+            agent: Mutex::default(),
+            news,
+        })
+    }
+
+    /// Tells the host of the agent, unless it knows already.
+    pub async fn arrive(&self, client: String) -> Result<(), CommandError> {
+        let mut known = self.agent.lock().await;
+        if known.is_none() {
+            let agent = Agent { client, folder: self.folder.clone(), roots: Vec::new() };
+            self.announce(agent.clone()).await?;
+            *known = Some(agent);
+        }
+        Ok(())
+    }
+
+    pub async fn set_roots(&self, roots: Vec<PathBuf>) -> Result<(), CommandError> {
+        let mut known = self.agent.lock().await;
+        let Some(agent) = known.as_mut().filter(|agent| agent.roots != roots) else {
+            return Ok(());
+        };
+        agent.roots = roots;
+        self.announce(agent.clone()).await
+    }
+
+    async fn announce(&self, agent: Agent) -> Result<(), CommandError> {
+        let (session, server) = (self.id.clone(), self.server.clone());
+        let environment = Environment(own_variables());
+        self.client.execute(command::AgentArrived { session, server, agent, environment }).await
+    }
+
+    pub fn listen(&self) -> NewsReceiver {
+        NewsReceiver(self.news.subscribe())
+    }
+}
+
+pub struct NewsReceiver(broadcast::Receiver<News>);
+
+impl NewsReceiver {
+    /// Cancel-safe.
+    pub async fn next(&mut self) -> News {
+        // The session holds the sender, so the only error is to have fallen behind.
+        self.0.recv().await.unwrap_or(News::Missed)
+    }
+}
+
+async fn spread(mut feed: Updates, receivers: broadcast::Sender<News>) {
+    let mut is_first = true;
+    while let Some(update) = feed.next().await {
+        let news = match update {
+            Ok(update) if update.number == 0 && !is_first => News::Missed,
+            Ok(update) => News::Update(Arc::new(update)),
+            Err(_) => News::NoHost,
+        };
+        is_first = false;
+        receivers.send(news).ok();
+    }
+}

@@ -1,0 +1,11 @@
+//! What both programs need of files, frames and the system.
+//!
+//! Internal. Programs use the command line; this API changes without notice.
+
+pub mod data_dir;
+pub mod files;
+pub mod frames;
+pub mod login_shell;
+mod program;
+
+pub use program::Program;

@@ -1,0 +1,113 @@
+//! Finds a folder's host or starts one, and asks it for the window or to quit.
+
+use std::io;
+use std::path::Path;
+
+use taskwatch_api::{Error, ErrorCode, Result, RunSummary};
+use taskwatch_shared::data_dir::is_locked;
+use tokio::time::{timeout, timeout_at};
+
+use crate::background::Starting;
+use crate::protocol::{Connection, Hello, ToClient, ToHost, Variables};
+use crate::transport::{self, Stream};
+use crate::{HostEnvironment, Wait, upgrade};
+
+pub async fn connect_or_start(
+    data_dir: &Path,
+    environment: &HostEnvironment,
+    may_start: impl Fn() -> Result<()>,
+) -> Result<Connection<Stream>> {
+    // One host may have to quit before the next can start.
+    let mut wait = Wait::new(data_dir, Wait::HOST_LIMIT * 2);
+    let mut starting: Option<Starting> = None;
+    loop {
+        // Looked at before the greeting, so that a host that has just come up is found by it.
+        let is_over = starting.as_ref().is_none_or(Starting::is_over);
+        match timeout_at(wait.ends_at(), greet(data_dir)).await {
+            Ok(Ok((connection, hello))) if hello.is_our_version() => return Ok(connection),
+            Ok(Ok((_, hello))) => return Err(other_version(&hello)),
+            Ok(Err(_)) if wait.pause().await => {}
+            _ => return Err(no_answer(data_dir)),
+        }
+        if !is_over || upgrade::progress(data_dir).is_some() {
+            continue;
+        }
+        if let Some(ended) = starting
+            && let Some(error) = ended.failure().await
+        {
+            return Err(error);
+        }
+        may_start()?;
+        starting = Some(Starting::spawn(data_dir, environment).await?);
+    }
+}
+
+async fn greet(data_dir: &Path) -> io::Result<(Connection<Stream>, Hello)> {
+    let mut connection = Connection::new(transport::connect(data_dir).await?);
+    let hello = connection.receive().await?;
+    Ok((connection, hello))
+}
+
+/// Has the folder's host open its window. The future that this returns ends when the host does.
+pub async fn open_window(
+    data_dir: &Path,
+    variables: Variables,
+) -> Result<impl Future<Output = ()> + use<>> {
+    let gone = |_| Error::conflict("Taskwatch ended before its window opened. Launch it again.");
+    let mut connection = connect_or_start(data_dir, &HostEnvironment::Inherited, || Ok(())).await?;
+    connection.send(&ToHost::OpenWindow { variables }).await.map_err(gone)?;
+    loop {
+        if let ToClient::WindowOpened(outcome) = connection.receive().await.map_err(gone)? {
+            return outcome.map(|()| async move { connection.closed().await });
+        }
+    }
+}
+
+/// Stops the folder's host, whatever its version, and waits until it has gone. `None` if there
+/// was none, and otherwise the runs that were live, if it could tell.
+pub async fn quit(data_dir: &Path) -> Result<Option<Vec<RunSummary>>> {
+    let mut wait = Wait::new(data_dir, Wait::HOST_LIMIT);
+    loop {
+        match timeout_at(wait.ends_at(), greet(data_dir)).await {
+            Ok(Ok((connection, hello))) => {
+                let stopping = timeout(Wait::HOST_LIMIT, stop(connection, &hello));
+                return stopping.await.map(Some).map_err(|_| no_answer(data_dir));
+            }
+            Ok(Err(_)) if !is_locked(data_dir) => return Ok(None),
+            Ok(Err(_)) if wait.pause().await => {}
+            _ => return Err(no_answer(data_dir)),
+        }
+    }
+}
+
+async fn stop(mut connection: Connection<Stream>, hello: &Hello) -> Vec<RunSummary> {
+    let mut live = Vec::new();
+    if hello.is_our_version()
+        && connection.send(&ToHost::Subscribe).await.is_ok()
+        && let Ok(ToClient::Update(snapshot)) = connection.receive().await
+    {
+        live = snapshot.runs;
+    }
+    // It fails only if the host has gone already.
+    connection.send(&ToHost::Quit).await.ok();
+    connection.closed().await;
+    live
+}
+
+fn other_version(theirs: &Hello) -> Error {
+    let ours = Hello::ours();
+    Error::conflict(format!(
+        "The Taskwatch that is running is version {} (protocol {}, process {}), and this is {} \
+         (protocol {}). Stop it with `taskwatch quit`, and try again.",
+        theirs.version, theirs.protocol, theirs.pid, ours.version, ours.protocol
+    ))
+}
+
+fn no_answer(data_dir: &Path) -> Error {
+    let message = format!(
+        "The Taskwatch host of {} does not answer. Its log, in the folder \"logs\" there, names \
+         its process.",
+        data_dir.display()
+    );
+    Error::new(ErrorCode::Unreachable, message)
+}

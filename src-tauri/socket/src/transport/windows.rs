@@ -1,0 +1,47 @@
+//! A named pipe. Windows lets only its user write to it, and its random name is kept in the data
+//! folder, so nobody else can take the name first.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io, mem};
+
+use taskwatch_api::{SessionId, random_id};
+use taskwatch_shared::data_dir::create_private;
+use tokio::net::windows::named_pipe::{
+    ClientOptions, NamedPipeClient, NamedPipeServer, ServerOptions,
+};
+
+use super::{FOLDER, listing};
+
+pub type Accepted = NamedPipeServer;
+pub type Stream = NamedPipeClient;
+
+pub struct Listener {
+    name: String,
+    next: NamedPipeServer,
+    listing: PathBuf,
+}
+
+impl Listener {
+    /// Replaces whatever is there, so the caller must hold the folder's lock.
+    pub fn bind(data_dir: &Path) -> io::Result<Self> {
+        create_private(&data_dir.join(FOLDER))?;
+        let name = format!(r"\\.\pipe\taskwatch-{}", random_id::<SessionId>());
+        let next = ServerOptions::new().first_pipe_instance(true).create(&name)?;
+        let listing = listing(data_dir);
+        fs::write(&listing, &name)?;
+        Ok(Self { name, next, listing })
+    }
+
+    pub async fn accept(&mut self) -> io::Result<Accepted> {
+        self.next.connect().await?;
+        Ok(mem::replace(&mut self.next, ServerOptions::new().create(&self.name)?))
+    }
+
+    pub fn remove(self) -> io::Result<()> {
+        fs::remove_file(self.listing)
+    }
+}
+
+pub async fn connect(data_dir: &Path) -> io::Result<Stream> {
+    ClientOptions::new().open(fs::read_to_string(listing(data_dir))?)
+}
