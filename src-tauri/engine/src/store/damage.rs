@@ -18,7 +18,8 @@ pub struct Damage {
 }
 
 impl Damage {
-    /// Notes a row that cannot be read, and gives the error for whoever asked for it. The row itself
+    /// Notes a row that cannot be read, and gives the error for whoever asked for it. That says "not
+    /// found", so that a client passes over the row as it does over one that was deleted. The row itself
     /// is left as it is, since a later release or the person may yet mend it.
     pub fn set_aside(&self, name: String, cause: &rusqlite::Error) -> Error {
         let cause = match cause {
@@ -33,7 +34,7 @@ impl Damage {
         if self.rows.lock().insert(name, message.clone()).is_none() {
             tracing::warn!("{message}");
         }
-        storage(message)
+        Error::not_found(message)
     }
 
     pub fn rows(&self) -> Vec<String> {

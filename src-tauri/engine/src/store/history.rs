@@ -3,7 +3,7 @@
 use rusqlite::types::Value;
 use rusqlite::{OptionalExtension, Result, Row, ToSql, params};
 
-use super::damage::{is_damage, raise};
+use super::damage::raise;
 use super::runs::{self, COLUMNS, CallKey, NOT_ENDED};
 use super::sql::Sql;
 use super::{Reader, index, storage};
@@ -33,7 +33,9 @@ impl Reader<'_> {
         }
         if index::is_complete(self.connection)? {
             match self.matching(filter, read) {
-                Err(cause) if is_damage(&cause) => self.damage.report_index(),
+                Err(cause) if index::is_at_fault(self.connection, &cause) => {
+                    self.damage.report_index()
+                }
                 found => return found,
             }
         }

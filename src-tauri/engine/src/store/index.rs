@@ -13,6 +13,7 @@ const DAMAGED: i64 = i64::MAX;
 const RUNS_PER_STEP: u32 = 100;
 const PAGES_PER_STEP: i32 = 200;
 
+const MERGE: &str = "INSERT INTO run_text (run_text, rank) VALUES ('merge', ?)";
 const CREATE: &str = "
     CREATE VIRTUAL TABLE run_text USING fts5 (text, tokenize = 'trigram case_sensitive 1');
     CREATE VIRTUAL TABLE run_trigrams USING fts5vocab (run_text, instance);";
@@ -35,8 +36,15 @@ pub fn mark_damaged(connection: &Connection) -> Result<()> {
 
 /// Whether a search can read the index's own structure.
 pub fn answers(connection: &Connection) -> bool {
-    let sql = "SELECT rowid FROM run_text WHERE run_text MATCH 'abc' LIMIT 1";
-    !connection.value::<i64>(sql, []).optional().is_err_and(|cause| is_damage(&cause))
+    let sql = "SELECT (SELECT rowid FROM run_text WHERE run_text MATCH 'abc'),
+                   (SELECT length(text) FROM run_text), (SELECT term FROM run_trigrams)";
+    !connection.value::<Option<i64>>(sql, []).is_err_and(|cause| is_damage(&cause))
+}
+
+/// Whether a search failed because of the index. One that is merely too complex fails with the same code
+/// as one that misses a table, and must not cost a rebuild.
+pub fn is_at_fault(connection: &Connection, cause: &rusqlite::Error) -> bool {
+    cause.sqlite_error_code() == Some(rusqlite::ErrorCode::DatabaseCorrupt) || !answers(connection)
 }
 
 pub fn write(connection: &Connection, number: i64, run: &Run, text: &SearchText) -> Result<()> {
@@ -125,23 +133,27 @@ fn replace(connection: &Connection) -> Result<()> {
     ))
 }
 
-/// Whether a fifth or more of the runs in the index have been deleted. Each takes up more room after
-/// its deletion than before, until the index is compacted.
-pub fn is_worth_compacting(connection: &Connection) -> Result<bool> {
-    let sql = "SELECT deleted > 0 AND unindexed = 0 AND NOT EXISTS
-                   (SELECT 1 FROM runs LIMIT 1 OFFSET (SELECT 4 * deleted FROM host)) FROM host";
-    connection.value(sql, [])
+/// Begins to compact the index if a fifth or more of its runs have been deleted, and gives their number.
+/// Until then each takes up more room than it did before its deletion.
+pub fn begin_compacting(connection: &Connection) -> Result<Option<i64>> {
+    let sql = "SELECT deleted FROM host WHERE deleted > 0 AND unindexed = 0 AND NOT EXISTS
+                   (SELECT 1 FROM runs LIMIT 1 OFFSET (SELECT 4 * deleted FROM host))";
+    let deleted = connection.value(sql, []).optional()?;
+    if deleted.is_some() {
+        // To FTS5 a negative number begins a merge of everything, and a positive one goes on with it.
+        connection.run(MERGE, [-PAGES_PER_STEP])?;
+    }
+    Ok(deleted)
 }
 
-/// Does a short stretch of compacting, and says whether more is left.
-pub fn compact_some(connection: &Connection, is_first: bool) -> Result<bool> {
-    // To FTS5 a negative number begins a merge of everything, and a positive one goes on with it.
-    let pages = if is_first { -PAGES_PER_STEP } else { PAGES_PER_STEP };
+/// Does a short stretch of compacting, and says whether more is left. Runs that were deleted after it
+/// began still count towards the next time.
+pub fn compact_some(connection: &Connection, deleted: i64) -> Result<bool> {
     let before = connection.total_changes();
-    connection.run("INSERT INTO run_text (run_text, rank) VALUES ('merge', ?)", [pages])?;
+    connection.run(MERGE, [PAGES_PER_STEP])?;
     let has_merged = connection.total_changes() - before > 1;
     if !has_merged {
-        connection.run("UPDATE host SET deleted = 0", [])?;
+        connection.run("UPDATE host SET deleted = deleted - ?", [deleted])?;
     }
     Ok(has_merged)
 }

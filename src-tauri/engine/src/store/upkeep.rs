@@ -12,15 +12,16 @@ use super::{heap, index, open};
 const TIDY_AFTER: Duration = Duration::from_secs(1);
 const RETRY_FAILED: Duration = Duration::from_secs(30);
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Step {
     Rebuild,
     BeginCompacting,
-    Compact,
+    /// Compacts the index to be rid of this many deleted runs.
+    Compact(i64),
     GiveBack,
 }
 
-/// The next step and when it is due. Each step leads to the one after it.
+/// The next step and when it is due.
 pub struct Upkeep(Option<(Step, Instant)>);
 
 impl Upkeep {
@@ -69,11 +70,11 @@ fn take(step: Step, connection: &Connection, damage: &Damage) -> Result<Option<(
     let next = match step {
         Step::Rebuild if index::rebuild_some(connection, damage)? => Step::Rebuild,
         Step::Rebuild => Step::BeginCompacting,
-        Step::BeginCompacting if !index::is_worth_compacting(connection)? => Step::GiveBack,
-        Step::BeginCompacting | Step::Compact => {
-            let has_more = index::compact_some(connection, step == Step::BeginCompacting)?;
-            if has_more { Step::Compact } else { Step::GiveBack }
+        Step::BeginCompacting => {
+            index::begin_compacting(connection)?.map_or(Step::GiveBack, Step::Compact)
         }
+        Step::Compact(deleted) if index::compact_some(connection, deleted)? => step,
+        Step::Compact(_) => Step::BeginCompacting,
         Step::GiveBack => {
             heap::trim();
             let is_done = empty_log(connection)?;

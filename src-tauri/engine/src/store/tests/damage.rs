@@ -34,6 +34,7 @@ async fn a_run_with_any_unreadable_part_is_named_and_pages_stay_full() {
     for id in ["asking", "r0", "r5", "r7"] {
         let error = folder.store.read(move |it| it.run(&id.into())).await.unwrap_err();
         assert!(error.message.starts_with(&format!("Run {id} cannot be read")), "{error}");
+        assert_eq!(error.code, ErrorCode::NotFound);
         assert!(folder.store.set_aside().contains(&error.message));
     }
     let error = folder.store.browse(|it| it.result(&"r1".into())).await.unwrap_err();
@@ -105,6 +106,14 @@ async fn damage_that_a_write_or_a_search_meets_is_mended_without_a_restart() {
         }
         assert_eq!(folder.search("hay").await, ids(0..3 + u32::from(is_written_first)));
     }
+}
+
+#[tokio::test]
+async fn a_search_that_fails_by_itself_is_not_blamed_on_the_index() {
+    let folder = with_runs(1).await;
+    let states = vec![RunState::Completed; 40_000];
+    let filter = RunFilter { search: Some("hay".into()), states, ..RunFilter::default() };
+    assert!(folder.list(filter).await.unwrap_err().message.contains("too many SQL variables"));
 }
 
 #[tokio::test]
