@@ -5,7 +5,7 @@ use taskwatch_engine::model::*;
 
 use crate::app::*;
 use crate::calls::with;
-use crate::script::*;
+use crate::script::{Request, *};
 
 struct Scene {
     app: App,

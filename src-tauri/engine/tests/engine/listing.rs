@@ -8,7 +8,7 @@ use tokio::time::timeout;
 
 use crate::app::*;
 use crate::calls::with;
-use crate::script::*;
+use crate::script::{Request, *};
 
 const LISTEN: &str = "subscriptions/listen";
 

@@ -6,7 +6,7 @@ use taskwatch_testkit::eventually;
 
 use crate::app::*;
 use crate::calls::with;
-use crate::script::*;
+use crate::script::{Request, *};
 
 /// An engine that follows the script's task `T1`.
 pub async fn following(script: Script) -> (App, Script, ServerId, RunId) {
