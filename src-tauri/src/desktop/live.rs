@@ -52,7 +52,7 @@ impl Live {
         let run = input.run.as_ref().and_then(|run| self.runs.get(run));
         let who = run.map_or_else(|| plain(&input.server, LONGEST_NAME), name);
         let call = run.filter(|_| matches!(input.question, Question::Call { .. }));
-        let text = call.and_then(held_call).unwrap_or_else(|| input.question.headline().to_owned());
+        let text = call.and_then(held_call).unwrap_or_else(|| input.headline.clone());
         Need::new(&who, text, Cue::ShowQuestion { input: input.id.clone(), run: input.run.clone() })
     }
 }

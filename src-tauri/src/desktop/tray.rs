@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use taskwatch_api::{QuitEffect, RunFilter, RunState, command};
+use taskwatch_api::{RunFilter, RunState, command};
 use tauri::image::Image;
 use tauri::menu::{MenuBuilder, MenuEvent, MenuItem};
 use tauri::tray::{TrayIcon, TrayIconBuilder};
@@ -154,9 +154,7 @@ fn choose(app: &AppHandle, chosen: MenuEvent) {
 async fn quit_or_ask(shell: Shell) {
     let filter = RunFilter { states: RunState::LIVE.to_vec(), ..RunFilter::default() };
     match shell.host.engine().request(command::ListRuns { filter }).await {
-        Ok(live) if live.iter().all(|run| run.on_quit == Some(QuitEffect::Resumes)) => {
-            shell.host.quit();
-        }
+        Ok(live) if !live.iter().any(|run| run.harmed_by_quit) => shell.host.quit(),
         _ => shell.bring_up(Some(Cue::ConfirmQuit)).await,
     }
 }

@@ -1,7 +1,7 @@
 //! Puts a question to the person at the terminal, line by line.
 
 use serde_json::{Map, Value};
-use taskwatch_api::{Answer, ErrorCode, InputView, Json, Question, command};
+use taskwatch_api::{Answer, ErrorCode, InputView, Question, command};
 
 use super::escape::exact_json;
 use super::follow::Follower;
@@ -94,7 +94,7 @@ impl Interview<'_, '_> {
     /// `None` if the person thinks better of it.
     async fn acceptance(&mut self) -> Result<Option<Answer>, Stop> {
         match &self.input.question {
-            Question::Form { schema, .. } => self.fill_in(schema).await,
+            Question::Form { .. } => self.fill_in().await,
             Question::Url { .. } | Question::Call { .. } => {
                 Ok(Some(Answer::Accept { content: None }))
             }
@@ -117,9 +117,9 @@ impl Interview<'_, '_> {
         }
     }
 
-    async fn fill_in(&mut self, schema: &Json) -> Result<Option<Answer>, Stop> {
+    async fn fill_in(&mut self) -> Result<Option<Answer>, Stop> {
         let mut content = Map::new();
-        for field in form::fields(schema) {
+        for field in form::fields(&self.input.fields) {
             self.fill_field(&field, &mut content).await?;
         }
         let content = Value::Object(content).to_string();

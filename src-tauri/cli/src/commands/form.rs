@@ -1,10 +1,7 @@
 //! A form's fields, as they are described and typed at a terminal. The engine judges the values.
 
 use serde_json::Value;
-use taskwatch_api::Json;
-
-/// A schema can refer to itself.
-const DEEPEST_REFERENCE: usize = 8;
+use taskwatch_api::{FieldShape, Json, Property};
 
 pub struct Field {
     pub name: String,
@@ -29,23 +26,16 @@ struct Choice {
     title: Option<String>,
 }
 
-pub fn fields(schema: &Json) -> Vec<Field> {
-    let root = schema.value();
-    let is_required = |name: &str| items(&root["required"]).iter().any(|it| it == name);
-    let properties = root["properties"].as_object().into_iter().flatten();
-    let field = |(name, outer): (&String, &Value)| {
-        let inner = resolve(outer, &root);
-        let keyword = |key| outer.get(key).or(inner.get(key)).filter(|value| !value.is_null());
-        Field {
-            name: name.clone(),
-            required: is_required(name),
-            title: keyword("title").map(plain),
-            description: keyword("description").map(plain),
-            default: keyword("default").cloned(),
-            kind: kind(inner, &root),
-        }
+pub fn fields(properties: &[Property]) -> Vec<Field> {
+    let field = |Property { name, required, field }: &Property| Field {
+        name: name.clone(),
+        required: *required,
+        title: field.title.clone(),
+        description: field.description.clone(),
+        default: field.default.as_ref().map(Json::value).filter(|value| !value.is_null()),
+        kind: kind(field),
     };
-    properties.map(field).collect()
+    properties.iter().map(field).collect()
 }
 
 impl Field {
@@ -108,11 +98,7 @@ impl Field {
         }
         Some(match &self.kind {
             Kind::Text => typed.into(),
-            Kind::YesOrNo => match word.to_lowercase().as_str() {
-                "y" | "yes" | "true" => true.into(),
-                "n" | "no" | "false" => false.into(),
-                _ => word.into(),
-            },
+            Kind::YesOrNo => yes_or_no(word).map_or_else(|| word.into(), Value::Bool),
             Kind::OneOf(choices) => choose(choices, word),
             Kind::SomeOf(choices) => match serde_json::from_str(word) {
                 Ok(list @ Value::Array(_)) => list,
@@ -128,54 +114,56 @@ impl Field {
     }
 }
 
-/// Looks through references, and through a choice between one type and null.
-fn resolve<'a>(mut schema: &'a Value, root: &'a Value) -> &'a Value {
-    for _ in 0..DEEPEST_REFERENCE {
-        let target = schema["$ref"].as_str().and_then(|it| root.pointer(it.strip_prefix('#')?));
-        let mut types = items(&schema["anyOf"]).iter().filter(|it| it["type"] != "null");
-        let only_type = types.next().filter(|it| types.next().is_none() && it["const"].is_null());
-        match target.or(only_type) {
-            Some(inner) => schema = inner,
-            None => break,
+/// A line has no room for a list or a group, so those are typed as JSON.
+fn kind(field: &taskwatch_api::Field) -> Kind {
+    let type_name = match &field.shape {
+        FieldShape::Choice { options } => return Kind::OneOf(choices(options)),
+        FieldShape::Choices { options } => return Kind::SomeOf(choices(options)),
+        _ if !field.suggestions.is_empty() => return Kind::OneOf(choices(&field.suggestions)),
+        FieldShape::List { item } if !item.suggestions.is_empty() => {
+            return Kind::SomeOf(choices(&item.suggestions));
         }
-    }
-    schema
-}
-
-fn kind(schema: &Value, root: &Value) -> Kind {
-    if let Some(choices) = choices(schema) {
-        return Kind::OneOf(choices);
-    }
-    let named = items(&schema["type"]).iter().find(|it| *it != "null").unwrap_or(&schema["type"]);
-    match named.as_str() {
-        Some("string") => Kind::Text,
-        Some("boolean") => Kind::YesOrNo,
-        Some("integer") => Kind::Json("a whole number"),
-        Some("number") => Kind::Json("a number"),
-        Some("array") => {
-            choices(resolve(&schema["items"], root)).map_or(Kind::Json("a JSON list"), Kind::SomeOf)
-        }
+        FieldShape::Text { .. } => "string",
+        FieldShape::Boolean => "boolean",
+        FieldShape::Number { whole: true } => "integer",
+        FieldShape::Number { whole: false } => "number",
+        FieldShape::List { .. } => "array",
+        FieldShape::Group { .. } => "object",
+        FieldShape::Json { first_type } => first_type.as_deref().unwrap_or_default(),
+    };
+    match type_name {
+        "string" => Kind::Text,
+        "boolean" => Kind::YesOrNo,
+        "integer" => Kind::Json("a whole number"),
+        "number" => Kind::Json("a number"),
+        "array" => Kind::Json("a JSON list"),
         _ => Kind::Json("JSON"),
     }
 }
 
-fn choices(schema: &Value) -> Option<Vec<Choice>> {
-    let listed = items(&schema["enum"]).iter().enumerate().map(|(index, value)| Choice {
-        value: value.clone(),
-        title: schema["enumNames"].get(index).map(plain),
-    });
-    let titled = items(&schema["oneOf"]).iter().chain(items(&schema["anyOf"])).filter_map(|it| {
-        Some(Choice { value: it.get("const")?.clone(), title: it.get("title").map(plain) })
-    });
-    Some(listed.chain(titled).collect::<Vec<_>>()).filter(|choices| !choices.is_empty())
+fn choices(options: &[taskwatch_api::Choice]) -> Vec<Choice> {
+    options.iter().map(|it| Choice { value: it.value.value(), title: it.title.clone() }).collect()
 }
 
-/// By its value, or failing that by its title.
+fn yes_or_no(word: &str) -> Option<bool> {
+    match word.to_lowercase().as_str() {
+        "y" | "yes" | "true" => Some(true),
+        "n" | "no" | "false" => Some(false),
+        _ => None,
+    }
+}
+
+/// By its value, or failing that by its title, or as yes or no.
 fn choose(choices: &[Choice], word: &str) -> Value {
     let is_titled = |title: &String| title.to_lowercase() == word.to_lowercase();
     let by_title = || choices.iter().find(|it| it.title.as_ref().is_some_and(is_titled));
     let by_value = |write: fn(&Value) -> String| choices.iter().find(|it| write(&it.value) == word);
-    let chosen = by_value(Value::to_string).or_else(|| by_value(plain)).or_else(by_title);
+    let by_yes_or_no =
+        || yes_or_no(word).and_then(|said| choices.iter().find(|it| it.value == said));
+    let chosen = by_value(Value::to_string)
+        .or_else(|| by_value(plain))
+        .or_else(by_title)
+        .or_else(by_yes_or_no);
     chosen.map_or_else(|| word.into(), |choice| choice.value.clone())
 }
 
@@ -205,4 +193,28 @@ fn items(list: &Value) -> &[Value] {
 
 fn plain(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use taskwatch_api::read_fields;
+
+    use super::*;
+
+    #[test]
+    fn a_field_that_the_window_shows_otherwise_is_still_typed_plainly() {
+        let some_named =
+            json!({ "anyOf": [{ "const": "a", "title": "Alpha" }, { "type": "string" }] });
+        for (schema, typed, value) in [
+            (json!({ "type": "boolean", "const": true }), "yes", json!(true)),
+            (json!({ "type": ["string", "boolean"] }), "12", json!("12")),
+            (json!({ "type": "array", "items": some_named }), "alpha, b", json!(["a", "b"])),
+            (some_named.clone(), "alpha", json!("a")),
+            (json!({ "allOf": [{ "type": "boolean" }] }), "no", json!(false)),
+        ] {
+            let form = read_fields(&Json::of(&json!({ "properties": { "it": schema } })));
+            assert_eq!(fields(&form)[0].read(typed), Some(value), "{schema}");
+        }
+    }
 }

@@ -62,7 +62,15 @@ fn runs_table(runs: &[RunDetail]) -> String {
         let (state, tool) = (words::state(run), words::tool(run).to_owned());
         let agent = run.origin.as_ref().map(|origin| origin.client.clone()).unwrap_or_default();
         let (server, started) = (run.server.clone(), ago(run.created_at));
-        [short(&run.id), state, server, tool, agent, started, words::latest(run)]
+        [
+            short(&run.id),
+            state,
+            server,
+            tool,
+            agent,
+            started,
+            run.activity.clone().unwrap_or_default(),
+        ]
     });
     if runs.iter().any(|run| run.summary.origin.is_some()) {
         return table(["RUN", "STATE", "SERVER", "TOOL", "AGENT", "STARTED", "LATEST"], rows);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::json;
-use taskwatch_api::{QuitEffect, Result};
+use taskwatch_api::Result;
 use taskwatch_shared::data_dir;
 use taskwatch_socket::upgrade::{self, Progress};
 use taskwatch_socket::{Client, HostEnvironment};
@@ -44,7 +44,7 @@ pub async fn quit(output: Output) -> CliResult {
         upgrade::showing(data_dir, taskwatch_socket::quit(data_dir), upgrade_notes()).await?;
     let live = stopped.as_deref().unwrap_or_default();
     for run in live {
-        if let Some(effect) = run.on_quit.filter(|effect| *effect != QuitEffect::Resumes) {
+        if let Some(effect) = run.on_quit.filter(|_| run.harmed_by_quit) {
             let (id, tool, effect) = (short(&run.id), words::tool(run), words::quit_effect(effect));
             note(&format!("Run {id} ({tool} on {}) {effect}.", run.server));
         }

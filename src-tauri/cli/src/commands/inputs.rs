@@ -30,9 +30,7 @@ pub fn describe(input: &InputView) -> String {
     let run = input.run.as_ref().map(|run| format!(", run {}", short(run))).unwrap_or_default();
     let (id, kind) = (short(&input.id), documents::kind(&input.question));
     let mut lines = vec![words::question(input)];
-    if let Question::Form { schema, .. } = &input.question {
-        lines.extend(form::fields(schema).iter().map(|field| format!("  {}", field.summary())));
-    }
+    lines.extend(form::fields(&input.fields).iter().map(|field| format!("  {}", field.summary())));
     lines.push(words::how_to_answer(input));
     let head = format!("Input {id} ({kind}) from {}{run}, {}", input.server, ago(input.asked_at));
     format!("{head}\n{}", labelled("", 2, &lines.join("\n")))

@@ -5,7 +5,7 @@ use std::io::{IsTerminal, stderr};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use taskwatch_api::{RunSummary, one_line};
+use taskwatch_api::RunSummary;
 
 use super::escape::harmless;
 use super::output::note;
@@ -16,7 +16,6 @@ const SPINNER: &str = "{spinner} {elapsed:>3}  {prefix}  {wide_msg}";
 const BAR: &str = "{spinner} {elapsed:>3}  {bar:24} {percent:>3}%  {wide_msg}";
 const STEPS: u64 = 1000;
 const TICK: Duration = Duration::from_millis(100);
-const LONGEST_MESSAGE: usize = 300;
 
 #[derive(Default)]
 pub struct Display {
@@ -54,7 +53,7 @@ impl Display {
         let template = if share.is_some() { BAR } else { SPINNER };
         line.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
         line.set_prefix(words::state(run));
-        line.set_message(harmless(&one_line(&words::latest(run), LONGEST_MESSAGE)));
+        line.set_message(harmless(run.activity.as_deref().unwrap_or_default()));
         line.set_position((share.unwrap_or_default().min(1.0) * STEPS as f64) as u64);
     }
 }

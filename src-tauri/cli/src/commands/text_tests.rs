@@ -7,7 +7,7 @@ use console::measure_text_width;
 use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use taskwatch_api::{Json, Millis, Timestamp};
+use taskwatch_api::{Json, Millis, Timestamp, read_fields};
 use taskwatch_testkit::{any_json, seeded, soup};
 
 use super::escape::{exact_json, harmless};
@@ -47,7 +47,7 @@ const UNSEEN: &str = r"[[\p{Cc}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]--[\
 
 fn only_field(name: &str, schema: Value) -> Field {
     let form = json!({ "properties": { name: schema }, "required": [name] });
-    fields(&Json::of(&form)).remove(0)
+    fields(&read_fields(&Json::of(&form))).remove(0)
 }
 
 /// As a person copies them from the screen.
@@ -205,7 +205,7 @@ proptest! {
         a in any_json(SCHEMA),
         b in any_json(SCHEMA),
     ) {
-        let fields = fields(&Json::of(&json!({ "properties": { "a": a, "b": b } })));
+        let fields = fields(&read_fields(&Json::of(&json!({ "properties": { "a": a, "b": b } }))));
         prop_assert_eq!(fields.len(), 2);
         for (field, name) in fields.iter().zip(["a", "b"]) {
             prop_assert!(field.summary().starts_with(name) && field.prompt().ends_with(": "));

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use taskwatch_api::{Error, Json, Result, RunState, Setting};
+use taskwatch_api::{Error, Json, Millis, Result, RunState, Setting};
 use taskwatch_shared::files::{read_json, read_json_file};
 
 pub fn duration(text: &str) -> Result<Duration, String> {
-    humantime::parse_duration(text)
-        .map_err(|_| "write a number and a unit, like 500ms, 30s, 10m or 1h30m".to_owned())
+    Millis::parse(text)
+        .map(Duration::from)
+        .ok_or_else(|| "write a number and a unit, like 500ms, 30s, 10m or 1h30m".to_owned())
 }
 
 pub fn run_state() -> impl TypedValueParser<Value = RunState> {

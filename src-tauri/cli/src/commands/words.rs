@@ -39,23 +39,9 @@ pub fn agent(origin: &Origin) -> String {
     format!("{}, in {}{left}", origin.client, origin.folder)
 }
 
-/// What is happening now, or how it ended.
-pub fn latest(run: &RunSummary) -> String {
-    if let Some(outcome) = &run.outcome {
-        let error = outcome.error.as_ref().map(|error| error.message.clone());
-        return error.or_else(|| outcome.preview.clone()).unwrap_or_default();
-    }
-    let hold = run.hold.as_ref().map(|hold| hold.message.clone());
-    hold.or_else(|| run.cancel_requested.then(|| "Cancel requested".to_owned()))
-        .or_else(|| run.progress.as_ref().and_then(|progress| progress.message.clone()))
-        .or_else(|| run.status_message.clone())
-        .or_else(|| run.progress.as_ref().map(progress))
-        .unwrap_or_default()
-}
-
-pub fn progress(Progress { value, total, message }: &Progress) -> String {
-    let count = total.map_or_else(|| value.to_string(), |total| format!("{value} of {total}"));
-    message.as_ref().map_or_else(|| count.clone(), |message| format!("{count}: {message}"))
+pub fn progress(progress: &Progress) -> String {
+    let count = progress.count();
+    progress.message.as_ref().map_or_else(|| count.clone(), |message| format!("{count}: {message}"))
 }
 
 pub fn quit_effect(effect: QuitEffect) -> &'static str {

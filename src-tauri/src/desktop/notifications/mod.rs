@@ -124,7 +124,7 @@ fn ending(ended: &[RunSummary]) -> Option<Notice> {
             RunState::Lost => "was lost",
             _ => return None,
         };
-        let said = outcome.error.as_ref().map(|error| &error.message).or(outcome.preview.as_ref());
+        let said = run.activity.as_ref();
         let doubt = if run.may_have_taken_effect { " and may have taken effect" } else { "" };
         Some(Notice {
             title: format!("{} {verb}{doubt}", live::name(run)),
