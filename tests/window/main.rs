@@ -40,3 +40,4 @@ mod saved_calls;
 mod servers;
 mod sign_in;
 mod start;
+mod typed_values;

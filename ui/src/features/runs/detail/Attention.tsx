@@ -34,6 +34,11 @@ export function Attention({ detail, events, action }: Props) {
   const isAbandoned = run.origin?.waiter === null && run.actions.includes("cancel");
   return (
     <>
+      {detail.unsaved && (
+        <Callout tone="bad">
+          <LongText text={detail.unsaved} />
+        </Callout>
+      )}
       {!run.outcome && <LiveStatus detail={detail} events={events} />}
       {isAbandoned && <Abandoned run={run} action={action} />}
       {inputs

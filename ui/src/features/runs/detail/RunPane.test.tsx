@@ -72,3 +72,11 @@ test("a changed address is used only when the person says so", async () => {
   await user.click(screen.getByRole("button", { name: "Use the new address" }));
   expect(sent("acceptNewAddress")).toMatchObject([{ run: "run" }]);
 });
+
+test("what could not be saved is named on the run", async () => {
+  await open(aRun());
+  const unsaved = "Its result has come, and cannot be saved: the disk is full.";
+  onCommand("getRun", () => aDetail(aRun({ revision: 2 }), { unsaved }));
+  feed({ runs: [aRun({ revision: 2 })] });
+  expect((await screen.findByRole("alert")).textContent).toBe(unsaved);
+});
