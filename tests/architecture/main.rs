@@ -1,6 +1,7 @@
 //! Keeps imports pointing one way, as docs/architecture.md describes.
 
 mod crates;
+mod mcp_parts;
 mod names;
 
 use std::fs;

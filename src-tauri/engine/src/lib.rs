@@ -36,6 +36,7 @@ impl Engine {
     /// Locks the data folder, opens the store, and resumes every live run. Fails with
     /// [`model::ErrorCode::Conflict`] if another process has the folder.
     pub async fn start(config: Config) -> Result<Self> {
+        mcp::raise_open_file_limit();
         let Config { data_dir, sample_server, on_migration } = config;
         let sample = sample_server.map(|(program, args)| {
             let home = std::path::absolute(&data_dir).unwrap_or_else(|_| data_dir.clone());

@@ -4,6 +4,8 @@ use serde_json::{Value, json};
 
 use crate::model::one_line;
 
+/// The request that opens a modern session.
+pub const DISCOVER: &str = "server/discover";
 pub const MODERN_VERSION: &str = "2026-07-28";
 
 /// What the server said about itself.

@@ -3,101 +3,73 @@
 //! rmcp pairs requests with replies, cancels them and answers pings. Its typed layer drops fields
 //! that a monitor must show, and its handlers run out of order, so frames pass through our own
 //! [`edge`], raw and in sequence, on their way to and from a [`link`].
+//!
+//! ```text
+//! out: session → calls, tasks, relay, tool_list → requests → rmcp → edge → link
+//! in:  link → edge → inbound → report → the listener
+//!                            └→ rmcp → requests, for a reply
+//! ```
+//!
+//! A session is made of parts with private state, each of which imports only those below it:
+//!
+//! 1. [`connect`] opens a [`session`], which is the front of the rest.
+//! 2. [`edge`], [`inbound`], [`handshake`], [`calls`], [`tasks`] and [`relay`].
+//! 3. [`tool_list`], [`subscriptions`] and [`hosted`].
+//! 4. [`requests`], and the [`context`] that a request's handler gets.
+//! 5. [`session_core`], which holds the [`connection`], [`report`], [`routes`] and [`facts`].
+//! 6. [`link`], and below it [`oauth`] and [`open_files`].
+//!
+//! Locks are taken in that same order. So a part may call a lower one, or the listener, while it
+//! holds its own lock, and [`routes`] and the masker call nothing under theirs. Only async locks are
+//! held across an `await`.
 
+mod caller;
+mod calls;
+mod connect;
+mod connection;
 mod context;
+mod dialer;
 mod edge;
+mod facts;
 mod greeting;
 mod handshake;
 mod headers;
 mod hosted;
+mod http_client;
 mod inbound;
-mod initialize;
 mod link;
 mod listing;
-mod logs;
-mod oauth;
-mod probe;
 #[cfg(test)]
-mod properties;
+mod memory_dialer;
+mod meta;
+mod oauth;
+mod open_files;
 mod questions;
+#[cfg(test)]
+mod reader_tests;
 mod relay;
-mod request;
+mod report;
+mod requests;
 mod routes;
 mod sampling;
 mod session;
+mod session_core;
 mod subscriptions;
+mod task_report;
 mod tasks;
 #[cfg(test)]
 mod tests;
-mod tools;
-mod wire;
+mod tool_list;
 
-use std::sync::Arc;
-
-use crate::model::{
-    Conversation, Error, Frame, InputRequest, ListKind, LogLine, Millis, Notice, PeerRequest,
-    Response, RunId, ServerStatus,
-};
-
-pub use handshake::{Connect, connect};
-pub use link::{Dialer, SystemDialer};
+pub use caller::Caller;
+pub use calls::{CallPlan, CallRound, Checks};
+pub use connect::{Connect, connect};
+pub use dialer::{Dialer, SystemDialer};
 #[cfg(test)]
-pub use link::{MemoryDialer, MemoryProcess, Startup};
+pub use memory_dialer::{MemoryDialer, MemoryProcess, Startup};
 pub use oauth::{Authorizer, Keeper};
+pub use open_files::raise_open_file_limit;
 pub use relay::foreign_meta;
+pub use report::ServerNotice;
 pub use sampling::draft;
-pub use session::Session;
-pub use tools::{CallPlan, CallRound, Checks};
-
-/// The run on whose behalf a request is made.
-#[derive(Clone)]
-pub struct Caller {
-    pub run: RunId,
-    /// With secrets filled in.
-    pub headers: Vec<(String, String)>,
-    pub timeout: Option<Millis>,
-}
-
-/// Hears all that a session has to tell, in the order of the server's frames. Must not block.
-pub trait Listener: Send + Sync {
-    fn run(&self, run: &RunId, notice: Notice);
-
-    /// A frame of the run's that crossed the wire `age` ago.
-    fn frame(&self, run: &RunId, age: Millis, frame: Frame);
-
-    fn server(&self, notice: ServerNotice);
-
-    /// The answer to a request for roots that is the server's own rather than a run's.
-    fn roots(&self) -> Response;
-
-    /// Offers a question that no single run owns. Returns whether the person will be asked.
-    fn offer(&self, question: Unowned) -> bool;
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum ServerNotice {
-    Log(LogLine),
-    Problem(String),
-    /// An HTTP server has stopped answering, or answers again.
-    Status(ServerStatus),
-    ListChanged(ListKind),
-    /// The tools were listed. A digest that differs from the last means that they have changed.
-    ToolsRead {
-        digest: u64,
-        /// For a call, so that whoever shows the list has not seen it.
-        unasked: bool,
-    },
-    Retracted(PeerRequest),
-    /// The session is over: its process has exited, or the server no longer knows it.
-    Ended {
-        conversation: Conversation,
-        cause: Error,
-    },
-}
-
-pub struct Unowned {
-    pub session: Arc<Session>,
-    pub peer: PeerRequest,
-    pub request: InputRequest,
-    pub candidates: Vec<RunId>,
-}
+pub use session::{Listener, Session, Unowned};

@@ -1,6 +1,6 @@
-//! Reads a server's question. The same for every delivery.
+//! Reads a server's question, in the same way for every delivery.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::context::RequestContext;
@@ -23,6 +23,11 @@ pub fn refusal(method: &str, why: &str) -> Result<Value, Value> {
         ELICITATION => Ok(json!({ "action": "cancel" })),
         _ => Err(json!({ "code": -32603, "message": why })),
     }
+}
+
+/// The `inputResponses` that carry these answers.
+pub fn responses(answers: &[(String, Json)]) -> Value {
+    answers.iter().map(|(key, answer)| (key.clone(), answer.value())).collect::<Map<_, _>>().into()
 }
 
 /// Reads the `inputRequests` of a result or a task.
@@ -66,7 +71,8 @@ pub fn read(context: &RequestContext, method: &str, params: &Value) -> Result<In
         context.span().in_scope(|| tracing::warn!(method, "unusable question"));
         context
             .session
-            .mask_error(Error::protocol(format!("The server's question cannot be shown: {why}.")))
+            .masker
+            .error(Error::protocol(format!("The server's question cannot be shown: {why}.")))
     })?;
     let params = if params.is_null() { &json!({}) } else { params };
     Ok(InputRequest { question, params: Json::of(params) })

@@ -4,39 +4,35 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::caller::Caller;
+use super::connection::HOUSEKEEPING;
 use super::listing::TOOLS;
-use super::request::Request;
-use super::session::HOUSEKEEPING;
-use super::{Caller, Session};
-use crate::model::{Error, Fault, Introduction, Json, Millis, RELAYED_METHODS, text_at};
+use super::requests::{Request, Requests};
+use super::routes::Purpose;
+use super::tool_list::ToolList;
+use crate::model::{Error, Fault, Json, Millis, RELAYED_METHODS};
 
 const LONGEST_READ: Millis = Millis::seconds(10 * 60);
 
-impl Session {
-    pub fn introduction(&self) -> Introduction {
-        let greeting = self.greeting.get();
-        Introduction {
-            capabilities: Json::of(self.capabilities()),
-            info: greeting.map(|it| it.info()).filter(|info| info.is_object()).map(Json::of),
-            instructions: greeting.and_then(|it| text_at(&it.raw, "instructions")),
-        }
+pub struct Relay {
+    requests: Arc<Requests>,
+    tools: Arc<ToolList>,
+}
+
+impl Relay {
+    pub fn new(requests: Arc<Requests>, tools: Arc<ToolList>) -> Self {
+        Self { requests, tools }
     }
 
     /// Nobody can cancel this read, so it has a limit even where its run has none.
-    pub async fn read_resource(
-        self: &Arc<Self>,
-        caller: &Caller,
-        uri: &str,
-    ) -> Result<Json, Fault> {
+    pub async fn read_resource(&self, caller: &Caller, uri: &str) -> Result<Json, Fault> {
         let (params, limit) =
             (Json::of(&json!({ "uri": uri })), caller.timeout.or(Some(LONGEST_READ)));
-        self.relay(Some(caller), "resources/read", &params, limit).await
+        self.request(Some(caller), "resources/read", &params, limit).await
     }
 
-    /// `limit` is for a read, a prompt or a completion, which are the server's own work. Drop the
-    /// future to cancel the request.
-    pub async fn relay(
-        self: &Arc<Self>,
+    pub async fn request(
+        &self,
         caller: Option<&Caller>,
         method: &str,
         params: &Json,
@@ -53,18 +49,22 @@ impl Session {
         }
         if method == TOOLS.method {
             params.shift_remove("cursor");
-            return self.tools_for_agent(params.into()).await.map(|result| Json::of(&result));
+            return self.tools.for_agent(params.into()).await.map(|result| Json::of(&result));
         }
         let limit =
             if method.ends_with("/list") { Some(HOUSEKEEPING) } else { limit.map(Into::into) };
+        let purpose = match method {
+            "prompts/get" | "resources/read" => Purpose::Read,
+            _ => Purpose::Housekeeping,
+        };
         let request =
-            Request { offers_tasks: false, ..Request::new(method, params.into(), caller) };
-        let (result, _) = self.ask_within(limit, request).await?;
+            Request { purpose, offers_tasks: false, ..Request::new(method, params.into(), caller) };
+        let (result, context) = self.requests.ask_within(limit, request).await?;
         if result["resultType"] == "input_required" {
             let why = "Taskwatch puts a server's questions to the person only during a tool call";
             return Err(refuse(format!("The server wants an answer before {method}, and {why}.")));
         }
-        self.require_result_type(&result, &["complete"]).map_err(Fault::rejected)?;
+        context.session.require_result_type(&result, &["complete"]).map_err(Fault::rejected)?;
         Ok(Json::of(&result))
     }
 }

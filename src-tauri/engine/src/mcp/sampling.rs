@@ -6,11 +6,11 @@ use reqwest::{RequestBuilder, StatusCode};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::link::{client_for, place, read_body, root_cause};
+use super::http_client::{client_for, place, read_body, root_cause};
 use crate::model::{Draft, Error, ErrorCode, Json, Result, Secrets, one_line, text_at};
 
 /// A local model on a processor is slow, and the person can stop it sooner.
-const PATIENCE: Duration = Duration::from_secs(600);
+const LONGEST_DRAFT: Duration = Duration::from_secs(600);
 const LARGEST_REPLY: usize = 8 << 20;
 const PATH: &str = "/chat/completions";
 
@@ -29,7 +29,7 @@ pub async fn draft(mut url: Url, model: &str, key: Option<String>, params: &Json
         }
         let (status, body) = send(request, &place).await?;
         let is_refused = matches!(status.as_u16(), 400 | 422);
-        if !(is_refused && give_way(&mut completion, &body)) {
+        if !(is_refused && adapt_to_refusal(&mut completion, &body)) {
             break (status, body);
         }
     };
@@ -65,7 +65,8 @@ async fn send(request: RequestBuilder, place: &str) -> Result<(StatusCode, Strin
     let unreachable = |cause: reqwest::Error| {
         Error::unreachable(format!("Could not reach the model at {place}: {}.", root_cause(&cause)))
     };
-    let request = request.timeout(PATIENCE).header(http::header::CONTENT_TYPE, "application/json");
+    let request =
+        request.timeout(LONGEST_DRAFT).header(http::header::CONTENT_TYPE, "application/json");
     let response = request.send().await.map_err(unreachable)?;
     let status = response.status();
     let bytes =
@@ -78,7 +79,7 @@ async fn send(request: RequestBuilder, place: &str) -> Result<(StatusCode, Strin
 
 /// Changes the part of the request that a refusal names, and says whether there was one. Each
 /// part changes once at most. The token limit is only ever renamed, since MCP demands that it hold.
-fn give_way(request: &mut Value, refusal: &str) -> bool {
+fn adapt_to_refusal(request: &mut Value, refusal: &str) -> bool {
     let param =
         serde_json::from_str(refusal).ok().and_then(|it: Value| text_at(&it["error"], "param"));
     let said = format!("{} {}", param.unwrap_or_default(), complaint(refusal)).to_lowercase();

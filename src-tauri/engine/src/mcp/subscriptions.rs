@@ -1,18 +1,22 @@
 //! What a modern server pushes only when asked to: its tasks' status, and changes to its lists.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::link::{Link, Outgoing};
-use super::request::Request;
-use super::session::IDS_PER_JOIN;
-use super::{Caller, Session, greeting, headers};
-use crate::model::{FaultKind, ListKind, TaskId};
+use super::caller::Caller;
+use super::facts::IDS_PER_JOIN;
+use super::link::Outgoing;
+use super::requests::{Request, Requests};
+use super::session_core::SessionCore;
+use super::{greeting, headers};
+use crate::model::{FaultKind, ListKind, RunId, TaskId};
 
 const LISTEN: &str = "subscriptions/listen";
 /// Each holds a connection open. Tasks beyond these are polled only.
@@ -22,9 +26,10 @@ const LISTS_SUBSCRIPTION: i64 = IDS_PER_JOIN - 1;
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
-/// The subscription to a server's lists, which is made again whenever it ends.
-#[derive(Default)]
-pub struct ListWatch {
+/// The subscription to a server's lists, which is made again whenever it ends. It goes straight to
+/// the link, since a request that never ends must not count as an open one.
+pub struct ListSubscription {
+    core: Arc<SessionCore>,
     /// Changes with each end that the server announces. True if that was a refusal.
     ends: watch::Sender<bool>,
     was_acknowledged: AtomicBool,
@@ -32,12 +37,57 @@ pub struct ListWatch {
     has_gap: AtomicBool,
 }
 
-impl ListWatch {
-    async fn keep_up(self: Arc<Self>, link: Link, frame: impl Fn() -> Outgoing) {
+impl ListSubscription {
+    pub fn new(core: Arc<SessionCore>) -> Self {
+        let (ends, was_acknowledged, has_gap) = Default::default();
+        Self { core, ends, was_acknowledged, has_gap }
+    }
+
+    /// Subscribes to the lists whose changes the server offers to tell, until the link closes.
+    pub fn start(self: &Arc<Self>) {
+        let wanted: Map<_, _> = ListKind::ALL
+            .map(ListKind::name)
+            .iter()
+            .filter(|list| self.core.facts.capabilities()[list]["listChanged"] == true)
+            .map(|list| (format!("{list}ListChanged"), true.into()))
+            .collect();
+        if wanted.is_empty() {
+            return;
+        }
+        let mut params = json!({ "notifications": wanted });
+        greeting::introduce(&mut params["_meta"], true);
+        let closed = self.core.connection.closed().clone();
+        tokio::spawn(closed.run_until_cancelled_owned(self.clone().keep_up(params)));
+    }
+
+    /// Does nothing unless `id` is that of this subscription.
+    pub fn note_end(&self, id: &Value, is_refusal: bool) {
+        if *id == LISTS_SUBSCRIPTION {
+            self.ends.send_replace(is_refusal);
+        }
+    }
+
+    /// Returns whether the acknowledgement is for this subscription.
+    pub fn note_acknowledgement(&self, params: &Value) -> bool {
+        if params["_meta"]["io.modelcontextprotocol/subscriptionId"] != LISTS_SUBSCRIPTION {
+            return false;
+        }
+        self.was_acknowledged.store(true, Ordering::Relaxed);
+        if self.has_gap.swap(false, Ordering::Relaxed) {
+            self.core.lists.any_may_have_changed();
+        }
+        true
+    }
+
+    async fn keep_up(self: Arc<Self>, params: Value) {
+        let headers = headers::standard(LISTEN, &params);
+        let id = LISTS_SUBSCRIPTION;
+        let body = json!({ "jsonrpc": "2.0", "id": id, "method": LISTEN, "params": params });
         let mut pause = SHORTEST_PAUSE;
         loop {
             let (mut ends, began) = (self.ends.subscribe(), Instant::now());
-            let is_refused = match link.clone().send(frame()).await {
+            let frame = Outgoing { headers: headers.clone(), ..Outgoing::plain(body.clone()) };
+            let is_refused = match self.core.connection.link().clone().send(frame).await {
                 Ok(()) => ends.changed().await.is_err() || *ends.borrow(),
                 Err(fault) => fault.kind == FaultKind::Rejected,
             };
@@ -55,69 +105,49 @@ impl ListWatch {
     }
 }
 
-impl Session {
-    /// Straight on the link, since a request that never ends would keep the session alive.
-    pub(super) fn watch_lists(&self) {
-        let wanted: Map<_, _> = ListKind::ALL
-            .map(ListKind::name)
-            .iter()
-            .filter(|list| self.capabilities()[list]["listChanged"] == true)
-            .map(|list| (format!("{list}ListChanged"), true.into()))
-            .collect();
-        if wanted.is_empty() {
+/// The subscriptions to tasks' status. Polling goes on beside them, so losing one loses nothing.
+pub struct TaskSubscriptions {
+    requests: Arc<Requests>,
+    by_run: Mutex<HashMap<RunId, AbortOnDropHandle<()>>>,
+    /// The server was asked to push its tasks' status, and would not.
+    never_pushes: AtomicBool,
+}
+
+impl TaskSubscriptions {
+    pub fn new(requests: Arc<Requests>) -> Self {
+        Self { requests, by_run: Mutex::default(), never_pushes: AtomicBool::new(false) }
+    }
+
+    /// Asks a modern server to push the task's status, unless it has been asked already.
+    pub fn subscribe(self: &Arc<Self>, caller: &Caller, task: &TaskId) {
+        if !self.requests.core().facts.is_modern() || self.never_pushes.load(Ordering::Relaxed) {
             return;
         }
-        let mut params = json!({ "notifications": wanted });
-        greeting::introduce(&mut params["_meta"], true);
-        let (link, headers) = (self.link.clone(), headers::standard(LISTEN, &params));
-        let body = json!({ "jsonrpc": "2.0", "id": LISTS_SUBSCRIPTION, "method": LISTEN, "params": params });
-        let frame = move || Outgoing { headers: headers.clone(), ..Outgoing::plain(body.clone()) };
-        let watching = self.list_watch.clone().keep_up(link, frame);
-        tokio::spawn(self.closed.clone().run_until_cancelled_owned(watching));
-    }
-
-    /// Does nothing unless `id` is that of the subscription to the lists.
-    pub(super) fn subscription_ended(&self, id: &Value, is_refusal: bool) {
-        if *id == LISTS_SUBSCRIPTION {
-            self.list_watch.ends.send_replace(is_refusal);
+        let mut by_run = self.by_run.lock();
+        by_run.retain(|_, listening| !listening.is_finished());
+        if by_run.len() < MOST_SUBSCRIPTIONS && !by_run.contains_key(&caller.run) {
+            let listening = tokio::spawn(self.clone().listen(caller.clone(), task.clone()));
+            by_run.insert(caller.run.clone(), AbortOnDropHandle::new(listening));
         }
     }
 
-    /// Asks a modern server to push the task's status. Polling goes on, in case it does not.
-    pub(super) fn subscribe(self: &Arc<Self>, caller: &Caller, task: &TaskId) {
-        let mut subscriptions = self.subscriptions.lock();
-        subscriptions.retain(|_, listening| !listening.is_finished());
-        let has_room =
-            subscriptions.len() < MOST_SUBSCRIPTIONS && !subscriptions.contains_key(&caller.run);
-        if !has_room || !self.is_modern() || self.never_pushes.load(Ordering::Relaxed) {
-            return;
-        }
-        let (session, caller, params) =
-            (self.clone(), caller.clone(), json!({ "notifications": { "taskIds": [task] } }));
-        let run = caller.run.clone();
-        let listening = tokio::spawn(async move {
-            let Ok(mut pending) = session.begin(Request::new(LISTEN, params, Some(&caller))).await
-            else {
-                return;
-            };
-            if pending.reply().await.is_err_and(|fault| fault.kind == FaultKind::Rejected) {
-                session.never_pushes.store(true, Ordering::Relaxed);
-            }
-        });
-        subscriptions.insert(run, AbortOnDropHandle::new(listening));
+    pub fn release(&self, run: &RunId) {
+        self.by_run.lock().remove(run);
     }
 
-    pub(super) fn subscription_acknowledged(&self, params: &Value) {
-        let is_for_lists =
-            params["_meta"]["io.modelcontextprotocol/subscriptionId"] == LISTS_SUBSCRIPTION;
-        if is_for_lists {
-            self.list_watch.was_acknowledged.store(true, Ordering::Relaxed);
-            if self.list_watch.has_gap.swap(false, Ordering::Relaxed) {
-                self.lists_may_have_changed();
-            }
-        } else if params["notifications"].get("taskIds").is_none() {
+    pub fn note_acknowledgement(&self, params: &Value) {
+        if params["notifications"].get("taskIds").is_none() {
             self.never_pushes.store(true, Ordering::Relaxed);
-            self.subscriptions.lock().clear();
+            self.by_run.lock().clear();
+        }
+    }
+
+    async fn listen(self: Arc<Self>, caller: Caller, task: TaskId) {
+        let params = json!({ "notifications": { "taskIds": [task] } });
+        let ended = self.requests.ask_within(None, Request::new(LISTEN, params, Some(&caller)));
+        // After any other end, the next poll subscribes again.
+        if ended.await.is_err_and(|fault| fault.kind == FaultKind::Rejected) {
+            self.never_pushes.store(true, Ordering::Relaxed);
         }
     }
 }

@@ -11,11 +11,13 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use super::connection::OpenLink;
+use super::facts::SessionFacts;
 use super::link::{InboundQueue, Link, Pipe};
-use super::session::Parts;
 use super::*;
 use crate::model::{
-    Address, Call, Fault, Json, Progress, ProtocolChoice, Question, Secrets, SignIn,
+    Address, Call, Error, Fault, Frame, Json, Millis, Notice, Progress, ProtocolChoice, Question,
+    Response, RunId, Secrets, SignIn,
 };
 
 struct Heard(mpsc::UnboundedSender<(RunId, Notice)>);
@@ -51,21 +53,15 @@ impl Wire {
         let (reader, writer) = tokio::io::split(ours);
         let ((queue, inbound), (told, heard)) = (InboundQueue::new(), mpsc::unbounded_channel());
         let closed = CancellationToken::new();
-        tokio::spawn(queue.clone().reading(Pipe::read(reader, queue.sender())));
-        let session = Session::open(Parts {
-            id: "session".into(),
-            link: Link::Pipe(Arc::new(Pipe::new(writer, closed.clone()))),
-            inbound,
-            queue,
-            listener: Arc::new(Heard(told)),
-            secrets: Secrets::default(),
-            keeps_tasks: false,
-            rejoined: 0,
-            closed,
-        });
+        tokio::spawn(Pipe::read(reader, queue.clone()));
+        let link = Link::Pipe(Arc::new(Pipe::new(writer, closed.clone())));
+        let facts = SessionFacts::new("session".into(), link.clone(), false, 0);
+        let link = OpenLink { link, inbound: queue, closed };
+        let session =
+            Session::open(facts, link, inbound, Secrets::default(), Arc::new(Heard(told)));
         let mut wire = Self { session: session.clone(), stream: BufReader::new(theirs), heard };
         let ready = tokio::spawn(async move {
-            session.initialize(None).await.unwrap();
+            session.handshake().initialize(None).await.unwrap();
             session.list_tools(None).await.unwrap();
         });
         for result in

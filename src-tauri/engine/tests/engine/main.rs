@@ -22,6 +22,7 @@ mod inputs;
 mod launching;
 mod limits;
 mod listing;
+mod questions_in_reads;
 mod real_servers;
 mod recovery;
 mod references;

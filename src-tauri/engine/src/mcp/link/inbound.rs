@@ -1,7 +1,7 @@
 //! The one queue through which all that a server says reaches its session, in order.
 
 use std::future::poll_fn;
-use std::pin::pin;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
@@ -63,19 +63,15 @@ impl InboundQueue {
         (Self(Arc::new(shared)), receiver)
     }
 
-    pub fn sender(&self) -> mpsc::Sender<Inbound> {
-        self.0.sender.clone()
-    }
-
     pub async fn push(&self, item: Inbound) {
         // It fails once the session has closed. Reading on still keeps the server from blocking.
         self.0.sender.send(item).await.ok();
     }
 
     /// Runs a future that reads from the server. Every such future must run through here, or
-    /// [`Self::catch_up`] does not wait for it.
-    pub async fn reading<T>(self, reader: impl Future<Output = T>) -> T {
-        let mut reader = pin!(reader);
+    /// [`Self::catch_up`] does not wait for it. It is borrowed, since moving it in would double
+    /// the memory of each request in flight.
+    pub async fn reading<T>(&self, mut reader: Pin<&mut impl Future<Output = T>>) -> T {
         poll_fn(|context| {
             self.0.polls_begun.fetch_add(1, Ordering::SeqCst);
             let polled = reader.as_mut().poll(context);

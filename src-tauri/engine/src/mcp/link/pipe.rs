@@ -1,14 +1,18 @@
 //! Frames as lines on a pair of byte streams.
 
+use std::pin::pin;
 use std::sync::Arc;
 
 use taskwatch_shared::frames::{is_cut, next_line, skip_long_line, split_line};
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
-use tokio::sync::{Mutex, mpsc};
+use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use super::torrent::Torrent;
-use super::{Inbound, LARGEST_FRAME, Outgoing, given_up, too_large};
+use super::inbound::{Inbound, InboundQueue};
+use super::outgoing::{Outgoing, given_up};
+use super::progress_merger::ProgressMerger;
+use super::rpc::too_large;
+use crate::model::limits::LARGEST_FRAME;
 use crate::model::{Error, Fault, LogLine, LogSource};
 
 /// Where frames are written.
@@ -49,7 +53,7 @@ impl Pipe {
         let mut writer = tokio::select! {
             biased;
             () = self.closed.cancelled() => return Err(ticket.fault(given_up())),
-            () = ticket.abandoned.cancelled() => return Err(ticket.fault(given_up())),
+            () = ticket.abandoned() => return Err(ticket.fault(given_up())),
             writer = self.writer.clone().lock_owned() => writer,
         };
         if !ticket.claim() {
@@ -68,16 +72,20 @@ impl Pipe {
     }
 
     /// Passes on what the server writes until it stops. Lines that are no frames go to its log.
-    pub async fn read(reader: impl AsyncRead + Unpin, inbound: mpsc::Sender<Inbound>) {
+    pub async fn read(reader: impl AsyncRead + Unpin, inbound: InboundQueue) {
+        inbound.reading(pin!(Self::read_lines(reader, &inbound))).await;
+    }
+
+    async fn read_lines(reader: impl AsyncRead + Unpin, inbound: &InboundQueue) {
         let mut reader = BufReader::with_capacity(64 << 10, reader);
-        let mut torrent = Torrent::new();
+        let mut merger = ProgressMerger::new();
         while let Some(line) = next_line(&mut reader, LARGEST_FRAME).await {
-            let line = torrent.hold(line);
+            let line = merger.hold(line);
             if line.is_none() && reader.buffer().contains(&b'\n') {
                 continue;
             }
             let mut items = Vec::new();
-            for (token, (newest, count)) in torrent.release() {
+            for (token, (newest, count)) in merger.release() {
                 items.push(Inbound::Merged { token, count });
                 items.extend(read_line(&newest));
             }
@@ -94,8 +102,7 @@ impl Pipe {
                 None => {}
             }
             for item in items {
-                // With nobody listening, reading on still keeps the server from blocking.
-                inbound.send(item).await.ok();
+                inbound.push(item).await;
             }
         }
     }

@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,18 +16,20 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
-use super::pipe::{Input, log_line};
-use super::{Inbound, InboundQueue, Pipe, given_up};
-use crate::model::{Error, LogSource};
+use super::inbound::{Inbound, InboundQueue};
+use super::outgoing::given_up;
+use super::pipe::{Input, Pipe, log_line};
+use crate::model::{Error, LogSource, SessionId};
 
 /// How long a server gets to exit after its stdin closes, and again after SIGTERM.
 const EXIT_GRACE: Duration = Duration::from_millis(1500);
-/// How long its last words may take to arrive. A grandchild can hold the pipes open for ever.
-const LAST_WORDS: Duration = Duration::from_millis(500);
+/// How long the rest of its output may take to arrive once it has exited. A grandchild can hold the
+/// pipes open for ever.
+const OUTPUT_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_STDERR_LINE: usize = 64 << 10;
 const TAIL_LINES: usize = 12;
 
-type Child = Box<dyn wrap::ChildWrapper>;
+/// The newest lines of stderr.
 type Tail = Arc<Mutex<VecDeque<String>>>;
 
 impl Input for ChildStdin {
@@ -40,6 +42,7 @@ impl Input for ChildStdin {
 
 /// Starts the server. It is ended when `closed` fires, and `children` waits for that.
 pub fn spawn(
+    session: &SessionId,
     mut command: Command,
     inbound: InboundQueue,
     closed: CancellationToken,
@@ -47,12 +50,15 @@ pub fn spawn(
 ) -> Result<Pipe, Error> {
     let program = Path::new(command.as_std().get_program()).display().to_string();
     let cannot_start = |cause: &dyn std::fmt::Display| {
+        tracing::info!(%session, %cause, "could not start a server's process");
         Error::unreachable(format!("Could not start {program}: {cause}."))
     };
     if closed.is_cancelled() {
         return Err(given_up());
     }
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    #[cfg(unix)]
+    crate::mcp::open_files::OpenFiles::get().restore_in(&mut command);
     let mut command = wrap::CommandWrap::from(command);
     #[cfg(unix)]
     command.wrap(wrap::ProcessGroup::leader());
@@ -64,38 +70,113 @@ pub fn spawn(
     else {
         return Err(cannot_start(&"its pipes could not be opened"));
     };
-    children.spawn(supervise(child, stdout, stderr, inbound, closed.clone()));
+    let process = Process { session: session.clone(), pid: child.id(), child, status: None };
+    process.log("started a server's process");
+    children.spawn(process.supervise(stdout, stderr, inbound, closed.clone()));
     Ok(Pipe::new(stdin, closed))
 }
 
-async fn supervise(
-    mut child: Child,
-    stdout: ChildStdout,
-    stderr: ChildStderr,
-    inbound: InboundQueue,
-    closed: CancellationToken,
-) {
-    let (id, tail) = (child.id(), Tail::default());
-    let reading = inbound.clone().reading(Pipe::read(stdout, inbound.sender()));
-    let mut frames = AbortOnDropHandle::new(tokio::spawn(reading));
-    let mut log =
-        AbortOnDropHandle::new(tokio::spawn(read_stderr(stderr, inbound.clone(), tail.clone())));
+struct Process {
+    session: SessionId,
+    /// Kept from the start, since the child forgets it on exit and its group may live on.
+    pid: Option<u32>,
+    child: Box<dyn wrap::ChildWrapper>,
+    /// Set once it has exited.
+    status: Option<ExitStatus>,
+}
 
-    let ending = async {
-        let status = tokio::select! {
-            _ = &mut frames => timeout(LAST_WORDS, child.inner_mut().wait()).await.ok(),
-            status = child.inner_mut().wait() => {
-                timeout(LAST_WORDS, &mut frames).await.ok();
-                Some(status)
+impl Process {
+    async fn supervise(
+        mut self,
+        stdout: ChildStdout,
+        stderr: ChildStderr,
+        inbound: InboundQueue,
+        closed: CancellationToken,
+    ) {
+        let tail = Tail::default();
+        let mut frames = AbortOnDropHandle::new(tokio::spawn(Pipe::read(stdout, inbound.clone())));
+        let mut log = AbortOnDropHandle::new(tokio::spawn(read_stderr(
+            stderr,
+            inbound.clone(),
+            tail.clone(),
+        )));
+
+        // Each of these waits only adds to what can be said of the end, so none has to succeed.
+        let ending = async {
+            tokio::select! {
+                _ = &mut frames => drop(timeout(OUTPUT_WAIT, self.wait()).await),
+                () = self.wait() => drop(inbound.within(OUTPUT_WAIT, &mut frames).await),
             }
+            timeout(OUTPUT_WAIT, &mut log).await.ok();
+            describe_exit(self.status, &tail)
         };
-        timeout(LAST_WORDS, &mut log).await.ok();
-        describe_exit(status.and_then(Result::ok), &tail)
-    };
-    if let Some(cause) = closed.run_until_cancelled(ending).await {
-        inbound.push(Inbound::Closed(cause)).await;
+        if let Some(cause) = closed.run_until_cancelled(ending).await {
+            inbound.push(Inbound::Closed(cause)).await;
+        }
+        if self.status.is_none() {
+            self.log("ending a server's process");
+        }
+        self.end().await;
     }
-    end(child, id).await;
+
+    /// Waits for the process itself, and not for the rest of its group. Cancel-safe.
+    async fn wait(&mut self) {
+        if self.status.is_some() {
+            return;
+        }
+        match self.child.inner_mut().wait().await {
+            Ok(status) => {
+                self.status = Some(status);
+                self.log(&format!("a server's process exited ({status})"));
+            }
+            Err(cause) => self.log(&format!("could not wait for a server's process: {cause}")),
+        }
+    }
+
+    /// Ends the whole process group, since a wrapper such as `npx` is rarely the server itself.
+    #[cfg(unix)]
+    async fn end(mut self) {
+        use nix::sys::signal::{Signal, killpg};
+        use nix::unistd::Pid;
+
+        let Some(group) = self.pid.and_then(|id| id.try_into().ok()).map(Pid::from_raw) else {
+            return;
+        };
+        for signal in [Signal::SIGTERM, Signal::SIGKILL] {
+            let gone = async {
+                self.wait().await;
+                while killpg(group, None).is_ok() {
+                    tokio::time::sleep(Duration::from_millis(20)).await;
+                }
+            };
+            if timeout(EXIT_GRACE, gone).await.is_ok() {
+                return;
+            }
+            match killpg(group, signal) {
+                Ok(()) => self.log(&format!("sent {signal} to a server's process group")),
+                Err(cause) => self.log(&format!("could not send {signal} to a server: {cause}")),
+            }
+        }
+        if timeout(EXIT_GRACE, self.wait()).await.is_err() {
+            self.log("a server's process is still there after SIGKILL");
+        }
+    }
+
+    /// Ends the whole job, since a wrapper such as `npx` is rarely the server itself.
+    #[cfg(not(unix))]
+    async fn end(mut self) {
+        // The job is ended whether or not its first process has gone by then.
+        timeout(EXIT_GRACE, self.wait()).await.ok();
+        match self.child.start_kill() {
+            Ok(()) => self.log("ended a server's job"),
+            Err(cause) => self.log(&format!("could not end a server's job: {cause}")),
+        }
+    }
+
+    /// The program, its arguments and its variables are never logged, since they can hold secrets.
+    fn log(&self, event: &str) {
+        tracing::info!(session = %self.session, pid = self.pid, "{event}");
+    }
 }
 
 async fn read_stderr(stderr: ChildStderr, inbound: InboundQueue, tail: Tail) {
@@ -113,7 +194,7 @@ async fn read_stderr(stderr: ChildStderr, inbound: InboundQueue, tail: Tail) {
     }
 }
 
-fn describe_exit(status: Option<std::process::ExitStatus>, tail: &Tail) -> Error {
+fn describe_exit(status: Option<ExitStatus>, tail: &Tail) -> Error {
     let mut message = match status {
         Some(status) => format!("The server exited ({status})."),
         None => "The server closed its output.".to_owned(),
@@ -124,34 +205,4 @@ fn describe_exit(status: Option<std::process::ExitStatus>, tail: &Tail) -> Error
             format!("{message} Its stderr ended with:\n{}", tail.make_contiguous().join("\n"));
     }
     Error::unreachable(message)
-}
-
-/// Ends the whole process group, since a wrapper such as `npx` is rarely the server itself.
-#[cfg(unix)]
-async fn end(mut child: Child, id: Option<u32>) {
-    use nix::sys::signal::{Signal, killpg};
-
-    let Some(group) = id.and_then(|id| id.try_into().ok()).map(nix::unistd::Pid::from_raw) else {
-        return;
-    };
-    for signal in [Signal::SIGTERM, Signal::SIGKILL] {
-        let gone = async {
-            child.inner_mut().wait().await.ok();
-            while killpg(group, None).is_ok() {
-                tokio::time::sleep(Duration::from_millis(20)).await;
-            }
-        };
-        if timeout(EXIT_GRACE, gone).await.is_ok() {
-            return;
-        }
-        killpg(group, signal).ok();
-    }
-    timeout(EXIT_GRACE, child.inner_mut().wait()).await.ok();
-}
-
-/// Ends the whole job, since a wrapper such as `npx` is rarely the server itself.
-#[cfg(not(unix))]
-async fn end(mut child: Child, _: Option<u32>) {
-    timeout(EXIT_GRACE, child.inner_mut().wait()).await.ok();
-    child.start_kill().ok();
 }

@@ -5,10 +5,12 @@ use std::time::{Duration, SystemTime};
 use reqwest::header::{self, HeaderName};
 use reqwest::{Response, StatusCode};
 use serde_json::Value;
-use taskwatch_shared::frames::mend;
+use taskwatch_shared::frames::{frames, mend};
 
-use super::{LARGEST_FRAME, frames, rpc_error, too_large};
+use super::rpc::{rpc_error, too_large};
+use crate::mcp::http_client::{read_body, root_cause};
 use crate::mcp::oauth::wants_more_scope;
+use crate::model::limits::LARGEST_FRAME;
 use crate::model::{Error, ErrorCode, Fault, FaultKind, Millis, one_line};
 
 const LONGEST_ERROR_BODY: usize = 64 << 10;
@@ -37,6 +39,7 @@ pub async fn refusal(response: Response, place: &str, in_session: bool) -> Fault
     let retry_after = retry_after(&response);
     let lacks_scope = challenge(&response).is_some_and(|it| wants_more_scope(&it));
     let location = text_header(&response, header::LOCATION).map(|it| one_line(it, 200));
+    // The status says enough where the body cannot be read.
     let body = read_body(response, LONGEST_ERROR_BODY).await.ok().flatten().unwrap_or_default();
     let json = serde_json::from_str::<Value>(&mend(&body)).unwrap_or_default();
     let rpc = json.get("error").filter(|error| error.is_object()).map(rpc_error);
@@ -108,26 +111,6 @@ fn rejects_session(said: &str) -> bool {
         "server not initialized",
     ];
     phrases.iter().any(|phrase| said.contains(phrase))
-}
-
-/// The innermost cause is the one that names the problem, such as "Connection refused".
-pub fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    match error.source() {
-        Some(inner) => root_cause(inner),
-        None => error.to_string(),
-    }
-}
-
-/// `None` if it is longer than `limit`.
-pub async fn read_body(mut response: Response, limit: usize) -> reqwest::Result<Option<Vec<u8>>> {
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await? {
-        if body.len() + chunk.len() > limit {
-            return Ok(None);
-        }
-        body.extend_from_slice(&chunk);
-    }
-    Ok(Some(body))
 }
 
 fn retry_after(response: &Response) -> Option<Millis> {

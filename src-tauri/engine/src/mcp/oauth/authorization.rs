@@ -3,9 +3,9 @@
 use url::{Host, Url};
 
 use super::callback::Arrival;
+use super::errors::{explain, failure};
 use super::grant::OFFLINE_ACCESS;
 use super::issuer::Issuer;
-use super::{explain, failure};
 use crate::model::Result;
 
 /// Refuses an issuer that the specification forbids a client to use.

@@ -9,7 +9,7 @@ use futures::stream::FuturesUnordered;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 
-use super::failure;
+use super::errors::failure;
 use crate::model::Result;
 
 const LONGEST_REQUEST: u64 = 64 << 10;
@@ -93,6 +93,7 @@ impl Arrival {
         let head = "Content-Type: text/html; charset=utf-8\r\nConnection: close";
         let response =
             format!("HTTP/1.1 {status}\r\n{head}\r\nContent-Length: {}\r\n\r\n{page}", page.len());
+        // The sign-in stands even if the tab has been closed.
         self.browser.write_all(response.as_bytes()).await.ok();
     }
 }

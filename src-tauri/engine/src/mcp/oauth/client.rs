@@ -3,10 +3,11 @@
 use http::{Method, StatusCode};
 use reqwest::Request;
 
+use super::authorization;
+use super::errors::explain;
 use super::grant::{Client, Grant};
 use super::http::location;
 use super::issuer::{Issuer, refuses_client};
-use super::{authorization, explain};
 use crate::model::{OAuthSettings, Result};
 
 /// A client that Taskwatch registered earlier. It is kept while it works, since a server may show

@@ -18,7 +18,7 @@ use serde_json::Value;
 use url::{Origin, Url};
 
 use super::replies;
-use crate::mcp::link::{client_builder, place, read_body};
+use crate::mcp::http_client::{client_builder, place, read_body};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 const LARGEST_REPLY: usize = 1 << 20;

@@ -12,7 +12,7 @@ use url::Url;
 
 use super::grant::{Client, Grant, OFFLINE_ACCESS};
 use super::http::IssuerHttp;
-use crate::mcp::link::place;
+use crate::mcp::http_client::place;
 
 const AUTH_METHODS: &str = "token_endpoint_auth_methods_supported";
 

@@ -5,14 +5,16 @@ use std::time::Duration;
 
 use url::Url;
 
+use super::authorization;
 use super::callback::{Arrival, Callback};
 use super::client::{Earlier, introduce};
+use super::errors::{explain, explanation, failure, wants_more_scope};
 use super::grant::{Client, Grant, OFFLINE_ACCESS};
 use super::issuer::{Issuer, refuses_client};
-use super::{Authorizer, authorization, explain, explanation, failure, wants_more_scope};
-use crate::model::{OAuthSettings, Result, Secrets, SignIn};
+use super::tokens::{BeforeSignIn, Tokens};
+use crate::model::{OAuthSettings, Result, Secrets};
 
-const PATIENCE: Duration = Duration::from_secs(600);
+const BROWSER_WAIT: Duration = Duration::from_secs(600);
 /// After this many sign-ins in a row from which the browser did not come back, a registered client
 /// is taken for dead. One proves little, since the person may just have closed the tab.
 const MOST_UNANSWERED: u32 = 2;
@@ -21,7 +23,7 @@ const MOST_UNANSWERED: u32 = 2;
 pub struct PendingSignIn {
     /// For the browser. Always http or https.
     pub url: Url,
-    authorizer: Arc<Authorizer>,
+    tokens: Arc<Tokens>,
     issuer: Issuer,
     callback: Callback,
     challenge: Option<String>,
@@ -30,24 +32,14 @@ pub struct PendingSignIn {
     private_issuer: bool,
 }
 
-impl Authorizer {
-    /// `settings` has its client secret filled in.
-    pub async fn begin_sign_in(
-        self: &Arc<Self>,
+impl PendingSignIn {
+    pub(super) async fn begin(
+        tokens: Arc<Tokens>,
         resource: &Url,
         settings: OAuthSettings,
-    ) -> Result<PendingSignIn> {
-        // A missing keyring should show before the person has gone to any trouble.
-        self.keeper.load().await?;
-        let earlier = {
-            let mut held = self.held.lock().await;
-            self.read(&mut held).await?;
-            held.grant.clone()
-        };
-        let (latest, unanswered) = {
-            let standing = self.standing.lock();
-            (standing.challenge.clone(), standing.unanswered)
-        };
+    ) -> Result<Self> {
+        let BeforeSignIn { grant: earlier, challenge: latest, unanswered } =
+            tokens.before_sign_in().await?;
         // A server that wants a wider token has just accepted this client's.
         let in_doubt = !latest.as_deref().is_some_and(wants_more_scope);
         let challenge = latest.or(earlier.as_ref().and_then(|it| it.challenge.clone()));
@@ -70,10 +62,10 @@ impl Authorizer {
         let own = own.map(|grant| Earlier { grant, in_doubt });
         let client = introduce(&mut issuer, &settings, own, &callback.uri, &names).await?;
         let url = authorization::address(&issuer, &names).await?;
-        self.standing.lock().unanswered += 1;
-        Ok(PendingSignIn {
+        tokens.count_unanswered();
+        Ok(Self {
             url,
-            authorizer: self.clone(),
+            tokens,
             issuer,
             callback,
             challenge,
@@ -81,6 +73,64 @@ impl Authorizer {
             scopes,
             private_issuer: settings.private_issuer,
         })
+    }
+
+    /// Returns once the grant is in the keyring.
+    pub async fn finish(self) -> Result<()> {
+        let state = self.url.query_pairs().find(|(name, _)| name == "state").unwrap_or_default().1;
+        let arrival = tokio::time::timeout(BROWSER_WAIT, self.callback.arrival(&state)).await;
+        let arrival =
+            arrival.map_err(|_| failure("The browser did not come back within 10 minutes."))?;
+        let redeemed = self.redeem(&arrival, &state).await;
+        arrival.answer(redeemed.is_ok()).await;
+        redeemed
+    }
+
+    async fn redeem(&self, arrival: &Arrival, state: &str) -> Result<()> {
+        authorization::require_from(&self.issuer, arrival)?;
+        let Some(code) = arrival.get("code") else {
+            let error = arrival.get("error");
+            // Some issuers hold a client to the scopes that it was registered with.
+            self.note_answer(error.is_some_and(|it| refuses_client(it) || it == "invalid_scope"));
+            let said = arrival.get("error_description").or(error);
+            return Err(failure(format!("The server said: {}", said.unwrap_or("nothing"))));
+        };
+        // An issuer with no metadata has no name that its `iss` could be compared with.
+        let name = arrival.get("iss").filter(|_| self.issuer.has_metadata);
+        let tokens =
+            self.issuer.manager.exchange_code_for_token_with_issuer(code, state, name).await;
+        self.note_answer(self.issuer.has_refused_client());
+        tokens.map_err(|cause| {
+            let mut secrets = Secrets::default();
+            self.client.secret.as_deref().into_iter().chain([code]).for_each(|it| secrets.add(it));
+            failure(secrets.mask(&explanation(&cause)))
+        })?;
+        self.keep().await
+    }
+
+    /// A registered client that was refused is replaced at the next sign-in.
+    fn note_answer(&self, client_refused: bool) {
+        let unanswered = if client_refused { MOST_UNANSWERED } else { 0 };
+        self.tokens.set_unanswered(unanswered);
+    }
+
+    async fn keep(&self) -> Result<()> {
+        let mut grant = Grant {
+            challenge: self.challenge.clone(),
+            private_issuer: self.private_issuer,
+            client: self.client.clone(),
+            requested_scopes: Some(self.scopes.clone()),
+            credentials: self.issuer.credentials().await.map_err(explain)?,
+        };
+        // Entra grants this scope without listing it, and renews a refresh token only with it.
+        let offline = OFFLINE_ACCESS.to_owned();
+        if self.scopes.contains(&offline)
+            && grant.refresh_token().is_some()
+            && !grant.credentials.granted_scopes.contains(&offline)
+        {
+            grant.credentials.granted_scopes.push(offline);
+        }
+        self.tokens.replace_grant(grant).await
     }
 }
 
@@ -122,71 +172,4 @@ async fn choose_scopes(
         }
     }
     scopes
-}
-
-impl PendingSignIn {
-    /// Returns once the grant is in the keyring.
-    pub async fn finish(self) -> Result<()> {
-        let state = self.url.query_pairs().find(|(name, _)| name == "state").unwrap_or_default().1;
-        let arrival = tokio::time::timeout(PATIENCE, self.callback.arrival(&state)).await;
-        let arrival =
-            arrival.map_err(|_| failure("The browser did not come back within 10 minutes."))?;
-        let outcome = self.redeem(&arrival, &state).await;
-        arrival.answer(outcome.is_ok()).await;
-        outcome
-    }
-
-    async fn redeem(&self, arrival: &Arrival, state: &str) -> Result<()> {
-        authorization::require_from(&self.issuer, arrival)?;
-        let Some(code) = arrival.get("code") else {
-            let error = arrival.get("error");
-            // Some issuers hold a client to the scopes that it was registered with.
-            self.note_answer(error.is_some_and(|it| refuses_client(it) || it == "invalid_scope"));
-            let said = arrival.get("error_description").or(error);
-            return Err(failure(format!("The server said: {}", said.unwrap_or("nothing"))));
-        };
-        // An issuer with no metadata has no name that its `iss` could be compared with.
-        let name = arrival.get("iss").filter(|_| self.issuer.has_metadata);
-        let tokens =
-            self.issuer.manager.exchange_code_for_token_with_issuer(code, state, name).await;
-        self.note_answer(self.issuer.has_refused_client());
-        tokens.map_err(|cause| {
-            let mut secrets = Secrets::default();
-            self.client.secret.as_deref().into_iter().chain([code]).for_each(|it| secrets.add(it));
-            failure(secrets.mask(&explanation(&cause)))
-        })?;
-        self.keep().await
-    }
-
-    /// A registered client that was refused is replaced at the next sign-in.
-    fn note_answer(&self, client_refused: bool) {
-        let unanswered = if client_refused { MOST_UNANSWERED } else { 0 };
-        self.authorizer.standing.lock().unanswered = unanswered;
-    }
-
-    async fn keep(&self) -> Result<()> {
-        let authorizer = &self.authorizer;
-        let mut grant = Grant {
-            challenge: self.challenge.clone(),
-            private_issuer: self.private_issuer,
-            client: self.client.clone(),
-            requested_scopes: Some(self.scopes.clone()),
-            credentials: self.issuer.credentials().await.map_err(explain)?,
-        };
-        // Entra grants this scope without listing it, and renews a refresh token only with it.
-        let offline = OFFLINE_ACCESS.to_owned();
-        if self.scopes.contains(&offline)
-            && grant.refresh_token().is_some()
-            && !grant.credentials.granted_scopes.contains(&offline)
-        {
-            grant.credentials.granted_scopes.push(offline);
-        }
-        let mut held = authorizer.held.lock().await;
-        (held.grant, held.unsaved, held.refresher, held.failed_at) =
-            (Some(grant), true, None, None);
-        authorizer.write(&mut held).await?;
-        authorizer.standing.lock().challenge = None;
-        authorizer.stand(SignIn::In);
-        Ok(())
-    }
 }

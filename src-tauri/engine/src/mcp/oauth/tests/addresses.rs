@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::issuer::{METADATA, ScriptedIssuer};
-use crate::mcp::link::root_cause;
+use crate::mcp::http_client::root_cause;
 use crate::mcp::oauth::http::IssuerHttp;
 use crate::mcp::oauth::issuer::at_private_address;
 

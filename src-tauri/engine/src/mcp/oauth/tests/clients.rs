@@ -86,7 +86,10 @@ async fn abandoned_sign_ins_do_not_count_against_a_client_that_has_refreshed_sin
 async fn a_client_that_is_refused_during_a_sign_in_is_replaced_at_the_next() {
     for (path, error) in [("/token", "invalid_client"), ("/authorize", "invalid_scope")] {
         let scene = Scene::signed_in().await;
-        scene.authorizer.challenged(Some(r#"Bearer error="insufficient_scope", scope="write""#));
+        scene
+            .authorizer
+            .tokens()
+            .challenged(Some(r#"Bearer error="insufficient_scope", scope="write""#));
         scene.issuer.misbehave(move |request| {
             is_first_client_at(path, request).then(|| match path {
                 "/token" => refusal(error),

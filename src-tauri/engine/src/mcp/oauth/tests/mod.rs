@@ -90,13 +90,13 @@ impl Scene {
     }
 
     async fn token(&self) -> Option<String> {
-        self.authorizer.token(&self.resource(), None).await.unwrap()
+        self.authorizer.tokens().token(&self.resource(), None).await.unwrap()
     }
 
     /// The token that follows once the server has refused the present one.
     async fn refresh(&self) -> Option<String> {
         let refused = self.token().await;
-        self.authorizer.token(&self.resource(), refused.as_deref()).await.unwrap()
+        self.authorizer.tokens().token(&self.resource(), refused.as_deref()).await.unwrap()
     }
 }
 

@@ -86,7 +86,10 @@ async fn a_wider_sign_in_adds_to_what_was_asked_for_rather_than_to_what_came_bac
     scene.issuer.patch("/token", json!({ "scope": "read,profile" }));
     scene.sign_in().await.unwrap();
     scene.restart();
-    scene.authorizer.challenged(Some(r#"Bearer error="insufficient_scope", scope="write""#));
+    scene
+        .authorizer
+        .tokens()
+        .challenged(Some(r#"Bearer error="insufficient_scope", scope="write""#));
     scene.sign_in().await.unwrap();
     assert_eq!(scene.issuer.last("/authorize").param("scope"), Some("write read"));
 }

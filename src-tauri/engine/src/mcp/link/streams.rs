@@ -1,22 +1,26 @@
-//! Event streams: the one that answers a request, and a legacy server's standing one.
+//! Event streams: the one that answers a request, a legacy server's standing one, and the only one
+//! of the old transport.
 
-use std::future::ready;
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use futures::{Stream, StreamExt, TryStreamExt, stream};
+use futures::StreamExt;
 use reqwest::{Method, Response};
 use rmcp::transport::common::http_header::HEADER_LAST_EVENT_ID;
-use sse_stream::{Error as SseError, Sse, SseStream};
+use sse_stream::Sse;
+use taskwatch_shared::frames::frames;
 use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
-use tokio_util::bytes::Bytes;
+use tokio_util::sync::CancellationToken;
+use url::Url;
 
-use super::{
-    Http, Inbound, LARGEST_FRAME, frames, is_nameless_error, pipe, replies_to, response, too_large,
-};
+use super::endpoint::Endpoint;
+use super::events::events;
+use super::inbound::{Inbound, InboundQueue};
+use super::pipe::log_line;
+use super::response;
+use super::rpc::{is_nameless_error, replies_to, too_large};
 use crate::model::{Error, Fault, FaultKind, LogSource};
 
 const USUAL_RETRY: Duration = Duration::from_secs(1);
@@ -25,15 +29,17 @@ const LONGEST_RETRY: Duration = Duration::from_secs(30);
 const MOST_FRUITLESS: u32 = 3;
 /// Some servers send no headers on the standing stream until they have something to say.
 const OPENING_WAIT: Duration = Duration::from_millis(500);
+/// How long the old transport's stream may take to name its address for messages.
+const FIRST_EVENT: Duration = Duration::from_secs(10);
 
 /// Where a stream has got to, so that it can be resumed.
-pub(super) struct Position {
+struct Position {
     last_event: Option<String>,
     retry: Duration,
 }
 
 impl Position {
-    pub(super) fn new() -> Self {
+    fn new() -> Self {
         Self { last_event: None, retry: USUAL_RETRY }
     }
 }
@@ -44,8 +50,20 @@ enum End {
     TooLarge,
 }
 
-impl Http {
-    pub(super) async fn follow_reply_stream(
+#[derive(Clone)]
+pub struct EventStreams {
+    endpoint: Arc<Endpoint>,
+    inbound: InboundQueue,
+    closed: CancellationToken,
+}
+
+impl EventStreams {
+    pub fn new(endpoint: Arc<Endpoint>, inbound: InboundQueue, closed: CancellationToken) -> Self {
+        Self { endpoint, inbound, closed }
+    }
+
+    /// Reads a request's stream up to its reply, and resumes it where a legacy server allows that.
+    pub async fn follow_reply(
         &self,
         first: Response,
         id: i64,
@@ -64,28 +82,65 @@ impl Http {
                 }
             }
             fruitless = if position.last_event == before { fruitless + 1 } else { 0 };
-            if !self.is_legacy() || position.last_event.is_none() || fruitless >= MOST_FRUITLESS {
+            if !self.endpoint.is_legacy()
+                || position.last_event.is_none()
+                || fruitless >= MOST_FRUITLESS
+            {
                 return Err(Fault::broken(Error::unreachable(
                     "The server closed the stream before it replied.",
                 )));
             }
             sleep(position.retry).await;
+            // A failure to reopen it counts as one more try that brought nothing.
             response = self.open_stream(headers, &position).await.ok();
         }
     }
 
     /// Keeps the stream open on which a legacy server speaks unprompted. Returns once it is open,
     /// since some servers drop what they have to say until then.
-    pub async fn listen(self: &Arc<Self>) {
+    pub async fn open_standing(&self) {
         let (opened, opening) = oneshot::channel();
-        let http = self.clone();
-        self.spawn_reader(async move { http.keep_listening(opened).await });
+        let streams = self.clone();
+        self.spawn_reader(async move { streams.keep_listening(opened).await });
+        // The stream is tried again in the background if it is not open by then.
         timeout(OPENING_WAIT, opening).await.ok();
     }
 
+    /// Opens the HTTP+SSE transport of 2024. Its one stream carries all that the server says, and
+    /// the session lasts as long as it does. Returns the address that it names for messages.
+    pub async fn open_old(&self, headers: &[(String, String)]) -> Result<Url, Fault> {
+        let (named, endpoint) = oneshot::channel();
+        let opening = async {
+            let response = self.open_stream(headers, &Position::new()).await?;
+            let (streams, base) = (self.clone(), response.url().clone());
+            self.spawn_reader(async move {
+                let mut events = pin!(events(response));
+                let first = events
+                    .next()
+                    .await
+                    .and_then(Result::ok)
+                    .filter(|it| it.event.as_deref() == Some("endpoint"));
+                // The send fails only if the handshake has given up waiting.
+                named.send(first.and_then(|event| event.data)).ok();
+                let mut cause = Error::unreachable("The server closed its event stream.");
+                while let Some(event) = events.next().await {
+                    match event {
+                        Ok(event) => drop(streams.pass_on(event, None).await),
+                        Err(error) => cause = error,
+                    }
+                }
+                streams.inbound.push(Inbound::Closed(cause)).await;
+            });
+            let named = endpoint.await.ok().flatten();
+            named.and_then(|named| base.join(named.trim()).ok()).ok_or_else(no_address)
+        };
+        self.inbound.within(FIRST_EVENT, opening).await.unwrap_or_else(|| Err(no_address()))
+    }
+
     /// The reader ends with the link.
-    pub(super) fn spawn_reader(&self, reader: impl Future<Output = ()> + Send + 'static) {
-        let reading = self.inbound.clone().reading(reader);
+    fn spawn_reader(&self, reader: impl Future<Output = ()> + Send + 'static) {
+        let inbound = self.inbound.clone();
+        let reading = async move { inbound.reading(pin!(reader)).await };
         tokio::spawn(self.closed.clone().run_until_cancelled_owned(reading));
     }
 
@@ -96,7 +151,7 @@ impl Http {
         while refusals < MOST_FRUITLESS {
             let attempt = self.open_stream(&[], &position).await;
             drop(opened.take());
-            // Either is how a deployment looks from here.
+            // A deployment looks like a stream that comes back, or like a session that is gone.
             let is_gap = match &attempt {
                 Ok(_) => failures + refusals > 0,
                 Err(fault) => fault.kind == FaultKind::SessionGone && refusals == 0,
@@ -123,14 +178,14 @@ impl Http {
         }
     }
 
-    pub(super) async fn open_stream(
+    async fn open_stream(
         &self,
         headers: &[(String, String)],
         position: &Position,
     ) -> Result<Response, Fault> {
         let mut headers = headers.to_vec();
         headers.extend(position.last_event.clone().map(|id| (HEADER_LAST_EVENT_ID.to_owned(), id)));
-        let response = self.request(Method::GET, &headers, None).await?;
+        let response = self.endpoint.request(Method::GET, &headers, None).await?;
         if response::is_event_stream(&response) {
             return Ok(response);
         }
@@ -157,10 +212,10 @@ impl Http {
     }
 
     /// Returns whether the event held the reply to `stream`.
-    pub(super) async fn pass_on(&self, event: Sse, stream: Option<i64>) -> bool {
+    async fn pass_on(&self, event: Sse, stream: Option<i64>) -> bool {
         let data = event.data.unwrap_or_default();
         let Some(frames) = frames(data.as_bytes()) else {
-            if let Some(line) = pipe::log_line(LogSource::Stdout, data.as_bytes()) {
+            if let Some(line) = log_line(LogSource::Stdout, data.as_bytes()) {
                 self.inbound.push(Inbound::Log(line)).await;
             }
             return false;
@@ -174,39 +229,8 @@ impl Http {
     }
 }
 
-/// Ends when the response does or breaks, and with an error if an event is too large.
-pub(super) fn events(response: Response) -> impl Stream<Item = Result<Sse, Error>> {
-    let unparsed = Arc::new(AtomicUsize::new(0));
-    let (counted, reset) = (unparsed.clone(), unparsed.clone());
-    let bytes = response.bytes_stream().take_while(move |chunk| {
-        let size = chunk.as_ref().map_or(0, |chunk| chunk.len());
-        ready(counted.fetch_add(size, Ordering::Relaxed) + size <= LARGEST_FRAME)
-    });
-    // The parser would end the stream at a byte that is not UTF-8, which the standard replaces.
-    let mut decoder = encoding_rs::UTF_8.new_decoder_with_bom_removal();
-    let bytes = bytes.map_ok(move |chunk| {
-        let mut text =
-            String::with_capacity(decoder.max_utf8_buffer_length(chunk.len()).unwrap_or(0));
-        // With that much room, all of the chunk is read.
-        let _ = decoder.decode_to_string(&chunk, &mut text, false);
-        Bytes::from(text)
-    });
-    // The parser refuses lines that the standard says to ignore, and drops what came with them.
-    let lines = bytes.flat_map(|chunk| {
-        stream::iter(match chunk {
-            Ok(chunk) => chunk
-                .split_inclusive(|byte| *byte == b'\n')
-                .map(|line| Ok(chunk.slice_ref(line)))
-                .collect(),
-            Err(cause) => vec![Err(cause)],
-        })
-    });
-    let parsed = SseStream::from_bytes_stream(lines)
-        .take_while(|event| ready(!matches!(event, Err(SseError::Body(_)))))
-        .filter_map(move |event| {
-            ready(event.ok().inspect(|_| reset.store(0, Ordering::Relaxed)).map(Ok))
-        });
-    let overflow =
-        async move { (unparsed.load(Ordering::Relaxed) > LARGEST_FRAME).then(|| Err(too_large())) };
-    parsed.chain(stream::once(overflow).filter_map(ready))
+fn no_address() -> Fault {
+    Fault::rejected(Error::protocol(
+        "The server's event stream names no address for messages. Check the URL.",
+    ))
 }

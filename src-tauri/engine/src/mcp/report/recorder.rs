@@ -1,11 +1,15 @@
 //! Records a run's frames: masked, cut to a readable size, and without the endless ones.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use serde_json::{Map, Value};
 
-use super::Session;
+use super::masker::Masker;
+use super::sink::ReportSink;
+use crate::mcp::routes::Routes;
 use crate::model::{Direction, Frame, FrameKind, Json, RunId, text_at};
 
 const POLL: &str = "tasks/get";
@@ -23,9 +27,16 @@ const MOST_AWAITED: usize = 16;
 const LARGEST_BODY: usize = 32 << 10;
 const LONGEST_STRING: usize = 8 << 10;
 
+pub struct FrameRecorder {
+    routes: Arc<Routes>,
+    masker: Arc<Masker>,
+    sink: Arc<dyn ReportSink>,
+    runs: Mutex<HashMap<RunId, RunFrames>>,
+}
+
 /// What is remembered of one run's frames.
 #[derive(Default)]
-pub struct Tap {
+struct RunFrames {
     awaited: VecDeque<Awaited>,
     /// What the task's last poll said: its status and questions, and its message.
     polled: (Value, Value),
@@ -44,41 +55,51 @@ struct Awaited {
     held: Option<Value>,
 }
 
-impl Session {
-    pub(super) fn skip_frames(&self, run: &RunId, count: u32) {
-        if let Some(tap) = self.taps.lock().get_mut(run) {
-            tap.skipped = tap.skipped.saturating_add(count);
+impl FrameRecorder {
+    pub fn new(routes: Arc<Routes>, masker: Arc<Masker>, sink: Arc<dyn ReportSink>) -> Self {
+        Self { routes, masker, sink, runs: Mutex::default() }
+    }
+
+    /// Counts frames that were left out before they got here.
+    pub fn count_skipped(&self, run: &RunId, count: u32) {
+        if let Some(frames) = self.runs.lock().get_mut(run) {
+            frames.skipped = frames.skipped.saturating_add(count);
         }
     }
 
-    pub(super) fn tap(&self, run: &RunId, direction: Direction, body: &Value) {
-        // A frame that trails a released run must not bring its tap back.
-        let (routes, mut taps, mut spare) = (self.routes.lock(), self.taps.lock(), Tap::default());
-        let tap = if routes.knows(run) { taps.entry(run.clone()).or_default() } else { &mut spare };
-        drop(routes);
-        let request = tap.request_of(direction, body);
+    pub fn release(&self, run: &RunId) {
+        self.runs.lock().remove(run);
+    }
+
+    pub fn record(&self, run: &RunId, direction: Direction, body: &Value) {
+        // A frame that trails a released run must not bring its entry back, so the routes are
+        // asked under the lock.
+        let (mut runs, mut spare) = (self.runs.lock(), RunFrames::default());
+        let frames =
+            if self.routes.knows(run) { runs.entry(run.clone()).or_default() } else { &mut spare };
+        let request = frames.request_of(direction, body);
         let method = text_at(body, "method").or_else(|| Some(request.as_ref()?.method.clone()));
         let held = request.as_ref().and_then(|request| request.held.as_ref());
-        if !tap.admits(direction, body, method.as_deref(), held.is_some()) {
+        if !frames.admits(direction, body, method.as_deref(), held.is_some()) {
             return;
         }
         let (skipped, latency) =
-            (std::mem::take(&mut tap.skipped), request.as_ref().map(|it| it.at.elapsed()));
-        drop(taps);
+            (std::mem::take(&mut frames.skipped), request.as_ref().map(|it| it.at.elapsed()));
+        drop(runs);
 
         let record = |direction, body, age: Duration, latency: Option<Duration>, skipped| {
-            let mut copier = Copier { session: self, room: LARGEST_BODY, shortened: false };
+            let mut copier = Copier { masker: &self.masker, room: LARGEST_BODY, shortened: false };
             let copy = Json::of(&copier.copy(body));
             let frame = Frame {
                 direction,
                 kind: kind_of(body),
-                method: method.as_deref().map(|method| self.mask(method)),
+                method: method.as_deref().map(|method| self.masker.text(method)),
                 latency: latency.map(Into::into),
                 body: copy,
                 shortened: copier.shortened,
                 skipped,
             };
-            self.listener.frame(run, age.into(), frame);
+            self.sink.frame(run, age.into(), frame);
         };
         if let Some(poll) = held {
             record(Direction::Sent, poll, latency.unwrap_or_default(), None, skipped);
@@ -87,8 +108,8 @@ impl Session {
     }
 }
 
-impl Tap {
-    /// For a reply, its request.
+impl RunFrames {
+    /// Takes the request that a reply is for.
     fn request_of(&mut self, direction: Direction, body: &Value) -> Option<Awaited> {
         let id = body.get("id").filter(|_| body.get("method").is_none()).map(id_text)?;
         let at = self.awaited.iter().position(|it| it.direction != direction && it.id == id)?;
@@ -161,8 +182,9 @@ fn kind_of(body: &Value) -> FrameKind {
     }
 }
 
+/// Copies a frame for the record, masked and cut to size.
 struct Copier<'a> {
-    session: &'a Session,
+    masker: &'a Masker,
     room: usize,
     shortened: bool,
 }
@@ -185,9 +207,9 @@ impl Copier<'_> {
         }
     }
 
-    /// Masked first, since a cut through a secret would hide it from the mask.
+    /// The text is masked first, since a cut through a secret would hide it from the mask.
     fn text(&mut self, text: &str) -> String {
-        let mut text = self.session.mask(text);
+        let mut text = self.masker.text(text);
         if text.len() > LONGEST_STRING {
             text.replace_range(text.floor_char_boundary(LONGEST_STRING).., "…");
             self.shortened = true;

@@ -8,9 +8,9 @@ use proptest::prelude::*;
 use reqwest::Body;
 use serde_json::{Value, json};
 
+use super::events::events;
+use super::progress_merger::ProgressMerger;
 use super::response::refusal;
-use super::stream::events;
-use super::torrent::Torrent;
 use crate::model::{FaultKind, Millis};
 use taskwatch_testkit::{JSON_SYNTAX as SYNTAX, any_json, seeded};
 
@@ -20,7 +20,7 @@ proptest! {
     #![proptest_config(seeded(1000))]
 
     #[test]
-    fn a_torrent_counts_all_that_it_merges_and_keeps_the_newest(
+    fn the_merger_counts_all_that_it_merges_and_keeps_the_newest(
         tokens in prop::collection::vec(0..3_usize, 200..260),
         other in any_json(SYNTAX),
     ) {
@@ -28,11 +28,11 @@ proptest! {
             let params = format!(r#"{{"progressToken":"{token}","progress":{at}}}"#);
             format!(r#"{{"method":"notifications/progress","params":{params}}}"#).into_bytes()
         };
-        let mut torrent = Torrent::new();
-        let passed = tokens.iter().enumerate().filter_map(|it| torrent.hold(line(it))).count();
-        prop_assert!(torrent.hold(other.to_string().into_bytes()).is_some());
+        let mut merger = ProgressMerger::new();
+        let passed = tokens.iter().enumerate().filter_map(|it| merger.hold(line(it))).count();
+        prop_assert!(merger.hold(other.to_string().into_bytes()).is_some());
         let mut merged = 0;
-        for (token, (newest, before)) in torrent.release() {
+        for (token, (newest, before)) in merger.release() {
             let last = tokens.iter().enumerate().rfind(|(_, it)| it.to_string() == token);
             prop_assert_eq!(Some(newest), last.map(line));
             merged += before as usize + 1;

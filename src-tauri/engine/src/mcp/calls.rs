@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::context::{Meta, RequestContext};
+use super::caller::{Caller, progress_token};
+use super::context::RequestContext;
 use super::link::HEADER_MISMATCH;
-use super::request::Request;
+use super::meta::Meta;
+use super::requests::{Request, Requests};
 use super::routes::Purpose;
-use super::{Caller, Session, questions, tasks};
+use super::tool_list::ToolList;
+use super::{questions, task_report};
 use crate::model::{
-    Call, CallReply, Error, Fault, FaultKind, Json, RunId, TaskPreference, Tool, check_arguments,
-    did_you_mean, random_id, require_none, text_at,
+    Call, CallReply, Error, Fault, FaultKind, Json, TaskPreference, Tool, check_arguments,
+    did_you_mean, require_none, text_at,
 };
 
 const URL_ELICITATION_REQUIRED: i32 = -32042;
@@ -29,7 +32,7 @@ pub struct CallPlan {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Checks {
     Ours,
-    /// For an agent, which is to get the server's own error.
+    /// The server judges, so that an agent gets the server's own error.
     Servers,
 }
 
@@ -40,15 +43,24 @@ pub struct CallRound {
     pub request_state: Option<String>,
 }
 
-impl Session {
+pub struct Calls {
+    requests: Arc<Requests>,
+    tools: Arc<ToolList>,
+}
+
+impl Calls {
+    pub fn new(requests: Arc<Requests>, tools: Arc<ToolList>) -> Self {
+        Self { requests, tools }
+    }
+
     /// Checks a call without sending it.
     pub async fn plan(
-        self: &Arc<Self>,
+        &self,
         caller: &Caller,
         call: &Call,
         checks: Checks,
     ) -> Result<CallPlan, Fault> {
-        let tools = match self.tools_for_call(caller).await {
+        let tools = match self.tools.for_call(caller).await {
             Ok(tools) => tools,
             // A server that will not list its tools may still run them.
             Err(fault) if fault.kind == FaultKind::Rejected && fault.error.rpc_code.is_some() => {
@@ -60,8 +72,8 @@ impl Session {
             return Ok(plan);
         }
         // Not every server says when its tools change.
-        self.tools.invalidate();
-        match self.plan_among(&self.tools_for_call(caller).await?, call, checks) {
+        self.tools.outdate();
+        match self.plan_among(&self.tools.for_call(caller).await?, call, checks) {
             Err(_) if checks == Checks::Servers => self.plan_for(None, call, checks),
             plan => plan,
         }
@@ -89,14 +101,17 @@ impl Session {
                 let problems = check_arguments(&tool.input_schema, &arguments);
                 require_none(&problems, "The arguments do not fit the tool")?;
             }
-            headers =
-                self.mirrors(tool).map(|mirrors| mirrors.headers(&arguments)).unwrap_or_default();
+            headers = self
+                .tools
+                .mirrors(tool)
+                .map(|mirrors| mirrors.headers(&arguments))
+                .unwrap_or_default();
         }
         let mut params = json!({ "name": call.tool, "arguments": arguments });
         if let Some(meta) = &call.meta {
             params["_meta"] = meta.value();
         }
-        if self.is_modern() {
+        if self.requests.core().facts.is_modern() {
             params["_meta"]["io.modelcontextprotocol/logLevel"] = "debug".into();
         } else if self.wants_legacy_task(tool, call.task)? {
             params["task"] = call.task_ttl.map_or_else(|| json!({}), |ttl| json!({ "ttl": ttl }));
@@ -116,7 +131,8 @@ impl Session {
         preference: TaskPreference,
     ) -> Result<bool, Error> {
         let declaration = tool.map(|tool| tool.declaration.value()).unwrap_or_default();
-        let server_can = self.capabilities().pointer("/tasks/requests/tools/call").is_some();
+        let capabilities = self.requests.core().facts.capabilities();
+        let server_can = capabilities.pointer("/tasks/requests/tools/call").is_some();
         let support = declaration["execution"]["taskSupport"].as_str().filter(|_| server_can);
         match (support, preference) {
             (Some("required"), TaskPreference::Forbid) => {
@@ -132,8 +148,8 @@ impl Session {
     }
 
     /// Sends the call, once. It has no limit of its own: drop it to cancel it.
-    pub async fn call(
-        self: &Arc<Self>,
+    pub async fn send(
+        &self,
         caller: &Caller,
         plan: CallPlan,
         round: CallRound,
@@ -141,7 +157,7 @@ impl Session {
         let CallPlan { mut params, headers, offers_tasks, .. } = plan;
         params["_meta"]["progressToken"] = progress_token(&caller.run).into();
         if !round.answers.is_empty() {
-            params["inputResponses"] = responses(&round.answers);
+            params["inputResponses"] = questions::responses(&round.answers);
         }
         if let Some(state) = round.request_state {
             params["requestState"] = state.into();
@@ -152,13 +168,11 @@ impl Session {
             offers_tasks,
             ..Request::new("tools/call", params, Some(caller))
         };
-        let mut pending = self.begin(request).await?;
+        let mut pending = self.requests.begin(request).await?;
         match pending.reply().await {
             Ok((result, context)) => read_reply(&context, &result).map_err(Fault::rejected),
             Err(fault) if fault.error.rpc_code == Some(URL_ELICITATION_REQUIRED) => {
-                let request_id = Json::of(&pending.id.into());
-                let context =
-                    RequestContext { request_id, meta: Meta::default(), session: self.clone() };
+                let context = pending.context(Meta::default());
                 let data = serde_json::from_str(fault.error.detail.as_deref().unwrap_or_default());
                 match questions::read_required_visits(&context, &data.unwrap_or_default()) {
                     Ok(questions) if questions.is_empty() => Err(fault),
@@ -170,7 +184,7 @@ impl Session {
             }
             Err(fault) => {
                 if fault.error.rpc_code == Some(HEADER_MISMATCH) {
-                    self.tools.invalidate();
+                    self.tools.outdate();
                 }
                 Err(fault)
             }
@@ -179,7 +193,7 @@ impl Session {
 }
 
 fn read_reply(context: &RequestContext, result: &Value) -> Result<CallReply, Error> {
-    if let Some(report) = tasks::created(context, result) {
+    if let Some(report) = task_report::created(context, result) {
         return report.map(CallReply::Task);
     }
     if !result.is_object() {
@@ -194,17 +208,4 @@ fn read_reply(context: &RequestContext, result: &Value) -> Result<CallReply, Err
         request_state: text_at(result, "requestState"),
         gate: false,
     })
-}
-
-pub fn responses(answers: &[(String, Json)]) -> Value {
-    answers.iter().map(|(key, answer)| (key.clone(), answer.value())).collect::<Map<_, _>>().into()
-}
-
-/// It names its run, so a task's progress finds it even after a restart. The rest keeps it unique.
-fn progress_token(run: &RunId) -> String {
-    format!("{run}/{:.8}", random_id::<String>())
-}
-
-pub fn run_of_token(token: &str) -> Option<RunId> {
-    token.split_once('/').map(|(run, _)| run.into())
 }

@@ -7,13 +7,14 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 /// Until there are this many in a second, each is passed on.
-const CALM: u32 = 200;
+const PASSED_PER_WINDOW: u32 = 200;
 const WINDOW: Duration = Duration::from_secs(1);
 /// A longer line is no progress, and not worth reading twice.
 const LONGEST: usize = 4096;
 
+/// As much of a frame as tells progress from anything else.
 #[derive(Deserialize)]
-struct Glance<'a> {
+struct ProgressFrame<'a> {
     method: &'a str,
     id: Option<IgnoredAny>,
     params: Params<'a>,
@@ -25,14 +26,14 @@ struct Params<'a> {
     token: &'a str,
 }
 
-pub struct Torrent {
+pub struct ProgressMerger {
     since: Instant,
     count: u32,
     /// By token: the newest line, and how many came before it.
     held: HashMap<String, (Vec<u8>, u32)>,
 }
 
-impl Torrent {
+impl ProgressMerger {
     pub fn new() -> Self {
         Self { since: Instant::now(), count: 0, held: HashMap::new() }
     }
@@ -42,14 +43,14 @@ impl Torrent {
         let Some(token) = progress_token(&line) else { return Some(line) };
         self.count = self.count.saturating_add(1);
         match self.held.get_mut(token) {
-            _ if self.count <= CALM => return Some(line),
+            _ if self.count <= PASSED_PER_WINDOW => return Some(line),
             Some(held) => *held = (line, held.1 + 1),
             None => drop(self.held.insert(token.to_owned(), (line, 0))),
         }
         None
     }
 
-    /// Due before any other line, and before waiting for more.
+    /// Gives up what is held. Call it before passing on any other line, and before waiting for more.
     pub fn release(&mut self) -> impl Iterator<Item = (String, (Vec<u8>, u32))> {
         if self.since.elapsed() >= WINDOW {
             (self.since, self.count) = (Instant::now(), 0);
@@ -59,7 +60,6 @@ impl Torrent {
 }
 
 fn progress_token(line: &[u8]) -> Option<&str> {
-    let glance: Glance<'_> = serde_json::from_slice(&line[..line.len().min(LONGEST)]).ok()?;
-    (glance.method == "notifications/progress" && glance.id.is_none())
-        .then_some(glance.params.token)
+    let frame: ProgressFrame<'_> = serde_json::from_slice(&line[..line.len().min(LONGEST)]).ok()?;
+    (frame.method == "notifications/progress" && frame.id.is_none()).then_some(frame.params.token)
 }

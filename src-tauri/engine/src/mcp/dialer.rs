@@ -5,8 +5,8 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::{Http, InboundQueue, Link, process};
-use crate::mcp::oauth::Authorizer;
+use super::link::{self, Http, InboundQueue, Link};
+use super::oauth::Authorizer;
 use crate::model::{Address, Error, SessionId};
 
 /// The one way in which a session starts a process or reaches the network.
@@ -46,8 +46,7 @@ impl Dialer for SystemDialer {
                 if let Some(cwd) = cwd {
                     command.current_dir(cwd);
                 }
-                let _span = tracing::info_span!("process", %session).entered();
-                process::spawn(command, inbound, closed, children)
+                link::spawn(session, command, inbound, closed, children)
                     .map(|pipe| Link::Pipe(Arc::new(pipe)))
             }
         }

@@ -9,7 +9,7 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream, duplex}
 use tokio_util::sync::CancellationToken;
 
 use super::dialer::{Dial, Dialer};
-use super::{Inbound, Link, Pipe, given_up};
+use super::link::{Inbound, Link, Pipe, given_up};
 use crate::model::{Address, Error, SessionId};
 
 /// How a server's start goes.
@@ -108,7 +108,7 @@ impl Dialer for MemoryDialer {
         let (reader, writer) = tokio::io::split(ours);
         children.spawn(process.live(startup, theirs));
         tokio::spawn(closed.clone().run_until_cancelled_owned(async move {
-            inbound.clone().reading(Pipe::read(reader, inbound.sender())).await;
+            Pipe::read(reader, inbound.clone()).await;
             inbound.push(Inbound::Closed(Error::unreachable("The server exited."))).await;
         }));
         Ok(Link::Pipe(Arc::new(Pipe::new(writer, closed))))

@@ -5,10 +5,11 @@ use base64::prelude::BASE64_STANDARD;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::context::{Meta, RequestContext};
+use super::context::RequestContext;
 use super::headers::{self, Mirrors};
+use super::meta::Meta;
 use super::tests::Wire;
-use super::{questions, tasks};
+use super::{questions, task_report};
 use crate::model::{Json, Question};
 use taskwatch_testkit::{any_json, seeded, soup};
 
@@ -50,7 +51,7 @@ fn block_on<T>(test: impl Future<Output = T>) -> T {
 }
 
 async fn context() -> RequestContext {
-    let (request_id, session) = (Json::of(&json!(1)), Wire::open().await.session);
+    let (request_id, session) = (Json::of(&json!(1)), Wire::open().await.session.core().clone());
     RequestContext { request_id, meta: Meta::default(), session }
 }
 
@@ -97,7 +98,7 @@ proptest! {
     fn a_new_tasks_id_is_read_whatever_comes_with_it(fields in prop::array::uniform4(any_json(TASKS))) {
         let [status, created, ttl, interval] = fields;
         let task = json!({ "taskId": "T1", "status": status, "createdAt": created, "ttl": ttl, "pollInterval": interval });
-        let report = block_on(async { tasks::created(&context().await, &json!({ "task": task })) });
+        let report = block_on(async { task_report::created(&context().await, &json!({ "task": task })) });
         prop_assert_eq!(report.map(|report| report.map(|it| it.id)), Some(Ok("T1".into())));
     }
 

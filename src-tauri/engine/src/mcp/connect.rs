@@ -2,23 +2,24 @@
 
 use std::future::pending;
 use std::sync::Arc;
-use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::initialize::offers_no_legacy;
-use super::link::{Dial, InboundQueue};
-use super::probe::PROBE_WAIT;
-use super::session::Parts;
-use super::{Authorizer, Caller, Dialer, Listener, Session};
+use super::caller::Caller;
+use super::connection::OpenLink;
+use super::dialer::{Dial, Dialer};
+use super::facts::SessionFacts;
+use super::handshake::{STARTUP, offers_no_legacy};
+use super::link::InboundQueue;
+use super::oauth::Authorizer;
+use super::session::{Listener, Session};
 use crate::model::{
-    Address, ErrorCode, Fault, FaultKind, ProtocolChoice, Secrets, SessionHandle, SessionId,
+    Address, ErrorCode, Fault, FaultKind, ProtocolChoice, Secrets, ServerStatus, SessionHandle,
+    SessionId,
 };
 
-/// Generous, since a first `npx` or `uvx` downloads the server before it starts.
-pub const STARTUP: Duration = Duration::from_secs(120);
-
+/// What a session is opened with.
 pub struct Connect<'a> {
     pub id: SessionId,
     pub address: Address,
@@ -26,9 +27,9 @@ pub struct Connect<'a> {
     pub protocol: ProtocolChoice,
     /// The server is known to keep its tasks on disk.
     pub keeps_tasks: bool,
-    /// A legacy session could not follow them, so only a refusal of the probe leads to one.
+    /// A legacy session could not follow such tasks, so only a refusal of the probe leads to one.
     pub has_modern_tasks: bool,
-    /// Already counted as rejoined once more.
+    /// The saved session to rejoin. Its count of rejoinings already includes this one.
     pub handle: Option<SessionHandle>,
     pub authorizer: Arc<Authorizer>,
     /// The run that needs the session. Its headers may be the only credentials there are.
@@ -43,30 +44,46 @@ pub struct Connect<'a> {
 
 /// Any fault here means that no call was sent.
 pub async fn connect(connect: Connect<'_>) -> Result<Arc<Session>, Fault> {
-    let caller =
-        connect.caller.map(|caller| Caller { timeout: Some(STARTUP.into()), ..caller.clone() });
-    let caller = caller.as_ref();
-    let session = connect.open()?;
-    if let (Some(handle), Some(http)) = (&connect.handle, session.link.http()) {
-        http.rejoin(handle.id.clone());
-        session.greet_legacy(handle.greeting.value()).await?;
-        // The roots may have changed while nothing was connected.
-        let told = session.clone();
-        tokio::spawn(async move { told.roots_changed().await });
-        return Ok(session);
-    }
-    match connect.protocol {
-        ProtocolChoice::Auto => connect.find_era(session, caller).await,
-        ProtocolChoice::Modern => session.probe(caller).await.map(|()| session),
-        ProtocolChoice::Legacy => connect.open_legacy(session, caller).await,
-        ProtocolChoice::Sse => {
-            let endpoint = session.open_old_stream(caller).await?;
-            session.initialize_at(endpoint, caller).await.map(|()| session)
+    let (connected, session) = (connect.shake_hands().await, &connect.id);
+    match connected.as_ref().map(|it| it.status()) {
+        Ok(ServerStatus::Connected { protocol, .. }) => {
+            tracing::info!(%session, protocol, rejoined = connect.handle.is_some(), "connected");
+        }
+        Ok(_) => unreachable!("a handshake that succeeds sets the greeting"),
+        // The error's text is left out, since it quotes the server's stderr and address.
+        Err(Fault { kind, error, .. }) => {
+            tracing::info!(%session, ?kind, code = ?error.code, error.rpc_code, "could not connect");
         }
     }
+    connected
 }
 
 impl Connect<'_> {
+    async fn shake_hands(&self) -> Result<Arc<Session>, Fault> {
+        let caller =
+            self.caller.map(|caller| Caller { timeout: Some(STARTUP.into()), ..caller.clone() });
+        let caller = caller.as_ref();
+        let session = self.open()?;
+        let handshake = session.handshake();
+        if let Some(handle) = &self.handle
+            && handshake.rejoin(handle).await?
+        {
+            // The roots may have changed while nothing was connected.
+            let told = session.clone();
+            tokio::spawn(async move { told.roots_changed().await });
+            return Ok(session);
+        }
+        match self.protocol {
+            ProtocolChoice::Auto => self.find_era(session, caller).await,
+            ProtocolChoice::Modern => handshake.probe(caller).await.map(|()| session),
+            ProtocolChoice::Legacy => self.open_legacy(session, caller).await,
+            ProtocolChoice::Sse => {
+                let address = handshake.open_old_stream(caller).await?;
+                handshake.initialize_at(address, caller).await.map(|()| session)
+            }
+        }
+    }
+
     /// A server that is silent may be modern and slow, or legacy and deaf to the probe. So a legacy
     /// session is tried beside it, and is taken only if the probe stays unanswered even then.
     async fn find_era(
@@ -76,28 +93,29 @@ impl Connect<'_> {
     ) -> Result<Arc<Session>, Fault> {
         let mut legacy = None;
         let trying_legacy = async {
-            session.has_ignored_probe().await;
+            session.handshake().has_ignored_probe().await;
             if !self.has_modern_tasks
                 && let Ok(second) = self.open()
             {
+                // If this fails too, the probe's own fault is the one to report.
                 legacy = self.open_legacy(second, caller).await.ok();
             }
             if legacy.is_some() {
-                session.queue.wait_out(PROBE_WAIT).await
+                session.handshake().wait_for_probe().await
             } else {
                 pending().await
             }
         };
         let probed = tokio::select! {
             biased;
-            probed = session.probe(caller) => Some(probed),
+            probed = session.handshake().probe(caller) => Some(probed),
             () = trying_legacy => None,
         };
         match (probed, legacy) {
             (Some(Err(_)) | None, Some(legacy)) => Ok(legacy),
             (Some(Err(fault)), None) => self.fall_back(session, fault, caller).await,
             (_, unneeded) => {
-                unneeded.into_iter().for_each(dismiss);
+                unneeded.into_iter().for_each(leave_in_background);
                 Ok(session)
             }
         }
@@ -136,7 +154,7 @@ impl Connect<'_> {
         session: Arc<Session>,
         caller: Option<&Caller>,
     ) -> Result<Arc<Session>, Fault> {
-        let Err(fault) = session.initialize(caller).await else { return Ok(session) };
+        let Err(fault) = session.handshake().initialize(caller).await else { return Ok(session) };
         // A URL that refuses a POST may be the stream of the old transport.
         if fault.kind != FaultKind::Rejected
             || fault.error.rpc_code.is_some()
@@ -145,8 +163,10 @@ impl Connect<'_> {
             return Err(fault);
         }
         let session = self.open()?;
-        match session.open_old_stream(caller).await {
-            Ok(endpoint) => session.initialize_at(endpoint, caller).await.map(|()| session),
+        match session.handshake().open_old_stream(caller).await {
+            Ok(address) => {
+                session.handshake().initialize_at(address, caller).await.map(|()| session)
+            }
             Err(other) if other.kind == FaultKind::Unauthorized => Err(other),
             Err(_) => Err(fault),
         }
@@ -163,21 +183,15 @@ impl Connect<'_> {
             closed: closed.clone(),
             children: self.children,
         });
-        Ok(Session::open(Parts {
-            id: self.id.clone(),
-            link: link.map_err(Fault::unsent)?,
-            inbound,
-            queue,
-            keeps_tasks: self.keeps_tasks,
-            listener: self.listener.clone(),
-            secrets: self.secrets.clone(),
-            rejoined: self.handle.as_ref().map_or(0, |handle| handle.rejoined),
-            closed,
-        }))
+        let link = link.map_err(Fault::unsent)?;
+        let rejoined = self.handle.as_ref().map_or(0, |handle| handle.rejoined);
+        let facts = SessionFacts::new(self.id.clone(), link.clone(), self.keeps_tasks, rejoined);
+        let link = OpenLink { link, inbound: queue, closed };
+        Ok(Session::open(facts, link, inbound, self.secrets.clone(), self.listener.clone()))
     }
 }
 
 /// Ends a legacy session that is not needed after all.
-fn dismiss(session: Arc<Session>) {
+fn leave_in_background(session: Arc<Session>) {
     tokio::spawn(async move { session.leave().await });
 }

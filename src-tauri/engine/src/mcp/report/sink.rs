@@ -1,0 +1,42 @@
+//! Where the parts of a session send what they have to tell.
+
+use crate::model::{
+    Conversation, Error, Frame, InputRequest, ListKind, LogLine, Millis, Notice, PeerRequest,
+    Response, RunId, ServerStatus,
+};
+
+/// The session's listener as its parts see it. The listener itself is handed the whole session
+/// with an unowned question, and no part may know the whole.
+pub trait ReportSink: Send + Sync {
+    fn run(&self, run: &RunId, notice: Notice);
+
+    fn frame(&self, run: &RunId, age: Millis, frame: Frame);
+
+    fn server(&self, notice: ServerNotice);
+
+    fn roots(&self) -> Response;
+
+    fn offer(&self, peer: PeerRequest, request: InputRequest, candidates: Vec<RunId>) -> bool;
+}
+
+/// News that concerns the server rather than one run.
+#[derive(Debug, Clone, PartialEq)]
+pub enum ServerNotice {
+    Log(LogLine),
+    Problem(String),
+    /// An HTTP server has stopped answering, or answers again.
+    Status(ServerStatus),
+    ListChanged(ListKind),
+    /// The tools were listed. A digest that differs from the last means that they have changed.
+    ToolsRead {
+        digest: u64,
+        /// For a call, so that whoever shows the list has not seen it.
+        unasked: bool,
+    },
+    Retracted(PeerRequest),
+    /// The session is over: its process has exited, or the server no longer knows it.
+    Ended {
+        conversation: Conversation,
+        cause: Error,
+    },
+}
