@@ -5,10 +5,13 @@
 mod support;
 
 mod crash;
+mod holder;
 mod import;
 mod inputs;
 mod network;
+mod open_files;
 mod output;
+mod process_log;
 mod runs;
 mod secrets;
 mod servers;
