@@ -13,11 +13,28 @@ import { launch } from "./rows/launch.ts";
 import { memory } from "./rows/memory.ts";
 import { polling } from "./rows/polling.ts";
 import { progress } from "./rows/progress.ts";
+import { proxy } from "./rows/proxy.ts";
 import { result } from "./rows/result.ts";
+import { scale } from "./rows/scale.ts";
+import { start } from "./rows/start.ts";
 import { tasks } from "./rows/tasks.ts";
 
 const ROWS = new Map<string, Row>(
-  Object.entries({ launch, memory, cpu, progress, tasks, result, cli, history, polling, floods }),
+  Object.entries({
+    launch,
+    memory,
+    cpu,
+    progress,
+    tasks,
+    result,
+    start,
+    cli,
+    proxy,
+    scale,
+    history,
+    polling,
+    floods,
+  }),
 );
 
 const { values, positionals } = parseArgs({

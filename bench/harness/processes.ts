@@ -1,6 +1,6 @@
 // Starts and ends processes, and reads what they and their children use from /proc.
 
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -8,7 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 const TICKS_PER_SECOND = 100;
 const PATIENCE = 60_000;
 
-export type Process = ChildProcess & { pid: number; output: string };
+export type Process = ChildProcessWithoutNullStreams & { pid: number; output: string };
 export type Command = [program: string, ...args: string[]];
 
 const started: Process[] = [];
@@ -81,11 +81,22 @@ export function pss(ids: number[], part: "Pss" | "Pss_Anon" = "Pss"): number {
   return 1024 * ids.reduce((sum, id) => sum + kibibytes(id), 0);
 }
 
+/** In bytes, with shared pages counted whole. */
+export function rss(id: number): number {
+  const kibibytes = /^Rss: +(\d+)/m.exec(read(id, "smaps_rollup"))?.[1];
+  if (!kibibytes) throw new Error(`Process ${id} has ended.`);
+  return 1024 * Number(kibibytes);
+}
+
+/** The user and system time that they have used, in milliseconds. */
+export function cpuTime(ids: number[]): number {
+  return (1000 * ids.reduce((sum, id) => sum + (stat(id)?.ticks ?? 0), 0)) / TICKS_PER_SECOND;
+}
+
 /** Starts a meter, which gives the share of one core that they have used since. */
 export function meterCpu(ids: number[]): () => number {
-  const seconds = () => ids.reduce((sum, id) => sum + (stat(id)?.ticks ?? 0), 0) / TICKS_PER_SECOND;
-  const [before, since] = [seconds(), performance.now()];
-  return () => (seconds() - before) / ((performance.now() - since) / 1000);
+  const [before, since] = [cpuTime(ids), performance.now()];
+  return () => (cpuTime(ids) - before) / (performance.now() - since);
 }
 
 function kill(child: Process): number[] {

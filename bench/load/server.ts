@@ -6,7 +6,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { createInterface } from "node:readline";
 import type { Writable } from "node:stream";
-import { poll } from "./tasks.ts";
+import { poll, statusOf } from "./tasks.ts";
 import { type Call, TOOLS, type ToolName } from "./tools.ts";
 
 type Frame = {
@@ -28,7 +28,7 @@ const GREETING = {
 const DECLARATIONS = Object.keys(TOOLS).map((name) => ({
   name,
   inputSchema: { type: "object" },
-  execution: { taskSupport: name === "task" ? "required" : "forbidden" },
+  execution: { taskSupport: ["task", "finished"].includes(name) ? "required" : "forbidden" },
 }));
 
 const asked = new Map<unknown, (answer: Frame) => void>();
@@ -60,6 +60,8 @@ function perform({ method, params = {} }: Frame, send: Call["send"]) {
       return { tools: DECLARATIONS };
     case "tasks/get":
       return poll(params.taskId ?? "");
+    case "tasks/result":
+      return statusOf(params.taskId ?? "") === "completed" ? { content: [] } : undefined;
     case "tools/call": {
       const { name, arguments: args = {}, _meta } = params;
       return name && TOOLS[name]({ args, progressToken: _meta?.progressToken, send, ask });

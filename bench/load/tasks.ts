@@ -1,20 +1,24 @@
-// Tasks that never change or end, and how punctually they are polled.
+// Tasks that never change, and how punctually they are polled.
 
 const TOLERANCE = 0.2;
 
 export type Polls = { tasks: number; received: number; onTime: number; missed: number };
 
-type Task = { taskId: string; pollInterval: number };
+type Task = { taskId: string; status: string; pollInterval: number };
 
 const tasks = new Map<string, { task: Task; polledAt: number }>();
 let [received, onTime, missed] = [0, 0, 0];
 
-export function startTask(pollInterval: number): Task {
+export function startTask(pollInterval: number, status: "working" | "completed" = "working"): Task {
   const [taskId, createdAt] = [crypto.randomUUID(), new Date().toISOString()];
   const times = { createdAt, lastUpdatedAt: createdAt, ttl: null, pollInterval };
-  const task = { taskId, status: "working", ...times };
+  const task = { taskId, status, ...times };
   tasks.set(taskId, { task, polledAt: performance.now() });
   return task;
+}
+
+export function statusOf(taskId: string): string | undefined {
+  return tasks.get(taskId)?.task.status;
 }
 
 export function poll(taskId: string): Task | undefined {

@@ -31,6 +31,7 @@ export function doneText(call: number): string {
 export const TOOLS = {
   echo: ({ args }) => done(args.text),
   task: ({ args }) => ({ task: startTask(args.interval ?? 1000) }),
+  finished: () => ({ task: startTask(1000, "completed") }),
   polls: () => result(JSON.stringify(takePolls())),
   report: ({ args: { seed = 0 } }) => result(prose(seed, 8), prose(-seed, 10 + (seed % 40))),
 

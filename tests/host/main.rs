@@ -13,5 +13,7 @@ mod panel;
 mod programs;
 mod screen;
 mod starting;
+mod storage;
 mod tray;
+mod upgrade;
 mod window;

@@ -21,8 +21,7 @@ fn commands_at_the_same_instant_share_one_host() {
     }
 
     assert_eq!(cli.json(&["server", "list"]).as_array().unwrap().len(), 6);
-    let logs = fs::read_dir(cli.data_dir.join("logs")).unwrap();
-    let log: String = logs.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    let log = cli.log();
     assert_eq!(log.matches("started").count(), 1, "{log}");
 }
 

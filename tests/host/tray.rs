@@ -38,3 +38,18 @@ async fn the_tray_counts_runs_leads_to_each_and_asks_before_a_harmful_quit() {
     tray.click("Quit Taskwatch").await;
     eventually_blocking("the host to end", || !host.is_running());
 }
+
+#[tokio::test]
+async fn a_quit_that_changes_the_tray_ends_without_a_panic() {
+    let desktop = Desktop::start().await;
+    let (cli, host) = (Cli::beside(&desktop), screen::launch(&desktop));
+    let tray = Tray::of(&desktop, cli.host()).await;
+    cli.add_sample();
+    cli.detach("sample", "backfill", r#"{"seconds": 600}"#);
+    tray.wait_for("1 live").await;
+
+    cli.json(&["quit"]);
+
+    let said = host.finish().exits(0).stderr + &cli.log();
+    assert!(!said.contains("panicked"), "{said}");
+}

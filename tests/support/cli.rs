@@ -1,5 +1,6 @@
 //! The built binary as a script uses it: with no terminal and no display.
 
+use std::fs;
 use std::io::{BufRead, BufReader};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
@@ -140,6 +141,12 @@ impl<'desktop> Cli<'desktop> {
 
     pub fn socket(&self) -> PathBuf {
         self.data_dir.join("host/socket")
+    }
+
+    /// All that the folder's hosts have logged.
+    pub fn log(&self) -> String {
+        let files = fs::read_dir(self.data_dir.join("logs")).expect("a host has run");
+        files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect()
     }
 
     /// Waits for a host, and does not start one.
