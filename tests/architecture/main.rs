@@ -7,15 +7,19 @@ mod names;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// The engine's parts, each with the others that it may import. The rest of the engine is its
-/// API, which may import them all.
-const LAYERS: [(&str, &[&str]); 6] = [
-    ("model", &[]),
-    ("lifecycle", &["model"]),
-    ("mcp", &["model"]),
-    ("store", &["model"]),
-    ("servers", &["model"]),
-    ("runtime", &["model", "lifecycle", "mcp", "store", "servers"]),
+/// The engine's parts, from the bottom up. Each may import only those of the rows before its own.
+/// The rest of the engine is its API, which may import them all.
+const LAYERS: [&[&str]; 10] = [
+    &["model"],
+    &["lifecycle", "mcp", "store", "feed", "workers"],
+    &["clock", "servers"],
+    &["sessions"],
+    &["runs"],
+    &["library", "agents"],
+    &["catalog", "history"],
+    &["inbox"],
+    &["parts"],
+    &["commands"],
 ];
 
 /// Libraries that one part of the engine keeps to itself.
@@ -42,7 +46,7 @@ fn engine_rule(module: &str, path: &[&str]) -> Option<String> {
         return Some("lifecycle has no clock and no I/O".into());
     }
 
-    let (_, allowed) = LAYERS.iter().find(|(layer, _)| *layer == module)?;
+    let allowed = LAYERS[..LAYERS.iter().position(|row| row.contains(&module))?].concat();
     // What the crate's root offers is the API, so that is out of a layer's reach too.
     let target = path.get(1).copied().unwrap_or_default();
     (library == "crate" && target != module && !allowed.contains(&target))
@@ -78,6 +82,14 @@ fn the_engine_imports_one_way() {
 }
 
 #[test]
+fn every_part_of_the_engine_has_a_layer() {
+    assert_none("src-tauri/engine/src", &["rs"], |file, _| {
+        let part = names::module_of(file).into_iter().next().filter(|part| part != "tests");
+        Vec::from_iter(part.filter(|part| !LAYERS.concat().contains(&part.as_str())))
+    });
+}
+
+#[test]
 fn only_the_desktop_uses_tauri() {
     assert_none("src-tauri/src", &["rs"], |file, source| violations(binary_rule, file, source));
 }
@@ -98,12 +110,14 @@ fn a_violation_is_caught_however_it_is_written() {
         ("model/mod.rs", "use super::*;"),
         ("model.rs", "mod inner { use super::super::mcp; }"),
         ("model/run.rs", "struct Run(tokio::sync::Notify);"),
-        ("store/mod.rs", "fn f() { super::runtime::start() }"),
+        ("store/mod.rs", "fn f() { super::runs::start() }"),
         ("store/mod.rs", "fn f() { log!(\"{}\", (crate::mcp::NAME)) }"),
         ("store/mod.rs", "use crate::Engine;"),
         ("store/mod.rs", "use crate as root;"),
-        ("runtime/driver.rs", "use crate::api::Command;"),
-        ("runtime/driver.rs", "fn f(_: ::rmcp::Peer) {}"),
+        ("runs/driver.rs", "use crate::parts::Parts;"),
+        ("sessions/slot.rs", "use crate::runs::Runs;"),
+        ("feed/mod.rs", "use crate::store::Store;"),
+        ("runs/driver.rs", "fn f(_: ::rmcp::Peer) {}"),
         ("servers/secrets.rs", "use reqwest as http;"),
         ("api/mod.rs", "extern crate keyring;"),
         ("lib.rs", "use rusqlite_migration::M;"),
@@ -128,8 +142,8 @@ fn what_is_allowed_passes() {
         ("model/mod.rs", "pub(super) fn f() {} mod tests { use super::*; }"),
         ("lifecycle/step.rs", "fn f(now: u64, keyring: bool) { g!(now, self.keyring, keyring) }"),
         ("store/mod.rs", "use {crate::model::Run, rusqlite::Row};"),
-        ("runtime/driver.rs", "use crate::{lifecycle, mcp, runtime::Feed};"),
-        ("api/mod.rs", "use crate::{Engine, runtime, store};"),
+        ("runs/driver.rs", "use crate::{lifecycle, mcp, runs::Runs, feed::Feed};"),
+        ("lib.rs", "use crate::{Engine, parts, store};"),
     ] {
         let found = violations(engine_rule, Path::new(file), source);
         assert!(found.is_empty(), "{found:?}");

@@ -17,6 +17,8 @@ mod runs;
 mod secrets;
 mod servers;
 mod sign_in;
+mod stopped_host;
+mod storage;
 mod tasks;
 mod terminal;
 mod tmux;

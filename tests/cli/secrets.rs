@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::Path;
 
+use nix::sys::signal::Signal;
 use serde_json::json;
-use taskwatch_testkit::Keyring;
+use taskwatch_testkit::{Keyring, eventually_blocking};
 
-use crate::support::{Cli, Finished, id_of};
+use crate::support::{Agent, Cli, Era, Finished, Pid, id_of};
 use crate::witness::Witness;
 
 /// Every secret in these tests starts with it.
@@ -220,4 +221,30 @@ async fn a_task_that_waits_for_the_keyring_goes_on_once_it_is_back() {
     cli.bus().start_keyring();
 
     cli.run_in_state(&run, "completed");
+}
+
+fn bus_connections(cli: &Cli) -> usize {
+    let mut names = cli.program("dbus-send");
+    names.args(["--session", "--print-reply", "--dest=org.freedesktop.DBus", "/"]);
+    let listed = names.arg("org.freedesktop.DBus.ListNames").output().unwrap();
+    String::from_utf8_lossy(&listed.stdout).matches("string \":").count()
+}
+
+/// A keyring that is stopped answers as little as one that waits for its password.
+#[test]
+fn a_keyring_that_does_not_answer_holds_up_only_the_save_that_needs_it() {
+    let mut cli = Cli::new(Keyring::Unlocked);
+    cli.add_sample();
+    let (keyring, before) = (Pid::of(cli.bus().keyring_process()).unwrap(), bus_connections(&cli));
+    keyring.signal(Signal::SIGSTOP);
+    let mut saving = cli.spawn(&["server", "add", "slow", "--env", "API_TOKEN=t", "--", "true"]);
+    eventually_blocking("the host to ask the keyring", || bus_connections(&cli) > before);
+
+    let agent = Agent::start(&cli, Era::Modern, "sample");
+    assert!(agent.call("backfill", json!({ "seconds": 0 })).text().contains("rows"));
+    cli.json(&["server", "add", "plain", "--", "true"]);
+
+    assert!(!saving.has_ended());
+    keyring.signal(Signal::SIGCONT);
+    saving.finish().exits(0);
 }

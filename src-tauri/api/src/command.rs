@@ -88,6 +88,8 @@ crate::table::commands! {
     /// Forgets what became of the runs that were live at the last stop.
     DismissResumed -> ();
     /// Writes a consistent copy of the database to an absolute path.
+    /// A sentence for each stored row that has been found unreadable and is passed over.
+    ListSetAside -> Vec<String>, repeatable;
     Backup { file: PathBuf } -> ();
 
     GetLibrary -> Library;

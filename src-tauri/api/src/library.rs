@@ -5,7 +5,7 @@ use specta::Type;
 
 use super::{
     Answer, Call, EndpointId, Millis, Question, RuleId, RunOptions, SavedCallId, ServerId,
-    Timestamp,
+    ServerView, Timestamp,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
@@ -114,6 +114,14 @@ pub struct Rule {
     pub created_at: Timestamp,
     /// `None` for one that stands until it is removed.
     pub expires_at: Option<Timestamp>,
+}
+
+impl Rule {
+    /// A rule lapses with its time, with its server, and when the server's address changes.
+    pub fn stands(&self, server: Option<&ServerView>, now: Timestamp) -> bool {
+        self.expires_at.is_none_or(|at| at > now)
+            && server.is_some_and(|server| server.endpoint == self.endpoint)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]

@@ -34,8 +34,9 @@ pub enum Interest {
 #[serde(rename_all = "camelCase")]
 pub struct Update {
     pub number: u32,
-    /// All of them, when any changed.
+    /// All of them, when one was added or removed.
     pub servers: Option<Vec<ServerView>>,
+    pub changed_servers: Vec<ServerView>,
     pub runs: Vec<RunSummary>,
     pub opened: Vec<InputView>,
     pub closed: Vec<ClosedInput>,

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use taskwatch_api::{Error, Reply, Request, Result, Update};
+use taskwatch_api::{Error, Interest, Reply, Request, Result, Update};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::HostEnvironment;
@@ -46,10 +46,10 @@ impl Client {
     }
 
     /// Replaces any earlier feed of this client.
-    pub fn subscribe(&self) -> Updates {
+    pub fn subscribe(&self, interest: Interest) -> Updates {
         let (sender, updates) = mpsc::unbounded_channel();
         // With no relay the feed ends at once, which its reader reports.
-        self.0.send(Instruction::Subscribe(sender)).ok();
+        self.0.send(Instruction::Subscribe(interest, sender)).ok();
         Updates(updates)
     }
 }

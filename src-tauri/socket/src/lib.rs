@@ -19,6 +19,6 @@ pub use environment::{
     DISPLAY_VARIABLES, HostEnvironment, desktop_variables, is_desktop_variable, own_variables,
 };
 pub use protocol::Variables;
-pub use reach::{open_window, quit};
+pub use reach::{Stopped, open_window, quit};
 pub use relay::was_quit;
 pub use wait::Wait;

@@ -10,11 +10,11 @@ use std::io;
 use futures::{SinkExt, StreamExt};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use taskwatch_api::{Command, Reply, Result, Update};
+use taskwatch_api::{Command, Interest, Reply, Result, Update};
 use tokio_util::codec::{Framed, LinesCodec};
 
 /// Raise it when a message changes between two builds that share a version number.
-const PROTOCOL: u32 = 3;
+const PROTOCOL: u32 = 4;
 
 /// Environment variables by name.
 pub type Variables = BTreeMap<String, String>;
@@ -50,20 +50,29 @@ pub enum ToHost {
         ids: Vec<u32>,
     },
     /// Starts the change feed afresh, with a snapshot.
-    Subscribe,
+    Subscribe {
+        interest: Interest,
+    },
     OpenWindow {
         variables: Variables,
     },
-    /// Has no reply. The connection closes when the process ends.
+    /// The connection closes when the process ends.
     Quit,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum ToClient {
-    Executed { id: u32, outcome: Box<Result<Reply>> },
+    Executed {
+        id: u32,
+        outcome: Box<Result<Reply>>,
+    },
     Update(Update),
     WindowOpened(Result<()>),
+    /// The reply to a quit, with a sentence for each run whose latest step is lost.
+    ShutDown {
+        unsaved: Vec<String>,
+    },
 }
 
 /// Either end of a connection. Sending and receiving are cancel-safe.

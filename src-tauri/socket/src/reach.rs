@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use taskwatch_api::{Error, ErrorCode, Result, RunSummary};
+use taskwatch_api::{Error, ErrorCode, Interest, Result, RunSummary};
 use taskwatch_shared::data_dir::is_locked;
 use tokio::time::{timeout, timeout_at};
 
@@ -63,9 +63,17 @@ pub async fn open_window(
     }
 }
 
+/// What a quit found. A host of another version tells neither.
+#[derive(Default)]
+pub struct Stopped {
+    pub live: Vec<RunSummary>,
+    /// A sentence for each run whose latest step could not be saved, and is lost.
+    pub unsaved: Vec<String>,
+}
+
 /// Stops the folder's host, whatever its version, and waits until it has gone. `None` if there
-/// was none, and otherwise the runs that were live, if it could tell.
-pub async fn quit(data_dir: &Path) -> Result<Option<Vec<RunSummary>>> {
+/// was none.
+pub async fn quit(data_dir: &Path) -> Result<Option<Stopped>> {
     let mut wait = Wait::new(data_dir, Wait::HOST_LIMIT);
     loop {
         match timeout_at(wait.ends_at(), greet(data_dir)).await {
@@ -80,18 +88,23 @@ pub async fn quit(data_dir: &Path) -> Result<Option<Vec<RunSummary>>> {
     }
 }
 
-async fn stop(mut connection: Connection<Stream>, hello: &Hello) -> Vec<RunSummary> {
-    let mut live = Vec::new();
+async fn stop(mut connection: Connection<Stream>, hello: &Hello) -> Stopped {
+    let mut stopped = Stopped::default();
     if hello.is_our_version()
-        && connection.send(&ToHost::Subscribe).await.is_ok()
+        && connection.send(&ToHost::Subscribe { interest: Interest::LiveRuns }).await.is_ok()
         && let Ok(ToClient::Update(snapshot)) = connection.receive().await
     {
-        live = snapshot.runs;
+        stopped.live = snapshot.runs;
     }
     // It fails only if the host has gone already.
     connection.send(&ToHost::Quit).await.ok();
+    while let Ok(message) = connection.receive().await {
+        if let ToClient::ShutDown { unsaved } = message {
+            stopped.unsaved = unsaved;
+        }
+    }
     connection.closed().await;
-    live
+    stopped
 }
 
 fn other_version(theirs: &Hello) -> Error {

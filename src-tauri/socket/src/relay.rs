@@ -6,7 +6,7 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use taskwatch_api::{Command, Error, ErrorCode, Reply, Result, Update};
+use taskwatch_api::{Command, Error, ErrorCode, Interest, Reply, Result, Update};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 
@@ -23,7 +23,7 @@ pub enum Instruction {
     Execute(Box<Command>, oneshot::Sender<Result<Reply, CommandError>>),
     /// Some command's reply is no longer awaited.
     Abandon,
-    Subscribe(mpsc::UnboundedSender<Result<Update>>),
+    Subscribe(Interest, mpsc::UnboundedSender<Result<Update>>),
 }
 
 pub struct Relay {
@@ -32,7 +32,7 @@ pub struct Relay {
     instructions: mpsc::UnboundedReceiver<Instruction>,
     pending: BTreeMap<u32, Pending>,
     last_id: u32,
-    feed: Option<mpsc::UnboundedSender<Result<Update>>>,
+    feed: Option<(Interest, mpsc::UnboundedSender<Result<Update>>)>,
     /// The latest `AgentArrived`, which each new host must hear before anything else.
     arrival: Option<Box<Command>>,
     quick_losses: u32,
@@ -83,7 +83,8 @@ impl Relay {
             connection.send(&ToHost::Execute { id: 0, command }).await?;
             connection.receive::<ToClient>().await?;
         }
-        let mut due: Vec<_> = self.feed.iter().map(|_| ToHost::Subscribe).collect();
+        let interests = self.feed.iter().map(|(interest, _)| interest.clone());
+        let mut due: Vec<_> = interests.map(|interest| ToHost::Subscribe { interest }).collect();
         due.extend(self.pending.iter().map(|(id, pending)| pending.message(*id)));
         loop {
             for message in due.drain(..) {
@@ -107,9 +108,9 @@ impl Relay {
     /// Returns what to tell the host.
     fn accept(&mut self, instruction: Instruction) -> ToHost {
         match instruction {
-            Instruction::Subscribe(feed) => {
-                self.feed = Some(feed);
-                ToHost::Subscribe
+            Instruction::Subscribe(interest, feed) => {
+                self.feed = Some((interest.clone(), feed));
+                ToHost::Subscribe { interest }
             }
             Instruction::Abandon => {
                 let abandoned = self.pending.extract_if(.., |_, it| it.reply.is_closed());
@@ -134,13 +135,13 @@ impl Relay {
                 }
             }
             ToClient::Update(update) => self.tell_feed(Ok(update)),
-            ToClient::WindowOpened(_) => {}
+            ToClient::WindowOpened(_) | ToClient::ShutDown { .. } => {}
         }
     }
 
     /// At once if anything waits for the host, and otherwise at the next instruction.
     async fn reconnect(&mut self) -> Option<Connection<Stream>> {
-        let has_reader = self.feed.as_ref().is_some_and(|feed| !feed.is_closed());
+        let has_reader = self.feed.as_ref().is_some_and(|(_, feed)| !feed.is_closed());
         let keeps_dying = self.quick_losses > MOST_QUICK_LOSSES;
         let mut is_wanted = !self.pending.is_empty() || (has_reader && !keeps_dying);
         loop {
@@ -178,7 +179,7 @@ impl Relay {
     }
 
     fn tell_feed(&self, news: Result<Update>) {
-        if let Some(feed) = &self.feed {
+        if let Some((_, feed)) = &self.feed {
             feed.send(news).ok();
         }
     }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use specta::datatype::DataType;
 use specta::{Type, Types};
 use taskwatch_api::{
-    Command, Error, ErrorCode, InputId, Question, Reply, RunId, ServerId, Update, command,
+    Command, Error, ErrorCode, InputId, Interest, Question, Reply, RunId, ServerId, Update, command,
 };
 use taskwatch_engine::Engine;
 use taskwatch_shared::{Program, data_dir};
@@ -68,7 +68,7 @@ struct Forwarder(Mutex<Option<JoinHandle<()>>>);
 fn subscribe(engine: State<'_, Engine>, forwarder: State<'_, Forwarder>, channel: Channel<Update>) {
     let engine = engine.inner().clone();
     let forwarding = tauri::async_runtime::spawn(async move {
-        let mut updates = engine.subscribe();
+        let mut updates = engine.subscribe(Interest::Everything);
         while let Some(update) = updates.next().await {
             if channel.send(update).is_err() {
                 break;

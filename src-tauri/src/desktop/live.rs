@@ -25,6 +25,9 @@ pub struct Need {
 impl Live {
     /// Returns the runs that have ended.
     pub fn apply(&mut self, update: Update) -> Vec<RunSummary> {
+        if update.number == 0 {
+            *self = Self::default();
+        }
         self.inputs.extend(update.opened.into_iter().map(|input| (input.id.clone(), input)));
         for closed in &update.closed {
             self.inputs.remove(&closed.id);

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use taskwatch_api::{RunFilter, RunState, command};
+use taskwatch_api::{Interest, RunFilter, RunState, command};
 use tauri::image::Image;
 use tauri::menu::{MenuBuilder, MenuEvent, MenuItem};
 use tauri::tray::{TrayIcon, TrayIconBuilder};
@@ -82,7 +82,7 @@ impl Shown {
 }
 
 async fn keep_current(tray: TrayIcon, shell: Shell) {
-    let mut updates = shell.host.engine().subscribe();
+    let mut updates = shell.host.engine().subscribe(Interest::LiveRuns);
     let (mut live, mut last) = (Live::default(), None);
     while let Some(update) = updates.next().await {
         live.apply(update);

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use taskwatch_api::{Error, ErrorCode, Preferences, Result, Theme, WindowSize, command};
+use taskwatch_api::{Error, ErrorCode, Interest, Preferences, Result, Theme, WindowSize, command};
 use taskwatch_engine::Engine;
 use tauri::webview::{NewWindowResponse, PageLoadEvent};
 use tauri::{
@@ -102,10 +102,13 @@ fn open(
 /// Keeps the count of open inputs in the title, and the native theme as the person set it.
 async fn follow_feed(window: WebviewWindow, engine: Engine, mut theme: Theme) {
     let name = &window.config().app.windows[0].title;
-    let mut updates = engine.subscribe();
+    let mut updates = engine.subscribe(Interest::InputsAndLibrary);
     let mut open = BTreeSet::new();
     while let Some(update) = updates.next().await {
         let before = open.len();
+        if update.number == 0 {
+            open.clear();
+        }
         open.extend(update.opened.into_iter().map(|input| input.id));
         for closed in &update.closed {
             open.remove(&closed.id);

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::env;
 use std::io;
+use std::mem::ManuallyDrop;
 use std::time::Duration;
 
 use futures::future::{AbortHandle, BoxFuture, OptionFuture, abortable};
@@ -12,7 +13,8 @@ use taskwatch_api::Command;
 use taskwatch_engine::Subscription;
 use taskwatch_socket::protocol::{Connection, Hello, ToClient, ToHost};
 use taskwatch_socket::transport::{Accepted, Listener};
-use tokio::time::{Instant, sleep};
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::agents::{Agents, ConnectedAgent};
@@ -20,6 +22,7 @@ use super::{Host, Lifetime, User};
 
 const IDLE_LIMIT: Duration = Duration::from_secs(60);
 const IDLE_CHECK: Duration = Duration::from_secs(1);
+const LAST_REPLY_WAIT: Duration = Duration::from_secs(1);
 
 pub type Replies<'host> = FuturesUnordered<BoxFuture<'host, ToClient>>;
 
@@ -32,33 +35,36 @@ pub async fn until_ended(
     let (may_idle_out, idle_limit) = (lifetime == Lifetime::UntilIdle, idle_limit());
     let mut last_busy = Instant::now();
     let agents = Agents::default();
+    let (asks_to_quit, asked_to_quit) = mpsc::unbounded_channel();
     // Clients are counted in the loop that decides to end, so none is greeted and then left.
     let reason = loop {
         tokio::select! {
-                    () = host.quitting() => break "asked to",
-                    () = signalled.cancelled() => break "signalled",
-        () = host.engine().folder_gone() => break "the database was deleted or moved",
-                    accepted = listener.accept() => match accepted {
-                        Ok(stream) => drop(tokio::spawn(serve(host.new_user(), stream, agents.clone()))),
-                        Err(cause) => {
-                            tracing::warn!(%cause, "cannot accept a client");
-                            sleep(IDLE_CHECK).await;
-                        }
-                    },
-                    () = host.0.user_left.notified() => last_busy = Instant::now(),
-                    () = host.0.window_closed.notified(), if may_idle_out => {
-                        if host.is_idle() {
-                            break "the window was closed";
-                        }
-                    }
-                    () = sleep(IDLE_CHECK), if may_idle_out => {
-                        if !host.is_idle() {
-                            last_busy = Instant::now();
-                        } else if last_busy.elapsed() >= idle_limit {
-                            break "idle";
-                        }
-                    }
+            () = host.quitting() => break "asked to",
+            () = signalled.cancelled() => break "signalled",
+            () = host.engine().folder_gone() => break "the database was deleted or moved",
+            accepted = listener.accept() => match accepted {
+                Ok(stream) => {
+                    tokio::spawn(serve(host.new_user(), stream, agents.clone(), asks_to_quit.clone()));
                 }
+                Err(cause) => {
+                    tracing::warn!(%cause, "cannot accept a client");
+                    sleep(IDLE_CHECK).await;
+                }
+            },
+            () = host.0.user_left.notified() => last_busy = Instant::now(),
+            () = host.0.window_closed.notified(), if may_idle_out => {
+                if host.is_idle() {
+                    break "the window was closed";
+                }
+            }
+            () = sleep(IDLE_CHECK), if may_idle_out => {
+                if !host.is_idle() {
+                    last_busy = Instant::now();
+                } else if last_busy.elapsed() >= idle_limit {
+                    break "idle";
+                }
+            }
+        }
     };
     tracing::info!(reason, "quitting");
     if let Err(cause) = listener.remove() {
@@ -67,7 +73,16 @@ pub async fn until_ended(
     host.quit();
     // Only now, since a proxy that loses a host that is still listed starts another.
     agents.disconnect().await;
-    host.engine().shutdown().await;
+    let reply = ToClient::ShutDown { unsaved: host.engine().shutdown().await };
+    // Those that ask later stay in the channel, which is why it is never dropped.
+    let mut asked_to_quit = ManuallyDrop::new(asked_to_quit);
+    while let Ok(connection) = asked_to_quit.try_recv() {
+        // Left for the system to close, which tells the client that the process has ended.
+        let mut connection = ManuallyDrop::new(connection);
+        if !matches!(timeout(LAST_REPLY_WAIT, connection.send(&reply)).await, Ok(Ok(()))) {
+            tracing::info!("a client that asked to quit did not take its reply");
+        }
+    }
 }
 
 /// The variable is internal. It spares the tests the minute.
@@ -76,15 +91,20 @@ fn idle_limit() -> Duration {
     seconds.map_or(IDLE_LIMIT, Duration::from_secs)
 }
 
-async fn serve(user: User, stream: Accepted, agents: Agents) {
+async fn serve(
+    user: User,
+    stream: Accepted,
+    agents: Agents,
+    asks_to_quit: mpsc::UnboundedSender<Connection<Accepted>>,
+) {
     let (User(host), mut connection) = (&user, Connection::new(stream));
     let mut agent = ConnectedAgent::new(agents);
     match exchange_messages(host, &mut connection, &mut agent).await {
         Ok(ConnectionEnd::AgentDisconnected) => {}
         Ok(ConnectionEnd::AskedToQuit) => {
+            // Its receiver lasts as long as the process.
+            asks_to_quit.send(connection).ok();
             host.quit();
-            // Left for the system to close, which tells the client that the process has ended.
-            std::mem::forget(connection);
         }
         Err(cause) if cause.kind() == io::ErrorKind::InvalidData => {
             // The cause is left out, since it can quote the message.
@@ -137,7 +157,7 @@ async fn exchange_messages<'host>(
                 ToHost::Abandon { ids } => {
                     ids.iter().filter_map(|id| aborts.get(id)).for_each(AbortHandle::abort);
                 }
-                ToHost::Subscribe => feed = Some(host.engine().subscribe()),
+                ToHost::Subscribe { interest } => feed = Some(host.engine().subscribe(interest)),
                 ToHost::OpenWindow { variables } => {
                     replies.push(host.open_window(variables).map(ToClient::WindowOpened).boxed());
                 }

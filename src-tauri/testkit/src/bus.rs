@@ -119,6 +119,10 @@ impl Bus {
         });
     }
 
+    pub fn keyring_process(&self) -> u32 {
+        self.keyring.as_ref().expect("the keyring is running").id()
+    }
+
     pub fn start_keyring(&mut self) {
         let password = self.home().join(".run/password");
         fs::write(&password, "test").expect("the password is written");

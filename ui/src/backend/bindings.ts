@@ -193,8 +193,11 @@ export type Command = { type: "listServers" } |
 { type: "listAgents" } | 
 /**  Forgets what became of the runs that were live at the last stop. */
 { type: "dismissResumed" } | 
-/**  Writes a consistent copy of the database to an absolute path. */
-{ type: "backup"; file: string } | { type: "getLibrary" } | 
+/**
+ *  Writes a consistent copy of the database to an absolute path.
+ *  A sentence for each stored row that has been found unreadable and is passed over.
+ */
+{ type: "listSetAside" } | { type: "backup"; file: string } | { type: "getLibrary" } | 
 /**  A retention limit is applied before this returns. */
 { type: "setPreference"; preference: Preference } | 
 /**  Saves what `StartRun` would start. The same id again replaces it. */
@@ -663,7 +666,7 @@ export type RefusedQuestion = {
 };
 
 /**  The reply to the command of the same name. */
-export type Reply = { type: "listServers"; value: ServerView[] } | { type: "findServer"; value: ServerView } | { type: "saveServer"; value: ServerView } | { type: "editServer"; value: ServerView } | { type: "parseServerLine"; value: ServerSettings } | { type: "splitCommand"; value: string[] } | { type: "previewImport"; value: ImportList[] } | { type: "import"; value: ImportOutcome[] } | { type: "removeServer"; value: null } | { type: "beginSignIn"; value: string } | { type: "awaitSignIn"; value: null } | { type: "signOut"; value: null } | { type: "listTools"; value: ToolView[] } | { type: "listTasks"; value?: ListedTask[] | null } | { type: "serverLog"; value: Event[] } | { type: "readFields"; value: Property[] } | { type: "readSpan"; value?: Millis | null } | { type: "checkArguments"; value: FieldProblem[] } | { type: "startRun"; value: RunSummary } | { type: "attach"; value: RunSummary } | { type: "resume"; value: RunSummary } | { type: "followAgain"; value: RunSummary } | { type: "handOff"; value: HandedOff } | { type: "cancelRun"; value: RunSummary } | { type: "stopWaiting"; value: RunSummary } | { type: "acceptNewAddress"; value: RunSummary } | { type: "listRuns"; value: RunSummary[] } | { type: "findRun"; value: RunId } | { type: "getRun"; value: RunDetail } | { type: "getResult"; value?: Json | null } | { type: "runEvents"; value: Event[] } | { type: "runLog"; value: Event[] } | { type: "runFrames"; value: RecordedFrame[] } | { type: "readResource"; value: Json } | { type: "exportRun"; value: string } | { type: "deleteRun"; value: null } | { type: "deleteRuns"; value: number } | { type: "listAgents"; value: KnownAgent[] } | { type: "dismissResumed"; value: null } | { type: "backup"; value: null } | { type: "getLibrary"; value: Library } | { type: "setPreference"; value: null } | { type: "saveCall"; value: SavedCall } | { type: "renameSavedCall"; value: null } | { type: "removeSavedCall"; value: null } | { type: "startSavedCall"; value: RunSummary } | { type: "removeRule"; value: null } | { type: "agentArrived"; value: null } | { type: "agentLeft"; value: null } | { type: "agentIntroduction"; value: Introduction } | { type: "agentRequest"; value: Json } | { type: "agentCall"; value: RunSummary } | { type: "agentCancel"; value: null } | { type: "listInputs"; value: InputView[] } | { type: "findInput"; value: InputView } | { type: "checkAnswer"; value: FieldProblem[] } | { type: "answer"; value: null } | { type: "answerAndRemember"; value: null } | { type: "draftReply"; value: Draft } | { type: "stopDraft"; value: null };
+export type Reply = { type: "listServers"; value: ServerView[] } | { type: "findServer"; value: ServerView } | { type: "saveServer"; value: ServerView } | { type: "editServer"; value: ServerView } | { type: "parseServerLine"; value: ServerSettings } | { type: "splitCommand"; value: string[] } | { type: "previewImport"; value: ImportList[] } | { type: "import"; value: ImportOutcome[] } | { type: "removeServer"; value: null } | { type: "beginSignIn"; value: string } | { type: "awaitSignIn"; value: null } | { type: "signOut"; value: null } | { type: "listTools"; value: ToolView[] } | { type: "listTasks"; value?: ListedTask[] | null } | { type: "serverLog"; value: Event[] } | { type: "readFields"; value: Property[] } | { type: "readSpan"; value?: Millis | null } | { type: "checkArguments"; value: FieldProblem[] } | { type: "startRun"; value: RunSummary } | { type: "attach"; value: RunSummary } | { type: "resume"; value: RunSummary } | { type: "followAgain"; value: RunSummary } | { type: "handOff"; value: HandedOff } | { type: "cancelRun"; value: RunSummary } | { type: "stopWaiting"; value: RunSummary } | { type: "acceptNewAddress"; value: RunSummary } | { type: "listRuns"; value: RunSummary[] } | { type: "findRun"; value: RunId } | { type: "getRun"; value: RunDetail } | { type: "getResult"; value?: Json | null } | { type: "runEvents"; value: Event[] } | { type: "runLog"; value: Event[] } | { type: "runFrames"; value: RecordedFrame[] } | { type: "readResource"; value: Json } | { type: "exportRun"; value: string } | { type: "deleteRun"; value: null } | { type: "deleteRuns"; value: number } | { type: "listAgents"; value: KnownAgent[] } | { type: "dismissResumed"; value: null } | { type: "listSetAside"; value: string[] } | { type: "backup"; value: null } | { type: "getLibrary"; value: Library } | { type: "setPreference"; value: null } | { type: "saveCall"; value: SavedCall } | { type: "renameSavedCall"; value: null } | { type: "removeSavedCall"; value: null } | { type: "startSavedCall"; value: RunSummary } | { type: "removeRule"; value: null } | { type: "agentArrived"; value: null } | { type: "agentLeft"; value: null } | { type: "agentIntroduction"; value: Introduction } | { type: "agentRequest"; value: Json } | { type: "agentCall"; value: RunSummary } | { type: "agentCancel"; value: null } | { type: "listInputs"; value: InputView[] } | { type: "findInput"; value: InputView } | { type: "checkAnswer"; value: FieldProblem[] } | { type: "answer"; value: null } | { type: "answerAndRemember"; value: null } | { type: "draftReply"; value: Draft } | { type: "stopDraft"; value: null };
 
 /**  An answer that fits its question, in the protocol's form. */
 export type Response = {
@@ -971,8 +974,9 @@ export type Turn = {
  */
 export type Update = {
 	number: number,
-	/**  All of them, when any changed. */
+	/**  All of them, when one was added or removed. */
 	servers: ServerView[] | null,
+	changedServers: ServerView[],
 	runs: RunSummary[],
 	opened: InputView[],
 	closed: ClosedInput[],

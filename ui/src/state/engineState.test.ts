@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { RunSummary, Update } from "../backend";
-import { anInput, anUpdate, aRun, aSettledRun } from "../testing/samples";
+import { anInput, anUpdate, aRun, aServer, aSettledRun } from "../testing/samples";
 import {
   applyUpdate,
   emptyEngineState,
@@ -21,6 +21,17 @@ test("the higher revision wins, whichever copy comes first", () => {
     expect(findRun(engine, "run")).toBe(newer);
     expect(engine.live.size).toBe(0);
   }
+});
+
+test("a changed server takes its old place, and the others stay the same objects", () => {
+  const [first, second] = [aServer(), { ...aServer(), id: "second" }];
+  const engine = applyUpdate(emptyEngineState, anUpdate(0, { servers: [first, second] }));
+  const renamed = aServer({ name: "renamed" });
+
+  const { servers } = applyUpdate(engine, anUpdate(1, { changedServers: [renamed] }));
+
+  expect(servers).toEqual([renamed, second]);
+  expect(servers[1]).toBe(second);
 });
 
 test("a known run yields to a new question, and only in a crowd", () => {

@@ -64,7 +64,7 @@ export function applyUpdate(engine: EngineState, update: Update): EngineState {
       : engine;
   return {
     ...mergeRuns(base, update.runs),
-    servers: update.servers ?? base.servers,
+    servers: mergeServers(update.servers ?? base.servers, update.changedServers),
     inputs: mergeInputs(base.inputs, update),
     library: update.library ?? base.library,
     overview: update.overview,
@@ -115,6 +115,12 @@ export function findServer(
   id: ServerId | null | undefined,
 ): ServerView | undefined {
   return engine.servers.find((server) => server.id === id);
+}
+
+function mergeServers(servers: ServerView[], changed: ServerView[]): ServerView[] {
+  if (changed.length === 0) return servers;
+  const newer = new Map(changed.map((server) => [server.id, server]));
+  return servers.map((server) => newer.get(server.id) ?? server);
 }
 
 function mergeInputs(inputs: InputView[], { opened, closed }: Update): InputView[] {

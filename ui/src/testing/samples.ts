@@ -84,7 +84,7 @@ export function anInput(id: string, askedAt = 0, part: Partial<InputView> = {}):
 export function anUpdate(number: number, part: Partial<Update> = {}): Update {
   const { overview } = emptyEngineState;
   const nothing = { servers: null, runs: [], opened: [], closed: [], library: null };
-  return { number, ...nothing, listChanges: [], overview, ...part };
+  return { number, ...nothing, changedServers: [], listChanges: [], overview, ...part };
 }
 
 export function eventsAt(...moments: [at: number, kind: EventKind][]): EngineEvent[] {

@@ -9,7 +9,7 @@ use taskwatch_api::{
 use super::text::date;
 
 /// A run without its result.
-pub fn run(RunDetail { summary: run, call, options, warnings, .. }: &RunDetail) -> Value {
+pub fn run(RunDetail { summary: run, call, options, warnings, unsaved, .. }: &RunDetail) -> Value {
     let outcome = run.outcome.as_ref();
     json!({
         "id": run.id,
@@ -32,6 +32,7 @@ pub fn run(RunDetail { summary: run, call, options, warnings, .. }: &RunDetail) 
         "cancelRequested": run.cancel_requested,
         "onQuit": run.on_quit,
         "warnings": warnings,
+        "unsaved": unsaved,
         "createdAt": date(run.created_at),
         "endedAt": outcome.map(|outcome| date(outcome.at)),
     })

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use taskwatch_api::{Error, ErrorCode, InputId, InputView, RunId, RunSummary, Update, command};
+use taskwatch_api::{
+    Error, ErrorCode, InputId, InputView, Interest, RunId, RunSummary, Update, command,
+};
 use taskwatch_socket::{Client, CommandError, Updates};
 use tokio::time::timeout;
 
@@ -73,7 +75,7 @@ impl<'a> Follower<'a> {
         let run = client.execute(command::GetRun { run: id.clone() }).await?.summary;
         Ok(Self {
             client,
-            feed: client.subscribe(),
+            feed: client.subscribe(Interest::Run(id.clone())),
             run,
             may_have_ended: false,
             display: Display::default(),

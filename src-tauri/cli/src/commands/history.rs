@@ -34,6 +34,7 @@ pub async fn list(client: &Client, output: Output, args: ListArgs) -> CliResult 
         runs.pop();
         note(&format!("These are the newest {TABLE_ROWS}. --limit lists more."));
     }
+    client.execute(command::ListSetAside {}).await?.iter().for_each(|sentence| note(sentence));
     let if_empty = "There are no such runs. `taskwatch run SERVER TOOL` starts one.";
     let details = details(client, &runs, &states).await?;
     output.list(details.iter().map(documents::run).collect(), if_empty, || runs_table(&details))
@@ -152,6 +153,7 @@ fn facts(detail: &RunDetail) -> String {
             "Held",
             run.hold.as_ref().map(|hold| format!("{} (began {})", hold.message, ago(hold.since))),
         ),
+        ("Not saved", detail.unsaved.clone()),
         ("Cancel", run.cancel_requested.then(|| "Requested; the server decides".to_owned())),
         ("On quit", run.on_quit.map(|effect| format!("It {}", words::quit_effect(effect)))),
         ("Effect", run.may_have_taken_effect.then(|| "It may have taken effect".to_owned())),

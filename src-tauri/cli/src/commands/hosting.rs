@@ -6,7 +6,7 @@ use serde_json::json;
 use taskwatch_api::Result;
 use taskwatch_shared::data_dir;
 use taskwatch_socket::upgrade::{self, Progress};
-use taskwatch_socket::{Client, HostEnvironment};
+use taskwatch_socket::{Client, HostEnvironment, Stopped};
 
 use super::output::{Output, note};
 use super::text::short;
@@ -42,15 +42,16 @@ pub async fn quit(output: Output) -> CliResult {
     let data_dir = &data_dir::ensure()?;
     let stopped =
         upgrade::showing(data_dir, taskwatch_socket::quit(data_dir), upgrade_notes()).await?;
-    let live = stopped.as_deref().unwrap_or_default();
-    for run in live {
+    let was_running = stopped.is_some();
+    let Stopped { live, unsaved } = stopped.unwrap_or_default();
+    for run in &live {
         if let Some(effect) = run.on_quit.filter(|_| run.harmed_by_quit) {
             let (id, tool, effect) = (short(&run.id), words::tool(run), words::quit_effect(effect));
             note(&format!("Run {id} ({tool} on {}) {effect}.", run.server));
         }
     }
+    unsaved.iter().for_each(|sentence| note(sentence));
     let runs: Vec<_> = live.iter().map(documents::run_at_quit).collect();
-    let remark =
-        if stopped.is_some() { "Taskwatch has quit." } else { "Taskwatch is not running." };
-    output.confirm(&json!({ "wasRunning": stopped.is_some(), "runs": runs }), remark)
+    let remark = if was_running { "Taskwatch has quit." } else { "Taskwatch is not running." };
+    output.confirm(&json!({ "wasRunning": was_running, "runs": runs, "unsaved": unsaved }), remark)
 }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use taskwatch_api::{
-    Agent, Environment, Error, ErrorCode, Result, ServerId, SessionId, Transport, Update, command,
-    random_id,
+    Agent, Environment, Error, ErrorCode, Interest, Result, ServerId, SessionId, Transport, Update,
+    command, random_id,
 };
 use taskwatch_shared::data_dir;
 use taskwatch_socket::{Client, CommandError, HostEnvironment, Updates, own_variables};
@@ -58,11 +58,11 @@ impl Session {
             }
             error
         })?;
-        let news = broadcast::Sender::new(BACKLOG);
-        tokio::spawn(spread(client.subscribe(), news.clone()));
+        let (id, news): (SessionId, _) = (random_id(), broadcast::Sender::new(BACKLOG));
+        tokio::spawn(spread(client.subscribe(Interest::Agent(id.clone())), news.clone()));
         Ok(Self {
             client,
-            id: random_id(),
+            id,
             server: server.id,
             is_remote: matches!(server.settings.transport, Transport::Http { .. }),
             name: server.settings.name,

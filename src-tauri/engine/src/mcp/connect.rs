@@ -13,7 +13,7 @@ use super::facts::SessionFacts;
 use super::handshake::{STARTUP, offers_no_legacy};
 use super::link::InboundQueue;
 use super::oauth::Authorizer;
-use super::session::{Listener, Session};
+use super::session::{Session, SessionListener};
 use crate::model::{
     Address, ErrorCode, Fault, FaultKind, ProtocolChoice, Secrets, ServerStatus, SessionHandle,
     SessionId,
@@ -34,7 +34,7 @@ pub struct Connect<'a> {
     pub authorizer: Arc<Authorizer>,
     /// The run that needs the session. Its headers may be the only credentials there are.
     pub caller: Option<&'a Caller>,
-    pub listener: Arc<dyn Listener>,
+    pub listener: Arc<dyn SessionListener>,
     pub dialer: &'a dyn Dialer,
     /// Closes the session when it fires.
     pub shutdown: &'a CancellationToken,

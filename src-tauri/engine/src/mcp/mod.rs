@@ -67,9 +67,9 @@ pub use connect::{Connect, connect};
 pub use dialer::{Dialer, SystemDialer};
 #[cfg(test)]
 pub use memory_dialer::{MemoryDialer, MemoryProcess, Startup};
-pub use oauth::{Authorizer, Keeper};
+pub use oauth::{Authorizer, GrantStore};
 pub use open_files::raise_open_file_limit;
 pub use relay::foreign_meta;
 pub use report::ServerNotice;
 pub use sampling::draft;
-pub use session::{Listener, Session, Unowned};
+pub use session::{Session, SessionListener, UnownedQuestion};

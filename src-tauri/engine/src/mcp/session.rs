@@ -3,6 +3,7 @@
 
 use std::sync::{Arc, Weak};
 
+use futures::future::BoxFuture;
 use serde_json::json;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
@@ -35,7 +36,7 @@ const USER_REJECTED: i32 = -1;
 /// Hears all that a session has to tell, in the order of the server's frames. It must not block.
 /// A part's lock may be held meanwhile, so it may ask the session's state but must not
 /// [release](Session::release) a run.
-pub trait Listener: Send + Sync {
+pub trait SessionListener: Send + Sync {
     fn run(&self, run: &RunId, notice: Notice);
 
     /// A frame of the run's that crossed the wire `age` ago.
@@ -44,14 +45,14 @@ pub trait Listener: Send + Sync {
     fn server(&self, notice: ServerNotice);
 
     /// The answer to a request for roots that is the server's own rather than a run's.
-    fn roots(&self) -> Response;
+    fn roots(&self) -> BoxFuture<'static, Response>;
 
     /// Offers a question that no single run owns. Returns whether the person will be asked.
-    fn offer(&self, question: Unowned) -> bool;
+    fn offer(&self, question: UnownedQuestion) -> bool;
 }
 
 /// A question that no single run owns.
-pub struct Unowned {
+pub struct UnownedQuestion {
     pub session: Arc<Session>,
     pub peer: PeerRequest,
     pub request: InputRequest,
@@ -79,7 +80,7 @@ impl Session {
         link: OpenLink,
         inbound: mpsc::Receiver<Inbound>,
         secrets: Secrets,
-        listener: Arc<dyn Listener>,
+        listener: Arc<dyn SessionListener>,
     ) -> Arc<Self> {
         Arc::new_cyclic(|session| {
             let sink = Arc::new(ListenerSink { listener, session: session.clone() });
@@ -304,7 +305,7 @@ impl Session {
 
 /// Passes the parts' reports to the listener, and adds the session to an unowned question.
 struct ListenerSink {
-    listener: Arc<dyn Listener>,
+    listener: Arc<dyn SessionListener>,
     session: Weak<Session>,
 }
 
@@ -321,12 +322,12 @@ impl ReportSink for ListenerSink {
         self.listener.server(notice);
     }
 
-    fn roots(&self) -> Response {
+    fn roots(&self) -> BoxFuture<'static, Response> {
         self.listener.roots()
     }
 
     fn offer(&self, peer: PeerRequest, request: InputRequest, candidates: Vec<RunId>) -> bool {
         let Some(session) = self.session.upgrade() else { return false };
-        self.listener.offer(Unowned { session, peer, request, candidates })
+        self.listener.offer(UnownedQuestion { session, peer, request, candidates })
     }
 }

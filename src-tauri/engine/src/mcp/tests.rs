@@ -22,7 +22,7 @@ use crate::model::{
 
 struct Heard(mpsc::UnboundedSender<(RunId, Notice)>);
 
-impl Listener for Heard {
+impl SessionListener for Heard {
     fn run(&self, run: &RunId, notice: Notice) {
         self.0.send((run.clone(), notice)).unwrap();
     }
@@ -31,11 +31,11 @@ impl Listener for Heard {
 
     fn server(&self, _: ServerNotice) {}
 
-    fn roots(&self) -> Response {
-        Question::Roots.dismiss()
+    fn roots(&self) -> BoxFuture<'static, Response> {
+        Box::pin(async { Question::Roots.dismiss() })
     }
 
-    fn offer(&self, _: Unowned) -> bool {
+    fn offer(&self, _: UnownedQuestion) -> bool {
         false
     }
 }
@@ -168,7 +168,7 @@ async fn every_request_of_the_servers_gets_a_reply() {
 
 struct NoGrant;
 
-impl Keeper for NoGrant {
+impl GrantStore for NoGrant {
     fn load(&self) -> BoxFuture<'_, Result<Option<String>, Error>> {
         Box::pin(async { Ok(None) })
     }

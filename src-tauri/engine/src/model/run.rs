@@ -224,3 +224,12 @@ pub(crate) enum CancelStage {
     Wanted,
     Acknowledged,
 }
+
+#[cfg(test)]
+impl Run {
+    pub fn settled_as(&self, state: RunState) -> Self {
+        let (at, error, preview) = (self.created_at, None, None);
+        let outcome = Outcome { state, at, error, tool_error: false, preview, unwatched: false };
+        Self { revision: self.revision + 1, stage: Stage::Settled(outcome), ..self.clone() }
+    }
+}

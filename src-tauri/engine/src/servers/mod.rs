@@ -3,6 +3,7 @@
 
 mod command_words;
 mod env_file;
+mod folders;
 pub mod import;
 mod line;
 mod masking;
@@ -18,14 +19,15 @@ mod template;
 mod vault;
 
 pub use command_words::split_command;
+pub use folders::Folders;
 pub use line::parse_line;
 pub use masking::{mask_document, secrets_in_document};
 pub use names::free_name;
-pub use options::{Lender, settle_options};
+pub use options::{EarlierSecrets, settle_options};
 pub use resolve::{
     resolve, resolve_headers, resolve_oauth, resolve_secret, secrets_in_headers, secrets_of_server,
 };
 pub use sealing::{Sealing, slots_in};
-pub use settings::{check_roots, endpoint_id, http_url, tidy};
+pub use settings::{endpoint_id, http_url, tidy};
 pub use taskwatch_shared::files::{read_json_file, write_json_file};
-pub use vault::Vault;
+pub use vault::{GRANT_SLOT, Keyring, Vault};

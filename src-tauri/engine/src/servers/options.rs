@@ -1,21 +1,20 @@
 //! Checks a run's options, and keeps the secrets in its headers out of the store.
 
 use std::collections::BTreeSet;
-use std::fmt::Display;
 
 use super::settings::check_headers;
 use super::{Sealing, Vault, slots_in};
 use crate::model::{Error, Json, Result, RunOptions, Server, Transport};
 
-/// An earlier run or a saved call, to whose secrets new headers may refer.
-pub struct Lender {
+/// The secrets of an earlier run or a saved call, to which new headers may refer.
+pub struct EarlierSecrets {
     vault: Vault,
     slots: BTreeSet<String>,
 }
 
-impl Lender {
-    pub fn of(owner: impl Display, options: &RunOptions) -> Self {
-        Self { vault: Vault::of(owner), slots: slots_in(&options.headers) }
+impl EarlierSecrets {
+    pub fn new(vault: Vault, options: &RunOptions) -> Self {
+        Self { vault, slots: slots_in(&options.headers) }
     }
 }
 
@@ -24,7 +23,7 @@ pub async fn settle_options(
     vault: &Vault,
     server: &Server,
     options: RunOptions,
-    lender: Option<Lender>,
+    earlier: Option<EarlierSecrets>,
 ) -> Result<RunOptions> {
     let RunOptions { mut headers, limits, context } = options;
     limits.require_positive()?;
@@ -37,9 +36,9 @@ pub async fn settle_options(
     }
     check_headers(&mut headers)?;
     let sealing = Sealing::of_headers(&mut headers);
-    sealing.require_known(lender.as_ref().map_or(&BTreeSet::new(), |lender| &lender.slots))?;
-    if let Some(lender) = lender {
-        sealing.copy_kept(&lender.vault, vault).await?;
+    sealing.require_known(earlier.as_ref().map_or(&BTreeSet::new(), |earlier| &earlier.slots))?;
+    if let Some(earlier) = earlier {
+        sealing.copy_kept(&earlier.vault, vault).await?;
     }
     sealing.store(vault).await?;
     Ok(RunOptions { headers, limits: limits.or(server.settings.limits), context })

@@ -5,24 +5,26 @@ use std::path::{Path, PathBuf};
 use taskwatch_shared::files::read_text_file;
 use taskwatch_shared::login_shell::{LaunchPath, launch_path};
 
-use super::Vault;
 use super::env_file::read_env_file;
 use super::secrets::{swap_in_settings, swap_in_transport};
 use super::settings::http_url;
 use super::template::{Piece, pieces, project_name, templates, unmark};
+use super::{Keyring, Vault};
 use crate::model::{
     Address, Environment, Error, ErrorCode, OAuthSettings, Result, Secrets, Server, Setting,
     Transport,
 };
+use crate::workers::detached;
 
 /// `sample` is how to start the built-in server, where there is one. `agent` holds the variables
 /// of the agent whose session this is for, which come before the host's.
 pub async fn resolve(
+    keyring: &Keyring,
     server: &Server,
     sample: Option<&Address>,
     agent: Option<&Environment>,
 ) -> Result<(Address, Secrets)> {
-    let mut filler = Filler { agent, ..Filler::new(Vault::of(&server.id)) };
+    let mut filler = Filler { agent, ..Filler::new(keyring.vault(&server.id)) };
     filler.enter_project(server).await?;
     let mut transport = server.settings.transport.clone();
     if let Transport::Stdio { env: settings, .. } | Transport::Http { headers: settings, .. } =
@@ -73,8 +75,8 @@ pub async fn resolve_headers(
     Ok((pairs(headers), filler.secrets))
 }
 
-pub async fn resolve_oauth(server: &Server) -> Result<OAuthSettings> {
-    let mut filler = Filler::new(Vault::of(&server.id));
+pub async fn resolve_oauth(keyring: &Keyring, server: &Server) -> Result<OAuthSettings> {
+    let mut filler = Filler::new(keyring.vault(&server.id));
     let mut oauth = server.settings.oauth.clone();
     for template in oauth.client_id.iter_mut().chain(&mut oauth.client_secret) {
         *template = filler.fill(template).await?;
@@ -87,8 +89,8 @@ pub async fn resolve_secret(template: &str, vault: Vault) -> Result<String> {
 }
 
 /// The secrets that can be had now, for masking. Only a keyring that cannot be read is an error.
-pub async fn secrets_of_server(server: &Server) -> Result<Secrets> {
-    let mut filler = Filler::new(Vault::of(&server.id));
+pub async fn secrets_of_server(keyring: &Keyring, server: &Server) -> Result<Secrets> {
+    let mut filler = Filler::new(keyring.vault(&server.id));
     // Without the project's folder, what refers to it is passed over below.
     filler.enter_project(server).await.ok();
     let mut transport = server.settings.transport.clone();
@@ -242,6 +244,25 @@ async fn process(
     cwd: Option<PathBuf>,
     agent: Option<&Environment>,
 ) -> Result<Address> {
+    let launch = match env.iter().rfind(|(name, _)| name == "PATH") {
+        Some((_, own)) => LaunchPath { folders: own.into(), shortfall: None },
+        None => launch_path(agent.and_then(|agent| agent.get("PATH"))).await,
+    };
+    let (command, path) = (command.to_owned(), launch.folders.clone());
+    let located = detached(move || locate(&command, cwd, launch)).await;
+    let (program, cwd) = located.map_err(|cause| Error::internal(&cause))??;
+    env.splice(..0, agent.into_iter().flat_map(|agent| agent.0.clone()));
+    // One that is not UTF-8 cannot be handed on, and the command inherits the host's.
+    env.extend(path.into_string().map(|path| ("PATH".to_owned(), path)));
+    Ok(Address::Process { program, args, env, cwd })
+}
+
+/// The program and its working folder. Blocks for as long as a mount hangs.
+fn locate(
+    command: &str,
+    cwd: Option<PathBuf>,
+    LaunchPath { folders: path, shortfall }: LaunchPath,
+) -> Result<(PathBuf, Option<PathBuf>)> {
     // The host's own folder depends on how it was started, so it is never the default.
     let cwd = cwd.or_else(|| std::env::home_dir().filter(|home| home.is_dir()));
     if let Some(cwd) = cwd.as_ref().filter(|cwd| !cwd.is_dir()) {
@@ -250,11 +271,6 @@ async fn process(
             cwd.display()
         )));
     }
-    let LaunchPath { folders: path, shortfall } = match env.iter().rfind(|(name, _)| name == "PATH")
-    {
-        Some((_, own)) => LaunchPath { folders: own.into(), shortfall: None },
-        None => launch_path(agent.and_then(|agent| agent.get("PATH"))).await,
-    };
     let wanted = expand_home(command);
     let program = which::which_in(&wanted, Some(&path), cwd.as_deref().unwrap_or(Path::new(".")))
         .map_err(|_| {
@@ -269,10 +285,7 @@ async fn process(
             )
         })
     })?;
-    env.splice(..0, agent.into_iter().flat_map(|agent| agent.0.clone()));
-    // One that is not UTF-8 cannot be handed on, and the command inherits the host's.
-    env.extend(path.into_string().map(|path| ("PATH".to_owned(), path)));
-    Ok(Address::Process { program, args, env, cwd })
+    Ok((program, cwd))
 }
 
 /// A relative path starts in the home folder.

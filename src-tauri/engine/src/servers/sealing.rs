@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Vault;
 use super::secrets::{swap_in_settings, swap_in_transport};
+use super::settings::endpoint_id;
 use super::template::{Piece, pieces, rewrite, secret_reference, templates, unmark};
 use crate::model::{Error, Result, ServerSettings, Setting};
 
@@ -11,12 +12,27 @@ use crate::model::{Error, Result, ServerSettings, Setting};
 pub struct Sealing {
     /// The slots that the settings referred to as they came.
     kept: BTreeSet<String>,
+    /// Slots that must keep their values, although the settings no longer refer to them.
+    in_use: BTreeSet<String>,
     found: Vec<(String, String)>,
 }
 
 impl Sealing {
     pub fn of_server(settings: &mut ServerSettings) -> Self {
-        let mut sealing = Self { kept: slots_in(settings), found: Vec::new() };
+        Self::of_server_apart(settings, BTreeSet::new())
+    }
+
+    /// The secrets for a new address get slots of their own. So the old address is never sent
+    /// them, wherever the save is cut short.
+    pub fn of_edit(settings: &mut ServerSettings, old: Option<&ServerSettings>) -> Self {
+        let mut trial = settings.clone();
+        Self::of_server(&mut trial);
+        let moved = old.filter(|old| endpoint_id(old) != endpoint_id(&trial));
+        Self::of_server_apart(settings, slots_in(&moved))
+    }
+
+    fn of_server_apart(settings: &mut ServerSettings, in_use: BTreeSet<String>) -> Self {
+        let mut sealing = Self { kept: slots_in(settings), in_use, found: Vec::new() };
         if let Some(secret) = &mut settings.oauth.client_secret {
             *secret = sealing.take("oauth.client-secret", secret);
         }
@@ -32,13 +48,14 @@ impl Sealing {
     }
 
     pub fn of_headers(headers: &mut Vec<Setting>) -> Self {
-        let mut sealing = Self { kept: slots_in(headers), found: Vec::new() };
+        let mut sealing =
+            Self { kept: slots_in(headers), in_use: BTreeSet::new(), found: Vec::new() };
         swap_in_settings("header", headers, &mut |name, value| sealing.take(&name, value));
         sealing
     }
 
-    pub fn of_secret(name: &str, secret: &mut Option<String>) -> Self {
-        let mut sealing = Self { kept: slots_in(secret), found: Vec::new() };
+    pub fn of_secret(name: &str, secret: &mut Option<String>, in_use: BTreeSet<String>) -> Self {
+        let mut sealing = Self { kept: slots_in(secret), in_use, found: Vec::new() };
         *secret = secret.as_ref().map(|secret| sealing.take(name, secret));
         sealing
     }
@@ -71,6 +88,37 @@ impl Sealing {
         Ok(())
     }
 
+    /// Stores the secrets and then does `save`. If either fails, the vault is put back as it was.
+    /// `saved` are the slots that it holds now.
+    pub async fn store_for<T>(
+        self,
+        vault: &Vault,
+        saved: &BTreeSet<String>,
+        save: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let mut replaced = Vec::new();
+        let storing = async {
+            for (slot, secret) in self.found {
+                // A keyring that cannot be read cannot be written either, which says it better.
+                let old = if saved.contains(&slot) { vault.find(&slot).await.ok() } else { None };
+                vault.set(&slot, secret).await?;
+                replaced.push((slot, old.flatten()));
+            }
+            save.await
+        };
+        let outcome = storing.await;
+        for (slot, old) in replaced.into_iter().filter(|_| outcome.is_err()) {
+            let Some(old) = old else {
+                vault.remove(&slot).await;
+                continue;
+            };
+            if let Err(error) = vault.set(&slot, old).await {
+                tracing::warn!(slot, %error, "a secret keeps its new value");
+            }
+        }
+        outcome
+    }
+
     /// The slot is named after the secret's place, so that a new value leaves the settings, and
     /// with them the endpoint id, as they were.
     fn take(&mut self, name: &str, value: &str) -> String {
@@ -79,7 +127,10 @@ impl Sealing {
         }
         let mut slot =
             name.replace(|it: char| !it.is_ascii_alphanumeric() && !"._-".contains(it), "_");
-        while self.kept.contains(&slot) || self.found.iter().any(|(taken, _)| *taken == slot) {
+        while self.kept.contains(&slot)
+            || self.in_use.contains(&slot)
+            || self.found.iter().any(|(taken, _)| *taken == slot)
+        {
             slot.push('_');
         }
         self.found.push((slot.clone(), value.to_owned()));

@@ -1,6 +1,6 @@
 //! Checks settings before they are saved, and derives a server's identity from them.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -134,21 +134,6 @@ fn check_process(
             )))
         }
         _ => Ok(()),
-    }
-}
-
-/// Those in `saved` pass even if they have vanished, so that one need not block other changes.
-pub fn check_roots(roots: &mut Vec<PathBuf>, saved: &[PathBuf]) -> Result<()> {
-    let mut seen = std::collections::HashSet::new();
-    roots.retain(|root| seen.insert(root.clone()));
-    match roots.iter().find(|root| !(saved.contains(root) || (root.is_absolute() && root.is_dir())))
-    {
-        Some(root) if root.is_relative() => Err(Error::invalid(format!(
-            "A root must be an absolute path, and {} is not.",
-            root.display()
-        ))),
-        Some(root) => Err(Error::invalid(format!("There is no folder {}.", root.display()))),
-        None => Ok(()),
     }
 }
 

@@ -6,34 +6,78 @@ use std::time::Duration;
 
 #[cfg(target_os = "macos")]
 use apple_native_keyring_store::keychain::Store;
-use keyring_core::api::CredentialStoreApi;
-use keyring_core::{Entry, Error as KeyringError};
+use keyring_core::{CredentialStore, Entry, Error as KeyringError};
 use parking_lot::Mutex;
-use tokio::sync::oneshot;
 #[cfg(windows)]
 use windows_native_keyring_store::Store;
 #[cfg(all(unix, not(target_os = "macos")))]
 use zbus_secret_service_keyring_store::Store;
 
 use crate::model::{Error, ErrorCode, Result};
+use crate::workers::detached;
 
+/// Where a server's OAuth tokens are in its vault.
+pub const GRANT_SLOT: &str = "oauth.grant";
 const SERVICE: &str = "taskwatch";
 /// A locked keyring blocks until the person has answered its prompt.
-const PATIENCE: Duration = Duration::from_secs(60);
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
-/// The connection to the keyring. It is shared, so that a locked keyring prompts once.
-static STORE: Mutex<Option<Arc<Store>>> = Mutex::new(None);
+type Connection = Arc<CredentialStore>;
+type Connect = dyn Fn() -> keyring_core::Result<Connection> + Send + Sync;
+
+#[derive(Clone)]
+pub struct Keyring {
+    connect: Arc<Connect>,
+    /// Shared, so that a locked keyring prompts once.
+    connection: Arc<Mutex<Option<Connection>>>,
+}
 
 /// The secrets of one server, run or saved call, or of the sampling model.
 pub struct Vault {
+    keyring: Keyring,
     owner: String,
 }
 
-impl Vault {
-    pub fn of(owner: impl std::fmt::Display) -> Self {
-        Self { owner: owner.to_string() }
+impl Keyring {
+    pub fn new(
+        connect: impl Fn() -> keyring_core::Result<Connection> + Send + Sync + 'static,
+    ) -> Self {
+        Self { connect: Arc::new(connect), connection: Arc::default() }
     }
 
+    pub fn system() -> Self {
+        Self::new(|| Ok(Store::new()?))
+    }
+
+    pub fn vault(&self, owner: impl std::fmt::Display) -> Vault {
+        Vault { keyring: self.clone(), owner: owner.to_string() }
+    }
+
+    /// A connection does not outlive a restart of the keyring, so one that fails is replaced, once.
+    /// A prompt that the person dismissed is another kind of error, and is not shown again.
+    fn with_entry<T>(
+        &self,
+        account: &str,
+        act: impl Fn(Entry) -> keyring_core::Result<T>,
+    ) -> keyring_core::Result<T> {
+        let attempt = |store: &Connection| store.build(SERVICE, account, None).and_then(&act);
+        let store = self.connection(None)?;
+        match attempt(&store) {
+            Err(KeyringError::PlatformFailure(_)) => attempt(&self.connection(Some(&store))?),
+            outcome => outcome,
+        }
+    }
+
+    /// The shared connection, or a new one if there is none or it is the one that `failed`.
+    fn connection(&self, failed: Option<&Connection>) -> keyring_core::Result<Connection> {
+        let mut shared = self.connection.lock();
+        let working =
+            shared.take().filter(|it| !failed.is_some_and(|other| Arc::ptr_eq(other, it)));
+        Ok(shared.insert(working.map_or_else(&*self.connect, Ok)?).clone())
+    }
+}
+
+impl Vault {
     pub async fn set(&self, slot: &str, secret: String) -> Result<()> {
         self.with(slot, move |entry| entry.set_password(&secret)).await.map_err(|cause| {
             let message = format!(
@@ -79,42 +123,17 @@ impl Vault {
         }
     }
 
-    /// On a plain thread, because quitting would wait for one of tokio's.
     async fn with<T: Send + 'static>(
         &self,
         slot: &str,
         act: impl Fn(Entry) -> keyring_core::Result<T> + Send + 'static,
     ) -> Result<T, String> {
-        let account = format!("{}/{slot}", self.owner);
-        let (done, outcome) = oneshot::channel();
-        std::thread::spawn(move || {
-            let outcome = with_entry(&account, act).map_err(|cause| cause.to_string());
-            done.send(outcome).ok();
-        });
-        match tokio::time::timeout(PATIENCE, outcome).await {
+        let (keyring, account) = (self.keyring.clone(), format!("{}/{slot}", self.owner));
+        let outcome =
+            detached(move || keyring.with_entry(&account, act).map_err(|cause| cause.to_string()));
+        match tokio::time::timeout(LONGEST_WAIT, outcome).await {
             Ok(Ok(outcome)) => outcome,
             _ => Err("The keyring did not answer.".to_owned()),
         }
     }
-}
-
-/// A connection does not outlive a restart of the keyring, so one that fails is replaced, once. A
-/// prompt that the person dismissed is another kind of error, and is not shown again.
-fn with_entry<T>(
-    account: &str,
-    act: impl Fn(Entry) -> keyring_core::Result<T>,
-) -> keyring_core::Result<T> {
-    let attempt = |store: &Store| store.build(SERVICE, account, None).and_then(&act);
-    let store = connect(None)?;
-    match attempt(&store) {
-        Err(KeyringError::PlatformFailure(_)) => attempt(&*connect(Some(&store))?),
-        outcome => outcome,
-    }
-}
-
-/// The shared connection, or a new one if there is none or it is the one that `failed`.
-fn connect(failed: Option<&Arc<Store>>) -> keyring_core::Result<Arc<Store>> {
-    let mut shared = STORE.lock();
-    let working = shared.take().filter(|store| !failed.is_some_and(|it| Arc::ptr_eq(it, store)));
-    Ok(shared.insert(working.map_or_else(Store::new, Ok)?).clone())
 }

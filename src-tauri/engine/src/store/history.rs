@@ -122,7 +122,6 @@ impl Reader<'_> {
     }
 
     /// The runs that let go of a task which lives in a session or a process, each with that session.
-    #[allow(dead_code, reason = "the sessions are about to read it")]
     pub fn left_tasks(&self) -> Result<Vec<(RunId, SessionId)>> {
         let sql =
             "SELECT id, left_in FROM runs INDEXED BY runs_by_left_task WHERE left_in IS NOT NULL";

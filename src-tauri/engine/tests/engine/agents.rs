@@ -32,7 +32,7 @@ impl App {
         self.ask(Command::AgentCancel { run: run.clone() }).await
     }
 
-    async fn agent_leaves(&self, session: &SessionId) {
+    pub async fn agent_leaves(&self, session: &SessionId) {
         self.ask(Command::AgentLeft { session: session.clone() }).await
     }
 
@@ -294,7 +294,8 @@ async fn a_new_token_reaches_an_agents_open_session() {
 #[tokio::test]
 async fn a_list_change_is_told_for_the_session_that_heard_it() {
     let (app, script, server) = with(Script::stdio(Era::Legacy).await).await;
-    let (session, mut updates) = (app.arrive("one", &server).await, app.engine.subscribe());
+    let session = app.arrive("one", &server).await;
+    let mut updates = app.engine.subscribe(Interest::Agent(session.clone()));
     app.ask::<Introduction>(Command::AgentIntroduction { session: session.clone() }).await;
     script.push(json!({ "method": "notifications/prompts/list_changed" })).await;
     let changes = loop {

@@ -207,7 +207,7 @@ impl App {
     }
 
     pub async fn overview(&self) -> Overview {
-        self.engine.subscribe().next().await.unwrap().overview
+        self.engine.subscribe(Interest::Everything).next().await.unwrap().overview
     }
 }
 

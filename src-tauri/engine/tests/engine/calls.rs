@@ -299,7 +299,7 @@ async fn a_modern_server_decides_about_tasks_alone() {
 #[tokio::test]
 async fn the_feed_tells_of_a_run_in_numbered_updates() {
     let (app, script, server) = with(Script::http(Era::Modern).await).await;
-    let mut feed = app.engine.subscribe();
+    let mut feed = app.engine.subscribe(Interest::Everything);
     let snapshot = feed.next().await.unwrap();
     assert_eq!((snapshot.number, snapshot.servers.unwrap().len(), snapshot.runs.len()), (0, 1, 0));
 

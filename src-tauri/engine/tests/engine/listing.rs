@@ -126,7 +126,8 @@ async fn a_subscription_that_the_server_ends_is_made_again() {
         script.on("server/discover", move |request| request.reply(greeting.clone()));
         script.hold(LISTEN);
         let (app, script, server) = with(script).await;
-        let (session, mut updates) = (app.arrive("one", &server).await, app.engine.subscribe());
+        let session = app.arrive("one", &server).await;
+        let mut updates = app.engine.subscribe(Interest::Agent(session.clone()));
         app.agent_asks(&session, "tools/list").await.unwrap();
 
         let listen = script.next(LISTEN).await;
@@ -141,7 +142,8 @@ async fn a_subscription_that_the_server_ends_is_made_again() {
 #[tokio::test]
 async fn an_agent_hears_that_its_legacy_server_was_redeployed() {
     let (app, script, server) = with(Script::http(Era::Legacy).await).await;
-    let (session, mut updates) = (app.arrive("one", &server).await, app.engine.subscribe());
+    let session = app.arrive("one", &server).await;
+    let mut updates = app.engine.subscribe(Interest::Agent(session.clone()));
     app.agent_asks(&session, "tools/list").await.unwrap();
     script.print("").await;
 
@@ -155,7 +157,8 @@ async fn an_agent_hears_that_its_legacy_server_was_redeployed() {
 #[tokio::test]
 async fn an_agent_hears_of_other_tools_that_a_call_comes_upon() {
     let (app, script, server) = with(Script::stdio(Era::Legacy).await).await;
-    let (session, mut updates) = (app.arrive("one", &server).await, app.engine.subscribe());
+    let session = app.arrive("one", &server).await;
+    let mut updates = app.engine.subscribe(Interest::Agent(session.clone()));
     let cut_off = app.agent_calls(&session, json!({})).await.id;
     let _call = script.next("tools/call").await;
     script.exit().await;
@@ -169,7 +172,8 @@ async fn an_agent_hears_of_other_tools_that_a_call_comes_upon() {
 #[tokio::test]
 async fn an_agent_hears_that_its_server_was_set_to_another() {
     let (app, _script, server) = with(Script::http(Era::Modern).await).await;
-    let (session, mut updates) = (app.arrive("one", &server).await, app.engine.subscribe());
+    let session = app.arrive("one", &server).await;
+    let mut updates = app.engine.subscribe(Interest::Agent(session.clone()));
     let other = Script::http(Era::Legacy).await;
     app.edit(&server, |it| it.transport = other.transport.clone()).await;
     hears_of_new_tools(&mut updates, &session).await;

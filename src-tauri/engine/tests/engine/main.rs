@@ -20,6 +20,8 @@ mod import_formats;
 mod import_launching;
 mod inputs;
 mod launching;
+#[cfg(unix)]
+mod leases;
 mod limits;
 mod listing;
 mod questions_in_reads;

@@ -12,11 +12,11 @@ use crate::real_servers::research;
 use crate::script::*;
 use crate::tasks::following;
 
-fn hand_off(run: &RunId, file: &Path) -> Command {
+pub fn hand_off(run: &RunId, file: &Path) -> Command {
     Command::HandOff { run: run.clone(), file: file.to_owned() }
 }
 
-fn resume(file: &Path, server: Option<&ServerId>) -> Command {
+pub fn resume(file: &Path, server: Option<&ServerId>) -> Command {
     Command::Resume {
         file: file.to_owned(),
         server: server.cloned(),

@@ -112,7 +112,7 @@ async fn rows_that_cannot_be_read_are_named_and_the_rest_goes_on_at_start() {
     ))
     .await;
 
-    let named = app.engine.set_aside().join("\n");
+    let named = app.ask::<Vec<String>>(Command::ListSetAside).await.join("\n");
     for name in [format!("Run {broken} "), format!("Server {other} "), "The library ".to_owned()] {
         assert_has(&named, &name);
     }

@@ -9,7 +9,7 @@ mod native;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use taskwatch_api::{Millis, RunState, RunSummary};
+use taskwatch_api::{Interest, Millis, RunState, RunSummary};
 use tokio::time::{sleep, timeout};
 
 #[cfg(target_os = "linux")]
@@ -39,7 +39,7 @@ pub struct Notice {
 
 /// `window_opens` says that the person is about to see whatever is waiting already.
 pub async fn keep_posting(shell: Shell, window_opens: bool) {
-    let mut updates = shell.host.engine().subscribe();
+    let mut updates = shell.host.engine().subscribe(Interest::LiveRuns);
     let mut notifier = Notifier::new(shell.clone());
     let (mut live, mut announced) = (Live::default(), Announced::default());
 

@@ -68,14 +68,18 @@ pub fn deliver(
     report_refusal(context, &runs, RefusedQuestion { message, ambiguous: true });
 }
 
+/// In the background, since the folders are looked at first.
 fn give_servers_roots(context: &RequestContext, owner: &Owner) {
-    let session = &context.session;
-    let response = session.sink.roots();
-    let roots = response.result().map_or_else(|| json!({ "roots": [] }), Json::value);
-    session.connection.reply_in_background(&context.request_id, Ok(roots));
-    for run in possible_runs(context, owner) {
-        session.sink.run(&run, Notice::RootsGiven(response.clone()));
-    }
+    let (session, id) = (context.session.clone(), context.request_id.clone());
+    let (roots, runs) = (session.sink.roots(), possible_runs(context, owner));
+    tokio::spawn(async move {
+        let response = roots.await;
+        for run in runs {
+            session.sink.run(&run, Notice::RootsGiven(response.clone()));
+        }
+        let roots = response.result().map_or_else(|| json!({ "roots": [] }), Json::value);
+        session.connection.reply_in_background(&id, Ok(roots));
+    });
 }
 
 /// Completes "The request …".

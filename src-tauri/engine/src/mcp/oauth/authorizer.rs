@@ -5,7 +5,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::sign_in::PendingSignIn;
-use super::tokens::{Keeper, Tokens};
+use super::tokens::{GrantStore, Tokens};
 use crate::model::{OAuthSettings, Result, SignIn};
 
 /// A server's sessions share one of these, since a refresh token may be good only once.
@@ -13,8 +13,8 @@ pub struct Authorizer(Arc<Tokens>);
 
 impl Authorizer {
     /// Without `has_grant` the keyring is not touched, since a locked one would prompt.
-    pub fn new(keeper: Box<dyn Keeper>, has_grant: bool) -> Arc<Self> {
-        Arc::new(Self(Tokens::new(keeper, has_grant)))
+    pub fn new(grants: Box<dyn GrantStore>, has_grant: bool) -> Arc<Self> {
+        Arc::new(Self(Tokens::new(grants, has_grant)))
     }
 
     pub fn state(&self) -> SignIn {

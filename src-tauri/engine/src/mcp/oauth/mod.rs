@@ -16,4 +16,4 @@ mod tokens;
 
 pub use authorizer::Authorizer;
 pub use errors::wants_more_scope;
-pub use tokens::Keeper;
+pub use tokens::GrantStore;

@@ -20,7 +20,7 @@ const FAILURE_STANDS: Duration = Duration::from_secs(2);
 const TOKENS_MASKED: usize = 8;
 
 /// Where the grant is kept between restarts.
-pub trait Keeper: Send + Sync {
+pub trait GrantStore: Send + Sync {
     fn load(&self) -> BoxFuture<'_, Result<Option<String>>>;
 
     /// `None` removes it.
@@ -29,9 +29,9 @@ pub trait Keeper: Send + Sync {
     fn show(&self, state: SignIn);
 }
 
-/// `held` is locked before `sign_in`, and the keeper is never called under `sign_in`.
+/// `held` is locked before `sign_in`, and the grant store is never called under `sign_in`.
 pub struct Tokens {
-    keeper: Box<dyn Keeper>,
+    grants: Box<dyn GrantStore>,
     /// Held through a refresh, so that there is one at a time.
     held: Arc<tokio::sync::Mutex<GrantState>>,
     sign_in: Mutex<SignInState>,
@@ -66,7 +66,7 @@ pub struct BeforeSignIn {
 }
 
 impl Tokens {
-    pub fn new(keeper: Box<dyn Keeper>, has_grant: bool) -> Arc<Self> {
+    pub fn new(grants: Box<dyn GrantStore>, has_grant: bool) -> Arc<Self> {
         let held = GrantState {
             unread: has_grant,
             grant: None,
@@ -81,7 +81,7 @@ impl Tokens {
             in_use: VecDeque::new(),
             unanswered: 0,
         });
-        Arc::new(Self { keeper, held: Arc::new(held.into()), sign_in })
+        Arc::new(Self { grants, held: Arc::new(held.into()), sign_in })
     }
 
     pub fn state(&self) -> SignIn {
@@ -91,7 +91,7 @@ impl Tokens {
     pub async fn sign_out(&self) -> Result<()> {
         let mut held = self.held.lock().await;
         if held.unread || held.grant.is_some() {
-            self.keeper.save(None).await?;
+            self.grants.save(None).await?;
         }
         (held.unread, held.grant, held.unsaved, held.refresher) = (false, None, false, None);
         self.set_state(SignIn::Out);
@@ -148,7 +148,7 @@ impl Tokens {
 
     /// Fails if there is no keyring, which should show before the person has gone to any trouble.
     pub async fn before_sign_in(&self) -> Result<BeforeSignIn> {
-        self.keeper.load().await?;
+        self.grants.load().await?;
         let mut held = self.held.lock().await;
         self.read(&mut held).await?;
         let sign_in = self.sign_in.lock();
@@ -215,7 +215,7 @@ impl Tokens {
         if held.unread {
             // A grant that cannot be read is as good as none: the server asks for a new sign-in.
             held.grant =
-                self.keeper.load().await?.and_then(|grant| serde_json::from_str(&grant).ok());
+                self.grants.load().await?.and_then(|grant| serde_json::from_str(&grant).ok());
             held.unread = false;
             held.grant.iter().for_each(|grant| self.conceal(grant));
         }
@@ -225,7 +225,7 @@ impl Tokens {
     async fn write(&self, held: &mut GrantState) -> Result<()> {
         if let Some(grant) = held.grant.as_ref().filter(|_| held.unsaved) {
             self.conceal(grant);
-            self.keeper.save(Some(json!(grant).to_string())).await?;
+            self.grants.save(Some(json!(grant).to_string())).await?;
             held.unsaved = false;
         }
         Ok(())
@@ -240,7 +240,7 @@ impl Tokens {
 
     fn set_state(&self, state: SignIn) {
         if std::mem::replace(&mut self.sign_in.lock().state, state) != state {
-            self.keeper.show(state);
+            self.grants.show(state);
         }
     }
 }

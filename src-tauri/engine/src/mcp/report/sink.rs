@@ -1,5 +1,7 @@
 //! Where the parts of a session send what they have to tell.
 
+use futures::future::BoxFuture;
+
 use crate::model::{
     Conversation, Error, Frame, InputRequest, ListKind, LogLine, Millis, Notice, PeerRequest,
     Response, RunId, ServerStatus,
@@ -14,7 +16,7 @@ pub trait ReportSink: Send + Sync {
 
     fn server(&self, notice: ServerNotice);
 
-    fn roots(&self) -> Response;
+    fn roots(&self) -> BoxFuture<'static, Response>;
 
     fn offer(&self, peer: PeerRequest, request: InputRequest, candidates: Vec<RunId>) -> bool;
 }

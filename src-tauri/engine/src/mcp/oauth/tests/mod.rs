@@ -16,13 +16,13 @@ use serde_json::Value;
 use url::Url;
 
 use self::issuer::ScriptedIssuer;
-use super::{Authorizer, Keeper};
+use super::{Authorizer, GrantStore};
 use crate::model::{OAuthSettings, Result, SignIn};
 
 #[derive(Clone, Default)]
 struct SavedGrant(Arc<Mutex<Option<String>>>);
 
-impl Keeper for SavedGrant {
+impl GrantStore for SavedGrant {
     fn load(&self) -> BoxFuture<'_, Result<Option<String>>> {
         async { Ok(self.0.lock().clone()) }.boxed()
     }

@@ -1,0 +1,109 @@
+//! Takes each command to the part of the engine that owns what it concerns.
+
+use crate::catalog::{import, parse_server_line, preview_import};
+use crate::lifecycle::Order;
+use crate::model::{self, Command, Json, Library, Preference, Reply, Result};
+use crate::parts::Parts;
+use crate::servers::split_command;
+
+/// Each row gives the reply of its own command, so the two cannot be mismatched.
+macro_rules! dispatch {
+    ($command:expr; $($name:ident $({ $($field:ident),* })? => $reply:expr,)*) => {
+        match $command {
+            $(Command::$name $({ $($field),* })? => Reply::$name($reply),)*
+        }
+    };
+}
+
+pub async fn execute(parts: &Parts, command: Command) -> Result<Reply> {
+    let Parts { store, feed, runs, references, catalog, sign_ins, librarian, .. } = parts;
+    let Parts { saved_calls, inbox, drafts, agents, agent_calls, history, exports, .. } = parts;
+    Ok(dispatch! { command;
+        ListServers => catalog.all(),
+        FindServer { name } => catalog.by_name(&name)?,
+        SaveServer { id, settings } => catalog.save(id, settings).await?,
+        EditServer { server, from, to } => {
+            catalog.change(&server, |saved| saved.with_edit(&from, &to)).await?
+        },
+        ParseServerLine { line } => parse_server_line(catalog, &line)?,
+        SplitCommand { line } => split_command(&line)?,
+        PreviewImport { source } => preview_import(catalog, source).await?,
+        Import { source, choices } => import(catalog, source, choices).await?,
+        RemoveServer { server, force } => catalog.remove(&server, force).await?,
+        BeginSignIn { server } => sign_ins.begin(&server).await?,
+        AwaitSignIn { server } => sign_ins.wait(&server).await?,
+        SignOut { server } => sign_ins.sign_out(&server).await?,
+        ListTools { server } => model::ToolView::of_all(catalog.list_tools(&server).await?),
+        ListTasks { server } => catalog.list_tasks(&server).await?,
+        ServerLog { server, after } => store.browse(move |it| it.server_log(&server, after)).await?,
+
+        ReadFields { schema } => model::read_fields(&schema),
+        ReadSpan { text } => model::Millis::parse_field(&text)?,
+        CheckArguments { schema, arguments } => {
+            let arguments = Json::parse_object(&arguments, "the arguments")?.value();
+            model::check_arguments(&schema, &arguments)
+        },
+        StartRun { run } => runs.start(run).await?,
+        Attach { server, task, options } => references.attach(&server, task, options).await?,
+        Resume { file, server, options } => references.resume(file, server, options).await?,
+        FollowAgain { run } => references.follow_again(&run).await?,
+        HandOff { run, file } => references.hand_off(&run, file).await?,
+        CancelRun { run } => runs.order(&run, Order::Cancel).await?,
+        StopWaiting { run } => runs.order(&run, Order::StopWaiting).await?,
+        AcceptNewAddress { run } => runs.accept_new_address(&run).await?,
+
+        ListRuns { filter } => store.browse(move |it| it.summaries(&filter)).await?,
+        FindRun { prefix } => runs.by_prefix(prefix).await?,
+        GetRun { run } => runs.detail(&run).await?,
+        GetResult { run } => store.browse(move |it| it.result(&run)).await?,
+        RunEvents { run, after } => store.read(move |it| it.run_events(&run, after)).await?,
+        RunLog { run, after } => {
+            let run = runs.get(&run).await?;
+            store.browse(move |it| it.run_log(&run, after)).await?
+        },
+        RunFrames { run, after } => store.read(move |it| it.frames(&run, after)).await?,
+        ReadResource { run, uri } => runs.read_resource(&run, &uri).await?,
+        ExportRun { run } => exports.export(&run).await?,
+        DeleteRun { run } => history.delete_run(&run).await?,
+        DeleteRuns { filter } => history.delete_runs(filter).await?,
+        ListAgents => store.browse(|it| it.agents()).await?,
+        DismissResumed => feed.change_tally(|tally| tally.dismiss_resumed()),
+        ListSetAside => store.set_aside(),
+        Backup { file } => store.backup(file).await?,
+
+        GetLibrary => Library::clone(&librarian.library()),
+        SetPreference { preference } => {
+            let limits_history = matches!(preference, Preference::Retention(_));
+            librarian.set_preference(preference).await?;
+            if limits_history {
+                history.apply_retention().await?;
+            }
+        },
+        SaveCall { name, run } => saved_calls.save(&name, run).await?,
+        RenameSavedCall { call, name } => saved_calls.rename(&call, &name).await?,
+        RemoveSavedCall { call } => librarian.remove_saved_calls(|saved| saved.id == call).await?,
+        StartSavedCall { call, run } => saved_calls.start(&call, run).await?,
+        RemoveRule { rule } => librarian.remove_rule(&rule).await?,
+
+        AgentArrived { session, server, agent, environment } => {
+            agents.arrived(session, &server, agent, environment).await?
+        },
+        AgentLeft { session } => agents.left(&session).await?,
+        AgentIntroduction { session } => agents.introduce(&session).await?,
+        AgentRequest { session, method, params } => agents.relay(&session, &method, &params).await?,
+        AgentCall { call } => agent_calls.call(call).await?,
+        AgentCancel { run } => agent_calls.cancel(&run).await?,
+
+        ListInputs => feed.inputs(),
+        FindInput { prefix } => inbox.by_prefix(prefix).await?,
+        CheckAnswer { input, content } => {
+            model::check_content(&inbox.open_input(&input).await?.question, &content)?
+        },
+        Answer { input, answer } => inbox.answer(&input, answer).await?,
+        AnswerAndRemember { input, answer, span } => {
+            inbox.answer_and_remember(&input, answer, span).await?
+        },
+        DraftReply { input } => drafts.draft(inbox.open_input(&input).await?).await?,
+        StopDraft { input } => drafts.stop(&input),
+    })
+}

@@ -1,0 +1,140 @@
+//! Takes what a connection reports to the run, server or log that it concerns.
+
+use std::sync::{Arc, Weak};
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use tokio_util::sync::CancellationToken;
+
+use super::{Services, Slot, standing_roots};
+use crate::mcp::{ServerNotice, SessionListener, UnownedQuestion};
+use crate::model::limits::MOST_OPEN_PER_SERVER;
+use crate::model::{
+    Answer, EventKind, Frame, ListChange, ListKind, LogLine, LogSource, Millis, Notice,
+    OnAmbiguous, Question, Response, RunId, ServerId, ServerProblem, SessionId, Target, respond,
+};
+use crate::store::Change;
+
+const PROBLEMS_SHOWN: usize = 10;
+
+pub struct Reporter {
+    services: Arc<Services>,
+    slot: Weak<Slot>,
+    server: ServerId,
+    session: SessionId,
+    is_agents: bool,
+    /// Has fired if it was we who closed the connection.
+    stop: CancellationToken,
+}
+
+impl Reporter {
+    pub fn new(slot: &Arc<Slot>, stop: CancellationToken) -> Self {
+        let Target { server, session, .. } = slot.target();
+        let (services, is_agents) = (slot.services.clone(), slot.is_agents());
+        Self { services, slot: Arc::downgrade(slot), server, session, is_agents, stop }
+    }
+
+    fn record(&self, kind: EventKind) {
+        let Services { store, feed, clock, .. } = &*self.services;
+        store.defer(Change::ServerEvent { server: self.server.clone(), at: clock.wall(), kind });
+        feed.change_server(&self.server, |it| it.log_revision = it.log_revision.wrapping_add(1));
+    }
+
+    fn tell_runs(&self, notice: Notice) {
+        if let Some(observer) = self.services.observer() {
+            observer.server_notice(&self.server, notice);
+        }
+    }
+}
+
+impl SessionListener for Reporter {
+    fn run(&self, run: &RunId, notice: Notice) {
+        match (notice, self.services.observer()) {
+            (Notice::Log(line), _) if self.services.feed.live_run(run).is_none() => {
+                self.server(ServerNotice::Log(line))
+            }
+            (notice, Some(observer)) => observer.run_notice(run, notice),
+            (_, None) => {}
+        }
+    }
+
+    fn frame(&self, run: &RunId, age: Millis, frame: Frame) {
+        let at = self.services.clock.ago(age);
+        self.services.store.defer(Change::Frame { run: run.clone(), at, frame });
+    }
+
+    fn server(&self, notice: ServerNotice) {
+        let feed = &self.services.feed;
+        match notice {
+            ServerNotice::Log(line) => self.record(EventKind::Log { line }),
+            ServerNotice::Problem(message) => {
+                let at = self.services.clock.wall();
+                self.record(EventKind::Problem { message: message.clone() });
+                feed.change_server(&self.server, |server| {
+                    server.problems.retain(|known| known.message != message);
+                    server.problems.push(ServerProblem { at, message });
+                    server.problems.drain(..server.problems.len().saturating_sub(PROBLEMS_SHOWN));
+                });
+            }
+            ServerNotice::Status(status) => self.slot.upgrade().map_or((), |it| it.show(status)),
+            ServerNotice::ListChanged(list) if self.is_agents => {
+                feed.list_changed(&ListChange { session: self.session.clone(), list });
+            }
+            ServerNotice::ListChanged(ListKind::Tools) => {
+                feed.change_server(&self.server, |server| {
+                    server.tools_revision = server.tools_revision.wrapping_add(1)
+                });
+            }
+            ServerNotice::ListChanged(_) => {}
+            ServerNotice::ToolsRead { digest, unasked } => {
+                if self.slot.upgrade().is_some_and(|slot| slot.note_tools(digest)) && unasked {
+                    self.server(ServerNotice::ListChanged(ListKind::Tools));
+                }
+            }
+            ServerNotice::Retracted(peer) => self.tell_runs(Notice::Retracted(peer)),
+            // The session lives on at the server, and a later connection may rejoin it.
+            ServerNotice::Ended { .. } if self.stop.is_cancelled() => {}
+            ServerNotice::Ended { conversation, cause } => {
+                let text = format!("The session has ended. {cause}");
+                self.record(EventKind::Log { line: LogLine::plain(LogSource::Taskwatch, text) });
+                if let Some(slot) = self.slot.upgrade() {
+                    slot.conversation_ended(&conversation, &cause);
+                }
+                self.tell_runs(Notice::ConversationEnded(conversation));
+            }
+        }
+    }
+
+    fn roots(&self) -> BoxFuture<'static, Response> {
+        let slot = self.slot.upgrade();
+        let answering = async move {
+            let slot = slot?;
+            let folders = standing_roots(&slot).await.map(|(folders, _)| folders);
+            let feed = &slot.services.feed;
+            feed.change_server(&slot.server_id(), |it| it.wants_roots = folders.is_none());
+            respond(&Question::Roots, &Answer::Share { folders: folders?, save: false }).ok()
+        };
+        answering.map(|given| given.unwrap_or_else(no_roots)).boxed()
+    }
+
+    fn offer(&self, question: UnownedQuestion) -> bool {
+        let feed = &self.services.feed;
+        let asks = feed
+            .server(&self.server)
+            .is_some_and(|it| it.settings.on_ambiguous == OnAmbiguous::Ask);
+        let Some(observer) = self.services.observer().filter(|_| asks) else { return false };
+        if !feed.has_room_for_input(&self.server) {
+            let message =
+                format!("The server is at the limit of {MOST_OPEN_PER_SERVER} open inputs.");
+            self.server(ServerNotice::Problem(message));
+            return false;
+        }
+        observer.unowned_question(&self.server, question);
+        true
+    }
+}
+
+fn no_roots() -> Response {
+    let nothing = Answer::Share { folders: Vec::new(), save: false };
+    respond(&Question::Roots, &nothing).unwrap_or_else(|_| Question::Roots.dismiss())
+}

@@ -1,0 +1,91 @@
+//! The engine's background work, and the order in which a quit ends it.
+
+use std::time::Duration;
+
+use futures::channel::oneshot;
+use tokio::runtime::Handle;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::model::{Error, Result};
+
+/// How long quitting waits for cancellations that are already on their way.
+const FINAL_MESSAGES_WAIT: Duration = Duration::from_secs(2);
+
+#[derive(Clone)]
+pub struct Workers {
+    /// Work can begin in a destructor, which may run on any thread.
+    runtime: Handle,
+    /// Stops drivers and closes sessions at one stroke, so that no cancellation slips out.
+    quitting: CancellationToken,
+    awaited: TaskTracker,
+    final_messages: TaskTracker,
+}
+
+impl Workers {
+    pub fn on_current_runtime() -> Self {
+        Self {
+            runtime: Handle::current(),
+            quitting: CancellationToken::new(),
+            awaited: TaskTracker::new(),
+            final_messages: TaskTracker::new(),
+        }
+    }
+
+    pub fn is_quitting(&self) -> bool {
+        self.quitting.is_cancelled()
+    }
+
+    /// A token that a quit fires. Firing it by hand affects nothing else.
+    pub fn stop_token(&self) -> CancellationToken {
+        self.quitting.child_token()
+    }
+
+    /// A quit waits for all that is spawned here: drivers and child processes.
+    pub fn awaited(&self) -> &TaskTracker {
+        &self.awaited
+    }
+
+    /// A quit cuts the work off at once.
+    pub fn spawn_until_quit(&self, work: impl Future<Output = ()> + Send + 'static) {
+        self.awaited.spawn_on(self.quitting.clone().run_until_cancelled_owned(work), &self.runtime);
+    }
+
+    /// For a best-effort message about something that has ended. A quit gives it a moment.
+    pub fn spawn_final_message(&self, work: impl Future<Output = ()> + Send + 'static) {
+        let work = self.quitting.clone().run_until_cancelled_owned(work);
+        self.final_messages.spawn_on(work, &self.runtime);
+    }
+
+    pub fn has_final_messages(&self) -> bool {
+        !self.final_messages.is_empty()
+    }
+
+    pub async fn quit(&self) {
+        self.final_messages.close();
+        if tokio::time::timeout(FINAL_MESSAGES_WAIT, self.final_messages.wait()).await.is_err() {
+            tracing::info!(count = self.final_messages.len(), "final messages were cut off");
+        }
+        self.quitting.cancel();
+        self.awaited.close();
+        self.awaited.wait().await;
+    }
+}
+
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let done = tokio::task::spawn_blocking(work).await;
+    done.map_err(|cause| Error::internal(&cause))?
+}
+
+/// For a call that may never return, as on a hung mount. It gets a plain thread, because quitting
+/// would wait for one of tokio's. The answer is an error if it panics.
+pub fn detached<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> oneshot::Receiver<T> {
+    let (done, answer) = oneshot::channel();
+    // Whoever asked may have given up.
+    std::thread::spawn(move || drop(done.send(work())));
+    answer
+}
