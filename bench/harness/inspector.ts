@@ -57,7 +57,7 @@ class Inspector {
     const [command, ...args] = ON_STDIO;
     this.#server = load ? { type: "streamable-http", url: load.url } : { command, args };
     this.page = page;
-    page.patience = CAP;
+    page.longestWait = CAP;
   }
 
   /** Gives the time until its list of servers is painted, in the browser that is already open. */

@@ -8,12 +8,12 @@ import { family, start, until } from "./processes.ts";
 
 const FIND = readFileSync(new URL("../../tests/support/find.js", import.meta.url), "utf8");
 const PRELUDE = [FIND, ...Object.values(probes)].join("\n");
-const PATIENCE = 120_000;
+const LONGEST_WAIT = 120_000;
 const { named } = probes;
 
 export class Page {
   /** How long a script may take, after which `run` rejects with a `TimeoutError`. */
-  patience = PATIENCE;
+  longestWait = LONGEST_WAIT;
   #session: string;
   #driver: number;
 
@@ -45,7 +45,7 @@ export class Page {
     const { pid } = start([...driver, `--port=${port}`], { ...env, TMPDIR: env.HOME });
     const address = `http://127.0.0.1:${port}`;
     await until(driver[0], () => fetch(`${address}/status`));
-    const capabilities = { alwaysMatch: { ...wanted, timeouts: { script: 2 * PATIENCE } } };
+    const capabilities = { alwaysMatch: { ...wanted, timeouts: { script: 2 * LONGEST_WAIT } } };
     const opened = await post<{ sessionId: string }>(`${address}/session`, { capabilities });
     return new Page(`${address}/session/${opened.sessionId}`, pid);
   }
@@ -58,7 +58,7 @@ export class Page {
   /** Runs a function in the page. Besides its arguments, it can use only `probes.ts`. */
   run<A extends unknown[], T>(work: (...args: A) => T, ...args: A): Promise<Awaited<T>> {
     const script = `${PRELUDE}\nreturn (${work})(...arguments);`;
-    return post(`${this.#session}/execute/sync`, { script, args }, this.patience);
+    return post(`${this.#session}/execute/sync`, { script, args }, this.longestWait);
   }
 
   click(selector: string, name: string): Promise<void> {
@@ -78,8 +78,8 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
-async function post<T>(url: string, body: object, patience = PATIENCE): Promise<T> {
-  const signal = AbortSignal.timeout(patience);
+async function post<T>(url: string, body: object, longestWait = LONGEST_WAIT): Promise<T> {
+  const signal = AbortSignal.timeout(longestWait);
   const response = await fetch(url, { method: "POST", body: JSON.stringify(body), signal });
   const { value } = await response.json();
   if (!response.ok) throw new Error(`WebDriver: ${value.error}: ${value.message}`);

@@ -6,7 +6,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const TICKS_PER_SECOND = 100;
-const PATIENCE = 60_000;
+const LONGEST_WAIT = 60_000;
 
 export type Process = ChildProcessWithoutNullStreams & { pid: number; output: string };
 export type Command = [program: string, ...args: string[]];
@@ -31,7 +31,7 @@ export function start([program, ...args]: Command, env: NodeJS.ProcessEnv): Proc
 /** Runs a command to its end, and gives what it printed. */
 export async function complete(command: Command, env: NodeJS.ProcessEnv): Promise<string> {
   const child = start(command, env);
-  const [status] = await once(child, "close", { signal: AbortSignal.timeout(PATIENCE) });
+  const [status] = await once(child, "close", { signal: AbortSignal.timeout(LONGEST_WAIT) });
   if (status !== 0) throw new Error(`${command.join(" ")} failed: ${child.output}`);
   return child.output;
 }
@@ -50,7 +50,7 @@ export async function scoped<T>(work: () => Promise<T>): Promise<T> {
 /** Polls until the check gives something truthy. One that throws is tried again. */
 export async function until<T>(what: string, check: () => T | Promise<T>, pause = 20) {
   let cause: unknown;
-  for (const since = Date.now(); Date.now() - since < PATIENCE; await sleep(pause)) {
+  for (const since = Date.now(); Date.now() - since < LONGEST_WAIT; await sleep(pause)) {
     try {
       const value = await check();
       if (value) return value;

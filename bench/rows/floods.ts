@@ -12,7 +12,7 @@ const KINDS = [
   ["logs", "log messages"],
   ["stderr", "lines on stderr"],
 ] as const;
-const PATIENCE = 120_000;
+const LONGEST_WAIT = 120_000;
 
 export const floods: Row = async () => {
   const lines: Line[] = [];
@@ -43,7 +43,7 @@ async function endure(tool: ToolName, count: number) {
   async function finish() {
     await app.openFirstRun();
     await app.page.click("[role=tab]", tool === "progress" ? "Timeline" : "Logs");
-    const deadline = Date.now() + PATIENCE;
+    const deadline = Date.now() + LONGEST_WAIT;
     while ((await app.execute({ type: "getRun", run })).summary.state !== "completed") {
       if (Date.now() > deadline) throw new Error(`The ${tool} run has not completed.`);
       await sleep(200);

@@ -6,7 +6,7 @@ use anyhow::Context;
 use fantoccini::{Client, ClientBuilder};
 use nix::sys::signal::Signal;
 use serde_json::{Map, json};
-use taskwatch_testkit::{PATIENCE, Port, Process, eventually, eventually_blocking};
+use taskwatch_testkit::{LONGEST_WAIT, Port, Process, eventually, eventually_blocking};
 
 use super::Desktop;
 use super::pid::Pid;
@@ -41,7 +41,7 @@ impl<'desktop> App<'desktop> {
         let mut builder = ClientBuilder::native();
         builder.capabilities(Map::from_iter([("webkitgtk:browserOptions".to_owned(), browser)]));
         let url = format!("http://127.0.0.1:{}", port.number());
-        let client = tokio::time::timeout(PATIENCE, builder.connect(&url))
+        let client = tokio::time::timeout(LONGEST_WAIT, builder.connect(&url))
             .await
             .expect("the app opens its window in time")
             .expect("the app opens its window");

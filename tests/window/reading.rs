@@ -1,7 +1,7 @@
 //! Reads the page by selector or by script, for what has no name to be found by.
 
 use serde_json::{Value, json};
-use taskwatch_testkit::{PATIENCE, eventually};
+use taskwatch_testkit::{LONGEST_WAIT, eventually};
 use tokio::time::timeout;
 
 use crate::support::App;
@@ -49,6 +49,6 @@ impl App<'_> {
     }
 
     pub async fn eval(&self, script: &str, argument: Value) -> Value {
-        timeout(PATIENCE, self.client.execute(script, vec![argument])).await.unwrap().unwrap()
+        timeout(LONGEST_WAIT, self.client.execute(script, vec![argument])).await.unwrap().unwrap()
     }
 }

@@ -3,7 +3,7 @@
 use fantoccini::actions::{InputSource, KeyAction, KeyActions};
 use fantoccini::key::Key;
 use serde_json::json;
-use taskwatch_testkit::{PATIENCE, eventually, everything_stdio, servers_dir};
+use taskwatch_testkit::{LONGEST_WAIT, eventually, everything_stdio, servers_dir};
 use tokio::time::timeout;
 
 use crate::support::App;
@@ -100,7 +100,7 @@ impl App<'_> {
         let keys = KeyActions::new("keyboard".to_owned())
             .then(KeyAction::Down { value: key })
             .then(KeyAction::Up { value: key });
-        timeout(PATIENCE, self.client.perform_actions(keys)).await.unwrap().unwrap();
+        timeout(LONGEST_WAIT, self.client.perform_actions(keys)).await.unwrap().unwrap();
     }
 
     /// Waits until the list shows just the runs with these ids, from the top.

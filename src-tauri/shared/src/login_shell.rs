@@ -145,7 +145,7 @@ mod shell {
 
         use futures::executor::block_on;
         use proptest::prelude::*;
-        use taskwatch_testkit::{PATIENCE, eventually};
+        use taskwatch_testkit::{LONGEST_WAIT, eventually};
         use tempfile::TempDir;
 
         use super::*;
@@ -170,7 +170,10 @@ mod shell {
         async fn banners_do_not_get_into_the_path() {
             let rc = r"printf 'Welcome\n\377PATH=/wrong\n\033]0;title\007'; PATH='/my tools:/bin'";
             let (_folder, shell) = shell_with(rc);
-            assert_eq!(ask(&shell, PATIENCE).await.unwrap()[OsStr::new("PATH")], "/my tools:/bin");
+            assert_eq!(
+                ask(&shell, LONGEST_WAIT).await.unwrap()[OsStr::new("PATH")],
+                "/my tools:/bin"
+            );
         }
 
         #[tokio::test]
@@ -190,8 +193,8 @@ mod shell {
         #[tokio::test]
         async fn a_shell_that_gives_no_answer_says_why() {
             let (folder, shell) = shell_with("exit 1");
-            assert_eq!(ask(&shell, PATIENCE).await.unwrap_err(), "it did not tell its PATH");
-            let cause = ask(&folder.path().join("gone"), PATIENCE).await.unwrap_err();
+            assert_eq!(ask(&shell, LONGEST_WAIT).await.unwrap_err(), "it did not tell its PATH");
+            let cause = ask(&folder.path().join("gone"), LONGEST_WAIT).await.unwrap_err();
             assert!(cause.starts_with("it could not be started"), "{cause}");
         }
 

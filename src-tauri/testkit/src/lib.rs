@@ -26,4 +26,4 @@ pub use property::{JSON_SYNTAX, any_json, seeded, soup};
 #[cfg(unix)]
 pub use servers::{FastMcpOptions, HttpServer, Redis, everything_stdio, filesystem_stdio};
 pub use tools::{program, servers_dir};
-pub use wait::{Check, PATIENCE, eventually, eventually_blocking};
+pub use wait::{Check, LONGEST_WAIT, eventually, eventually_blocking};

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::time::{Duration, Instant};
 
 /// How long a test waits for anything. Only a failing test waits this long.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const PAUSE: Duration = Duration::from_millis(50);
 
 /// What a condition may return: a `bool`, an `Option`, or a `Result` whose error says why not yet.
@@ -46,7 +46,7 @@ pub async fn eventually<C: Check>(what: &str, mut condition: impl AsyncFnMut() -
             tokio::time::sleep(PAUSE).await;
         }
     };
-    let outcome = tokio::time::timeout(PATIENCE, polling).await;
+    let outcome = tokio::time::timeout(LONGEST_WAIT, polling).await;
     outcome.unwrap_or_else(|_| give_up(what, &why_not))
 }
 
@@ -56,12 +56,12 @@ pub fn eventually_blocking<C: Check>(what: &str, mut condition: impl FnMut() -> 
     loop {
         match condition().into_result() {
             Ok(value) => return value,
-            Err(why_not) if started.elapsed() > PATIENCE => give_up(what, &why_not),
+            Err(why_not) if started.elapsed() > LONGEST_WAIT => give_up(what, &why_not),
             Err(_) => std::thread::sleep(PAUSE),
         }
     }
 }
 
 fn give_up(what: &str, why_not: &str) -> ! {
-    panic!("waited {PATIENCE:?} for {what}: {why_not}")
+    panic!("waited {LONGEST_WAIT:?} for {what}: {why_not}")
 }

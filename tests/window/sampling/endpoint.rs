@@ -1,7 +1,7 @@
 //! An OpenAI-compatible endpoint on loopback, which replies when and as the test says.
 
 use serde_json::{Value, json};
-use taskwatch_testkit::PATIENCE;
+use taskwatch_testkit::LONGEST_WAIT;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::timeout;
@@ -26,7 +26,7 @@ impl Endpoint {
     }
 
     pub async fn next(&self) -> Completion {
-        timeout(PATIENCE, self.read()).await.expect("the model is asked")
+        timeout(LONGEST_WAIT, self.read()).await.expect("the model is asked")
     }
 
     async fn read(&self) -> Completion {
@@ -69,7 +69,8 @@ impl Completion {
     }
 
     pub async fn wait_until_given_up(mut self) {
-        let read = timeout(PATIENCE, self.stream.read_u8()).await.expect("the connection closes");
+        let read =
+            timeout(LONGEST_WAIT, self.stream.read_u8()).await.expect("the connection closes");
         assert!(read.is_err(), "more was sent");
     }
 }

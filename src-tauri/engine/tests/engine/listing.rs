@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use taskwatch_engine::Subscription;
 use taskwatch_engine::model::*;
-use taskwatch_testkit::PATIENCE;
+use taskwatch_testkit::LONGEST_WAIT;
 use tokio::time::timeout;
 
 use crate::app::*;
@@ -37,7 +37,7 @@ fn mirroring(header: &str) -> Value {
 async fn hears_of_new_tools(updates: &mut Subscription, session: &SessionId) {
     let change = ListChange { session: session.clone(), list: ListKind::Tools };
     let hearing = async { while !updates.next().await.unwrap().list_changes.contains(&change) {} };
-    timeout(PATIENCE, hearing).await.expect("word that the tools have changed");
+    timeout(LONGEST_WAIT, hearing).await.expect("word that the tools have changed");
 }
 
 #[tokio::test]

@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use proptest::sample::Index;
-use taskwatch_testkit::PATIENCE;
+use taskwatch_testkit::LONGEST_WAIT;
 use tempfile::TempDir;
 
 use crate::clock::Clock;
@@ -127,7 +127,7 @@ impl World {
             Step::Connect { lease, is_awaited } if !self.held.is_empty() => {
                 let connecting = lease.get(&self.held).lease.connect(None, Need::Now);
                 if is_awaited {
-                    drop(tokio::time::timeout(PATIENCE, connecting).await.unwrap());
+                    drop(tokio::time::timeout(LONGEST_WAIT, connecting).await.unwrap());
                 } else {
                     drop(connecting.now_or_never());
                 }
@@ -200,7 +200,7 @@ impl World {
         assert!(self.dialer.processes().iter().all(MemoryProcess::is_ended));
         assert!(self.sessions.table.lock().all_slots().is_empty());
         let Services { workers, store, .. } = &*self.sessions.services;
-        tokio::time::timeout(PATIENCE, workers.quit()).await.unwrap();
+        tokio::time::timeout(LONGEST_WAIT, workers.quit()).await.unwrap();
         store.close().await;
     }
 

@@ -1,7 +1,7 @@
 //! Many results at once, large results, and the room that they take.
 
 use futures::future::join_all;
-use taskwatch_testkit::{PATIENCE, eventually};
+use taskwatch_testkit::{LONGEST_WAIT, eventually};
 
 use super::*;
 use crate::store::results::LONGEST_PART;
@@ -112,7 +112,7 @@ async fn an_idle_store_notices_that_another_has_taken_its_place_and_leaves_that_
     let new = Store::open(old.folder.path(), &drop).unwrap();
     new.commit(completed("new", "new")).await.unwrap();
 
-    tokio::time::timeout(PATIENCE, old.store.folder_gone()).await.unwrap();
+    tokio::time::timeout(LONGEST_WAIT, old.store.folder_gone()).await.unwrap();
     let refusal = old.store.commit(completed("late", "late")).await.unwrap_err();
     assert_eq!(Some(&refusal.message), old.store.problem().borrow().as_ref());
     assert_eq!(old.list(RunFilter::default()).await, Err(refusal));
