@@ -124,6 +124,7 @@ fn a_legacy_server_lists_its_tasks_and_a_handoff_warns_of_its_process() {
     assert_eq!(cli.json(&["tasks", "everything"])[0]["taskId"], task);
     cli.run(&["tasks", "everything"]).exits(0).prints("input_required");
     cli.run(&["handoff", &run, "task.json"]).exits(0).says("until you quit Taskwatch");
+    cli.run(&["quit"]).exits(0).says("(simulate-research-query on everything) is probably lost");
 }
 
 #[test]

@@ -11,7 +11,7 @@ import "./shared/components/components.css";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
-import { followCues } from "./app/cues";
+import { followPageRequests } from "./app/pageRequests";
 import { followShortcuts } from "./app/palette/shortcuts";
 import { readNewestRuns } from "./features/runs/list/useRows";
 import { followTheme } from "./features/settings/theme";
@@ -20,7 +20,7 @@ import { connect } from "./state/engine";
 import { noteClosedInputs } from "./state/questions";
 
 connect((update) => noteClosedInputs(update.closed));
-const cues = followCues();
+const pageRequests = followPageRequests();
 followDeletions();
 followShortcuts();
 followTheme();
@@ -28,7 +28,7 @@ followTheme();
 // Drawing takes longer than any of these, and without them it would be done over. It would also
 // open the oldest question before the one that was clicked.
 const font = document.fonts.load('1em "Inter Variable"');
-void Promise.allSettled([font, readNewestRuns(), cues]).then(draw);
+void Promise.allSettled([font, readNewestRuns(), pageRequests]).then(draw);
 
 function draw() {
   const root = document.getElementById("root");

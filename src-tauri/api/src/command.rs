@@ -87,10 +87,12 @@ crate::table::commands! {
     ListAgents -> Vec<KnownAgent>;
     /// Forgets what became of the runs that were live at the last stop.
     DismissResumed -> ();
-    /// Writes a consistent copy of the database to an absolute path.
     /// A sentence for each stored row that has been found unreadable and is passed over.
     ListSetAside -> Vec<String>, repeatable;
+    /// Writes a consistent copy of the database to an absolute path.
     Backup { file: PathBuf } -> ();
+    /// What a quit would do now.
+    PreviewQuit -> QuitPreview, repeatable;
 
     GetLibrary -> Library;
     /// A retention limit is applied before this returns.

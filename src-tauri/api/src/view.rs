@@ -55,6 +55,8 @@ pub struct Overview {
     pub resumed: Resumed,
     /// Why nothing can be saved, while that is so.
     pub storage_problem: Option<String>,
+    /// How many stored rows have been found unreadable. `ListSetAside` names them.
+    pub set_aside: u32,
 }
 
 /// What became of the runs that were live when Taskwatch last stopped. One that goes on and
@@ -92,8 +94,6 @@ pub struct RunSummary {
     pub cancel_requested: bool,
     /// `None` once it has settled.
     pub on_quit: Option<QuitEffect>,
-    /// It is live, and would not resume after a quit.
-    pub harmed_by_quit: bool,
     pub outcome: Option<Outcome>,
     /// It has an open input, or a hold that only the person can end.
     pub needs_person: bool,
@@ -124,7 +124,7 @@ pub enum RunAction {
     Delete,
 }
 
-/// What quitting now would do to a live run.
+/// What quitting now would do to a run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "snake_case")]
 pub enum QuitEffect {
@@ -132,6 +132,22 @@ pub enum QuitEffect {
     ProbablyLost,
     Interrupted,
     NotSent,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct QuitPreview {
+    /// Oldest first. A task that was handed off is among them while its process runs here.
+    pub harmed: Vec<HarmedRun>,
+    /// How many live runs would go on at the next start.
+    pub resuming: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct HarmedRun {
+    pub run: RunSummary,
+    pub effect: QuitEffect,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]

@@ -70,6 +70,7 @@ pub async fn execute(parts: &Parts, command: Command) -> Result<Reply> {
         DismissResumed => feed.change_tally(|tally| tally.dismiss_resumed()),
         ListSetAside => store.set_aside(),
         Backup { file } => store.backup(file).await?,
+        PreviewQuit => runs.preview_quit().await?,
 
         GetLibrary => Library::clone(&librarian.library()),
         SetPreference { preference } => {

@@ -92,6 +92,7 @@ impl Parts {
         parts.runs.reopen().await?;
         let Self { workers, history, store, feed, librarian, clock, .. } = &parts;
         workers.spawn_until_quit(history.clone().keep_short());
+        workers.spawn_until_quit(show_storage_faults(store.clone(), feed.clone()));
         workers.spawn_until_quit(heartbeat(
             store.clone(),
             feed.clone(),
@@ -154,17 +155,30 @@ impl Parts {
 }
 
 async fn heartbeat(store: Store, feed: Feed, librarian: Librarian, clock: Clock) {
-    let mut problem = store.problem();
     loop {
         librarian.drop_lapsed_rules().await;
-        match tokio::time::timeout(HEARTBEAT, problem.changed()).await {
-            Ok(Ok(())) => {
-                let problem = problem.borrow_and_update().clone();
-                feed.change_tally(|tally| tally.set_storage_problem(problem));
-            }
-            Ok(Err(_)) => return,
-            Err(_) if feed.has_live_runs() => store.defer(Change::Alive(clock.wall())),
-            Err(_) => {}
+        tokio::time::sleep(HEARTBEAT).await;
+        if feed.has_live_runs() {
+            store.defer(Change::Alive(clock.wall()));
+        }
+    }
+}
+
+async fn show_storage_faults(store: Store, feed: Feed) {
+    let (mut problem, mut set_aside) = (store.problem(), store.watch_set_aside());
+    loop {
+        let (cause, rows) =
+            (problem.borrow_and_update().clone(), set_aside.borrow_and_update().len());
+        feed.change_tally(|tally| {
+            tally.set_storage_problem(cause);
+            tally.count_set_aside(rows);
+        });
+        let changed = tokio::select! {
+            changed = problem.changed() => changed,
+            changed = set_aside.changed() => changed,
+        };
+        if changed.is_err() {
+            return;
         }
     }
 }

@@ -3,7 +3,10 @@
 use std::io;
 use std::path::Path;
 
-use taskwatch_api::{Error, ErrorCode, Interest, Result, RunSummary};
+use taskwatch_api::{
+    Command, Error, ErrorCode, HarmedRun, Interest, QuitPreview, Request, Result, RunSummary,
+    command,
+};
 use taskwatch_shared::data_dir::is_locked;
 use tokio::time::{timeout, timeout_at};
 
@@ -63,10 +66,11 @@ pub async fn open_window(
     }
 }
 
-/// What a quit found. A host of another version tells neither.
+/// What a quit found. A host of another version tells none of it.
 #[derive(Default)]
 pub struct Stopped {
     pub live: Vec<RunSummary>,
+    pub harmed: Vec<HarmedRun>,
     /// A sentence for each run whose latest step could not be saved, and is lost.
     pub unsaved: Vec<String>,
 }
@@ -95,6 +99,7 @@ async fn stop(mut connection: Connection<Stream>, hello: &Hello) -> Stopped {
         && let Ok(ToClient::Update(snapshot)) = connection.receive().await
     {
         stopped.live = snapshot.runs;
+        stopped.harmed = preview_quit(&mut connection).await.unwrap_or_default().harmed;
     }
     // It fails only if the host has gone already.
     connection.send(&ToHost::Quit).await.ok();
@@ -105,6 +110,17 @@ async fn stop(mut connection: Connection<Stream>, hello: &Hello) -> Stopped {
     }
     connection.closed().await;
     stopped
+}
+
+/// `None` if the host cannot tell, which must not keep it from quitting.
+async fn preview_quit(connection: &mut Connection<Stream>) -> Option<QuitPreview> {
+    let command = Box::new(Command::PreviewQuit);
+    connection.send(&ToHost::Execute { id: 0, command }).await.ok()?;
+    loop {
+        if let ToClient::Executed { outcome, .. } = connection.receive().await.ok()? {
+            return outcome.and_then(command::PreviewQuit::read).ok();
+        }
+    }
 }
 
 fn other_version(theirs: &Hello) -> Error {

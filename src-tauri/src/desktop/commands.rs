@@ -18,7 +18,7 @@ use tauri::ipc::{Channel, InvokeResponseBody, IpcResponse};
 use tauri::{State, Url, Wry};
 use tauri_specta::ErrorHandlingMode;
 
-use super::shell::{Cue, Shell};
+use super::shell::{PageRequest, Shell};
 use super::{clipboard, files, login};
 
 /// Gives an app the page's commands, served by `engine`.
@@ -42,7 +42,7 @@ fn all() -> tauri_specta::Builder<Wry> {
             open_input_url,
             begin_sign_in,
             proxy_launch,
-            listen_for_cues,
+            listen_for_page_requests,
             quit,
             starts_at_login,
             set_start_at_login,
@@ -174,7 +174,7 @@ fn proxy_launch(shell: State<'_, Shell>) -> Result<ProxyLaunch, Error> {
 /// Sends what a click on a notification or in the tray asks the page to show.
 #[tauri::command]
 #[specta::specta]
-fn listen_for_cues(shell: State<'_, Shell>, channel: Channel<Cue>) {
+fn listen_for_page_requests(shell: State<'_, Shell>, channel: Channel<PageRequest>) {
     shell.page_listens(channel);
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use taskwatch_api::{InputId, InputView, Question, RunId, RunSummary, Update, one_line};
 
-use super::shell::Cue;
+use super::shell::PageRequest;
 
 const LONGEST_NAME: usize = 60;
 
@@ -19,7 +19,7 @@ pub struct Need {
     pub title: String,
     /// As the server or the agent put it.
     pub text: String,
-    pub cue: Cue,
+    pub request: PageRequest,
 }
 
 impl Live {
@@ -45,8 +45,8 @@ impl Live {
         inputs.sort_by_key(|input| input.asked_at);
         let holds = self.runs.values().filter_map(|run| {
             let hold = run.hold.as_ref().filter(|hold| hold.reason.needs_person())?;
-            let cue = Cue::ShowRun { run: run.id.clone() };
-            Some(Need::new(&name(run), hold.message.clone(), cue))
+            let request = PageRequest::ShowRun { run: run.id.clone() };
+            Some(Need::new(&name(run), hold.message.clone(), request))
         });
         inputs.into_iter().map(|input| self.question(input)).chain(holds).collect()
     }
@@ -56,13 +56,17 @@ impl Live {
         let who = run.map_or_else(|| plain(&input.server, LONGEST_NAME), name);
         let call = run.filter(|_| matches!(input.question, Question::Call { .. }));
         let text = call.and_then(held_call).unwrap_or_else(|| input.headline.clone());
-        Need::new(&who, text, Cue::ShowQuestion { input: input.id.clone(), run: input.run.clone() })
+        Need::new(
+            &who,
+            text,
+            PageRequest::ShowQuestion { input: input.id.clone(), run: input.run.clone() },
+        )
     }
 }
 
 impl Need {
-    fn new(who: &str, text: String, cue: Cue) -> Self {
-        Self { title: format!("{who} needs you"), text, cue }
+    fn new(who: &str, text: String, request: PageRequest) -> Self {
+        Self { title: format!("{who} needs you"), text, request }
     }
 }
 

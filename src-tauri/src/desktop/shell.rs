@@ -14,7 +14,7 @@ use crate::host::Host;
 /// What the page is to show, because of a click outside it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase")]
-pub enum Cue {
+pub enum PageRequest {
     ShowQuestion { input: InputId, run: Option<RunId> },
     ShowRun { run: RunId },
     ShowNeedsYou,
@@ -30,9 +30,9 @@ pub struct Shell {
 #[derive(Default)]
 struct Window {
     is_focused: bool,
-    page: Option<Channel<Cue>>,
+    page: Option<Channel<PageRequest>>,
     /// Kept for a page that is still loading.
-    cue: Option<Cue>,
+    request: Option<PageRequest>,
 }
 
 impl Shell {
@@ -40,13 +40,13 @@ impl Shell {
         Self { host, window: Arc::default() }
     }
 
-    /// Opens or raises the window, and gives its page the cue.
-    pub async fn bring_up(self, cue: Option<Cue>) {
+    /// Opens or raises the window, and gives its page the request.
+    pub async fn bring_up(self, request: Option<PageRequest>) {
         if let Err(error) = self.host.open_window(Variables::new()).await {
             return tracing::warn!(%error, "cannot open the window");
         }
         let mut window = self.window();
-        window.cue = cue.or(window.cue.take());
+        window.request = request.or(window.request.take());
         window.deliver();
     }
 
@@ -54,7 +54,7 @@ impl Shell {
         self.window().is_focused
     }
 
-    pub fn page_listens(&self, page: Channel<Cue>) {
+    pub fn page_listens(&self, page: Channel<PageRequest>) {
         let mut window = self.window();
         window.page = Some(page);
         window.deliver();
@@ -76,9 +76,9 @@ impl Shell {
 impl Window {
     fn deliver(&mut self) {
         if let Some(page) = &self.page
-            && let Some(cue) = self.cue.take()
+            && let Some(request) = self.request.take()
         {
-            page.send(cue).ok();
+            page.send(request).ok();
         }
     }
 }

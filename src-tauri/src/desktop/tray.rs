@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use taskwatch_api::{Interest, RunFilter, RunState, command};
+use taskwatch_api::{Interest, command};
 use tauri::image::Image;
 use tauri::menu::{MenuBuilder, MenuEvent, MenuItem};
 use tauri::tray::{TrayIcon, TrayIconBuilder};
@@ -11,7 +11,7 @@ use tauri::{AppHandle, Manager, async_runtime};
 use tokio::sync::oneshot;
 
 use super::live::{self, Live};
-use super::shell::{Cue, Shell};
+use super::shell::{PageRequest, Shell};
 
 const MOST_ENTRIES: usize = 8;
 const LONGEST_QUESTION: usize = 80;
@@ -53,7 +53,7 @@ fn create(app: &AppHandle, shell: &Shell) {
 struct Shown {
     live: usize,
     needing: usize,
-    entries: Vec<(Cue, String)>,
+    entries: Vec<(PageRequest, String)>,
 }
 
 impl Shown {
@@ -63,10 +63,11 @@ impl Shown {
         let unowned = live.inputs.values().filter(|input| input.run.is_none()).count();
         let needing = unowned + live.runs.len() - others.len();
         let needs = live.needs().into_iter().map(|need| {
-            (need.cue, format!("{}: {}", need.title, live::plain(&need.text, LONGEST_QUESTION)))
+            (need.request, format!("{}: {}", need.title, live::plain(&need.text, LONGEST_QUESTION)))
         });
-        let others =
-            others.into_iter().map(|run| (Cue::ShowRun { run: run.id.clone() }, live::name(run)));
+        let others = others
+            .into_iter()
+            .map(|run| (PageRequest::ShowRun { run: run.id.clone() }, live::name(run)));
         let entries = needs.chain(others).take(MOST_ENTRIES).collect();
         Self { live: live.runs.len(), needing, entries }
     }
@@ -110,9 +111,9 @@ async fn draw_on_main_thread(tray: &TrayIcon, shown: Shown) {
 fn draw(tray: &TrayIcon, shown: &Shown) -> tauri::Result<()> {
     let (app, summary) = (tray.app_handle(), shown.summary());
     let mut menu = MenuBuilder::new(app).item(&MenuItem::new(app, &summary, false, None::<&str>)?);
-    for (cue, label) in &shown.entries {
-        // An entry carries its own cue, so a click on a menu that was just replaced still holds.
-        let id = serde_json::to_string(cue)?;
+    for (request, label) in &shown.entries {
+        // An entry carries its own request, so a click on a menu that was just replaced still holds.
+        let id = serde_json::to_string(request)?;
         // A single ampersand marks a menu's access key.
         menu = menu.text(id, label.replace('&', "&&"));
     }
@@ -144,17 +145,16 @@ fn choose(app: &AppHandle, chosen: MenuEvent) {
         OPEN => drop(async_runtime::spawn(shell.bring_up(None))),
         QUIT => drop(async_runtime::spawn(quit_or_ask(shell))),
         entry => {
-            if let Ok(cue) = serde_json::from_str(entry) {
-                async_runtime::spawn(shell.bring_up(Some(cue)));
+            if let Ok(request) = serde_json::from_str(entry) {
+                async_runtime::spawn(shell.bring_up(Some(request)));
             }
         }
     }
 }
 
 async fn quit_or_ask(shell: Shell) {
-    let filter = RunFilter { states: RunState::LIVE.to_vec(), ..RunFilter::default() };
-    match shell.host.engine().request(command::ListRuns { filter }).await {
-        Ok(live) if !live.iter().any(|run| run.harmed_by_quit) => shell.host.quit(),
-        _ => shell.bring_up(Some(Cue::ConfirmQuit)).await,
+    match shell.host.engine().request(command::PreviewQuit {}).await {
+        Ok(preview) if preview.harmed.is_empty() => shell.host.quit(),
+        _ => shell.bring_up(Some(PageRequest::ConfirmQuit)).await,
     }
 }

@@ -9,7 +9,6 @@ import { RunsPane } from "../features/runs/list/RunsPane";
 import { ServerPane } from "../features/servers/ServerPane";
 import { Welcome } from "../features/servers/welcome/Welcome";
 import { Boundary } from "../shared/components/Boundary";
-import { Callout } from "../shared/components/Callout";
 import { Empty } from "../shared/components/Empty";
 import { Notices } from "../shared/components/Notices";
 import { useEngine, useServer } from "../state/engine";
@@ -20,6 +19,7 @@ import { showKeys } from "./palette/keys";
 import { Splitter } from "./panes/Splitter";
 import { usePanes } from "./panes/usePanes";
 import { QuitDialog } from "./QuitDialog";
+import { StorageFault } from "./StorageFault";
 import { Sidebar } from "./sidebar/Sidebar";
 import "./app.css";
 
@@ -55,16 +55,11 @@ export function App() {
 
 function Panes() {
   const isNew = useEngine((engine) => engine.servers.length + engine.overview.totalRuns === 0);
-  const storageProblem = useEngine((engine) => engine.overview.storageProblem);
   const view = useNavigation((state) => state.view.type);
   const { sidebar, list } = usePanes();
   return (
     <div className="app">
-      {storageProblem && (
-        <Callout tone="bad">
-          <strong>Taskwatch cannot save.</strong> {storageProblem}
-        </Callout>
-      )}
+      <StorageFault />
       <div className="pane" style={{ width: sidebar.range.value }}>
         <Boundary>
           <Sidebar />

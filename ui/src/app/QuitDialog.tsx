@@ -1,13 +1,15 @@
 // Lists the runs that would not survive a quit, and asks.
 
-import { type QuitEffect, quit } from "../backend";
+import { useQuery } from "@tanstack/react-query";
+import { execute, type QuitEffect, type QuitPreview, quit } from "../backend";
 import { Dialog } from "../shared/components/Dialog";
 import { ErrorNote } from "../shared/components/ErrorNote";
 import { useAction } from "../shared/hooks/useAction";
 import { runName } from "../shared/runs/words";
 import { counted } from "../shared/text/text";
-import { useEngine } from "../state/engine";
 import { stopAsking, useQuit } from "../state/quit";
+
+const REFRESH_SPACING = 500;
 
 const EFFECTS: Record<QuitEffect, string> = {
   resumes: "Resumes at the next start",
@@ -21,10 +23,13 @@ export function QuitDialog() {
 }
 
 function Question() {
-  const live = [...useEngine((engine) => engine.live).values()];
-  const atRisk = live.filter((run) => run.harmedByQuit).sort((a, b) => a.createdAt - b.createdAt);
-  const safe = live.length - atRisk.length;
+  const preview = useQuery({
+    queryKey: ["quitPreview"],
+    queryFn: () => execute({ type: "previewQuit" }),
+    meta: { revision: ({ live }) => live, spacing: REFRESH_SPACING },
+  });
   const { busy, error, perform } = useAction();
+  if (preview.isPending) return null;
 
   return (
     <Dialog label="Quit Taskwatch?" onClose={stopAsking}>
@@ -32,31 +37,8 @@ function Question() {
         <h2>Quit Taskwatch?</h2>
       </header>
       <div className="dialog-form">
-        <div className="dialog-body">
-          {atRisk.length === 0 ? (
-            <p>No run would be harmed.</p>
-          ) : (
-            <>
-              <p>
-                {counted(atRisk.length, "run")} would not survive it. Closing the window instead
-                keeps everything going.
-              </p>
-              <ul className="boxed-list">
-                {atRisk.map((run) => (
-                  <li key={run.id}>
-                    <p className="cut">
-                      <strong>{runName(run)}</strong> on {run.server}{" "}
-                      <span className="dim">{run.argumentsPreview}</span>
-                    </p>
-                    <p className="bad">{run.onQuit && EFFECTS[run.onQuit]}</p>
-                  </li>
-                ))}
-              </ul>
-            </>
-          )}
-          {safe > 0 && <p className="dim">{counted(safe, "run")} will resume at the next start.</p>}
-        </div>
-        <ErrorNote error={error} />
+        <div className="dialog-body">{preview.data && <Effects {...preview.data} />}</div>
+        <ErrorNote error={error ?? preview.error} />
         <footer>
           <span className="grow" />
           <button type="button" onClick={stopAsking}>
@@ -73,5 +55,36 @@ function Question() {
         </footer>
       </div>
     </Dialog>
+  );
+}
+
+function Effects({ harmed, resuming }: QuitPreview) {
+  return (
+    <>
+      {harmed.length === 0 ? (
+        <p>No run would be harmed.</p>
+      ) : (
+        <>
+          <p>
+            {counted(harmed.length, "run")} would not survive it. Closing the window instead keeps
+            everything going.
+          </p>
+          <ul className="boxed-list">
+            {harmed.map(({ run, effect }) => (
+              <li key={run.id}>
+                <p className="cut">
+                  <strong>{runName(run)}</strong> on {run.server}{" "}
+                  <span className="dim">{run.argumentsPreview}</span>
+                </p>
+                <p className="bad">{EFFECTS[effect]}</p>
+              </li>
+            ))}
+          </ul>
+        </>
+      )}
+      {resuming > 0 && (
+        <p className="dim">{counted(resuming, "run")} will resume at the next start.</p>
+      )}
+    </>
   );
 }

@@ -37,7 +37,7 @@ export const commands = {
 	beginSignIn: (server: ServerId) => __TAURI_INVOKE<string>("begin_sign_in", { server }),
 	proxyLaunch: () => __TAURI_INVOKE<ProxyLaunch>("proxy_launch"),
 	/**  Sends what a click on a notification or in the tray asks the page to show. */
-	listenForCues: (channel: Channel<Cue>) => __TAURI_INVOKE<void>("listen_for_cues", { channel }),
+	listenForPageRequests: (channel: Channel<PageRequest>) => __TAURI_INVOKE<void>("listen_for_page_requests", { channel }),
 	/**  Ends the host and the servers that it started, without asking. */
 	quit: () => __TAURI_INVOKE<void>("quit"),
 	startsAtLogin: () => __TAURI_INVOKE<boolean>("starts_at_login"),
@@ -193,11 +193,12 @@ export type Command = { type: "listServers" } |
 { type: "listAgents" } | 
 /**  Forgets what became of the runs that were live at the last stop. */
 { type: "dismissResumed" } | 
-/**
- *  Writes a consistent copy of the database to an absolute path.
- *  A sentence for each stored row that has been found unreadable and is passed over.
- */
-{ type: "listSetAside" } | { type: "backup"; file: string } | { type: "getLibrary" } | 
+/**  A sentence for each stored row that has been found unreadable and is passed over. */
+{ type: "listSetAside" } | 
+/**  Writes a consistent copy of the database to an absolute path. */
+{ type: "backup"; file: string } | 
+/**  What a quit would do now. */
+{ type: "previewQuit" } | { type: "getLibrary" } | 
 /**  A retention limit is applied before this returns. */
 { type: "setPreference"; preference: Preference } | 
 /**  Saves what `StartRun` would start. The same id again replaces it. */
@@ -236,9 +237,6 @@ export type Command = { type: "listServers" } |
  *  ends with a `conflict` when the input closes or the draft is stopped.
  */
 { type: "draftReply"; input: InputId } | { type: "stopDraft"; input: InputId };
-
-/**  What the page is to show, because of a click outside it. */
-export type Cue = { type: "showQuestion"; input: InputId; run: RunId | null } | { type: "showRun"; run: RunId } | { type: "showNeedsYou" } | { type: "confirmQuit" };
 
 export type Delivery = "peer-request" | "request-retry" | "task-update";
 
@@ -368,6 +366,11 @@ export type HandedOff = {
 	reference: TaskReference,
 	/**  Why another client may not be able to take the task up. */
 	warning: string | null,
+};
+
+export type HarmedRun = {
+	run: RunSummary,
+	effect: QuitEffect,
 };
 
 /**  Why nothing moves on a live run. */
@@ -595,7 +598,12 @@ export type Overview = {
 	resumed: Resumed,
 	/**  Why nothing can be saved, while that is so. */
 	storageProblem: string | null,
+	/**  How many stored rows have been found unreadable. `ListSetAside` names them. */
+	setAside: number,
 };
+
+/**  What the page is to show, because of a click outside it. */
+export type PageRequest = { type: "showQuestion"; input: InputId; run: RunId | null } | { type: "showRun"; run: RunId } | { type: "showNeedsYou" } | { type: "confirmQuit" };
 
 /**  Widths in CSS pixels. */
 export type Panes = {
@@ -649,8 +657,15 @@ export type Question = { kind: "form"; message: string; schema: Json } |
 /**  An agent's call, held until the person approves it. */
 { kind: "call"; tool: string; arguments: Json };
 
-/**  What quitting now would do to a live run. */
+/**  What quitting now would do to a run. */
 export type QuitEffect = "resumes" | "probably_lost" | "interrupted" | "not_sent";
+
+export type QuitPreview = {
+	/**  Oldest first. A task that was handed off is among them while its process runs here. */
+	harmed: HarmedRun[],
+	/**  How many live runs would go on at the next start. */
+	resuming: number,
+};
 
 export type RecordedFrame = {
 	seq: Seq,
@@ -666,7 +681,7 @@ export type RefusedQuestion = {
 };
 
 /**  The reply to the command of the same name. */
-export type Reply = { type: "listServers"; value: ServerView[] } | { type: "findServer"; value: ServerView } | { type: "saveServer"; value: ServerView } | { type: "editServer"; value: ServerView } | { type: "parseServerLine"; value: ServerSettings } | { type: "splitCommand"; value: string[] } | { type: "previewImport"; value: ImportList[] } | { type: "import"; value: ImportOutcome[] } | { type: "removeServer"; value: null } | { type: "beginSignIn"; value: string } | { type: "awaitSignIn"; value: null } | { type: "signOut"; value: null } | { type: "listTools"; value: ToolView[] } | { type: "listTasks"; value?: ListedTask[] | null } | { type: "serverLog"; value: Event[] } | { type: "readFields"; value: Property[] } | { type: "readSpan"; value?: Millis | null } | { type: "checkArguments"; value: FieldProblem[] } | { type: "startRun"; value: RunSummary } | { type: "attach"; value: RunSummary } | { type: "resume"; value: RunSummary } | { type: "followAgain"; value: RunSummary } | { type: "handOff"; value: HandedOff } | { type: "cancelRun"; value: RunSummary } | { type: "stopWaiting"; value: RunSummary } | { type: "acceptNewAddress"; value: RunSummary } | { type: "listRuns"; value: RunSummary[] } | { type: "findRun"; value: RunId } | { type: "getRun"; value: RunDetail } | { type: "getResult"; value?: Json | null } | { type: "runEvents"; value: Event[] } | { type: "runLog"; value: Event[] } | { type: "runFrames"; value: RecordedFrame[] } | { type: "readResource"; value: Json } | { type: "exportRun"; value: string } | { type: "deleteRun"; value: null } | { type: "deleteRuns"; value: number } | { type: "listAgents"; value: KnownAgent[] } | { type: "dismissResumed"; value: null } | { type: "listSetAside"; value: string[] } | { type: "backup"; value: null } | { type: "getLibrary"; value: Library } | { type: "setPreference"; value: null } | { type: "saveCall"; value: SavedCall } | { type: "renameSavedCall"; value: null } | { type: "removeSavedCall"; value: null } | { type: "startSavedCall"; value: RunSummary } | { type: "removeRule"; value: null } | { type: "agentArrived"; value: null } | { type: "agentLeft"; value: null } | { type: "agentIntroduction"; value: Introduction } | { type: "agentRequest"; value: Json } | { type: "agentCall"; value: RunSummary } | { type: "agentCancel"; value: null } | { type: "listInputs"; value: InputView[] } | { type: "findInput"; value: InputView } | { type: "checkAnswer"; value: FieldProblem[] } | { type: "answer"; value: null } | { type: "answerAndRemember"; value: null } | { type: "draftReply"; value: Draft } | { type: "stopDraft"; value: null };
+export type Reply = { type: "listServers"; value: ServerView[] } | { type: "findServer"; value: ServerView } | { type: "saveServer"; value: ServerView } | { type: "editServer"; value: ServerView } | { type: "parseServerLine"; value: ServerSettings } | { type: "splitCommand"; value: string[] } | { type: "previewImport"; value: ImportList[] } | { type: "import"; value: ImportOutcome[] } | { type: "removeServer"; value: null } | { type: "beginSignIn"; value: string } | { type: "awaitSignIn"; value: null } | { type: "signOut"; value: null } | { type: "listTools"; value: ToolView[] } | { type: "listTasks"; value?: ListedTask[] | null } | { type: "serverLog"; value: Event[] } | { type: "readFields"; value: Property[] } | { type: "readSpan"; value?: Millis | null } | { type: "checkArguments"; value: FieldProblem[] } | { type: "startRun"; value: RunSummary } | { type: "attach"; value: RunSummary } | { type: "resume"; value: RunSummary } | { type: "followAgain"; value: RunSummary } | { type: "handOff"; value: HandedOff } | { type: "cancelRun"; value: RunSummary } | { type: "stopWaiting"; value: RunSummary } | { type: "acceptNewAddress"; value: RunSummary } | { type: "listRuns"; value: RunSummary[] } | { type: "findRun"; value: RunId } | { type: "getRun"; value: RunDetail } | { type: "getResult"; value?: Json | null } | { type: "runEvents"; value: Event[] } | { type: "runLog"; value: Event[] } | { type: "runFrames"; value: RecordedFrame[] } | { type: "readResource"; value: Json } | { type: "exportRun"; value: string } | { type: "deleteRun"; value: null } | { type: "deleteRuns"; value: number } | { type: "listAgents"; value: KnownAgent[] } | { type: "dismissResumed"; value: null } | { type: "listSetAside"; value: string[] } | { type: "backup"; value: null } | { type: "previewQuit"; value: QuitPreview } | { type: "getLibrary"; value: Library } | { type: "setPreference"; value: null } | { type: "saveCall"; value: SavedCall } | { type: "renameSavedCall"; value: null } | { type: "removeSavedCall"; value: null } | { type: "startSavedCall"; value: RunSummary } | { type: "removeRule"; value: null } | { type: "agentArrived"; value: null } | { type: "agentLeft"; value: null } | { type: "agentIntroduction"; value: Introduction } | { type: "agentRequest"; value: Json } | { type: "agentCall"; value: RunSummary } | { type: "agentCancel"; value: null } | { type: "listInputs"; value: InputView[] } | { type: "findInput"; value: InputView } | { type: "checkAnswer"; value: FieldProblem[] } | { type: "answer"; value: null } | { type: "answerAndRemember"; value: null } | { type: "draftReply"; value: Draft } | { type: "stopDraft"; value: null };
 
 /**  An answer that fits its question, in the protocol's form. */
 export type Response = {
@@ -784,8 +799,6 @@ export type RunSummary = {
 	cancelRequested: boolean,
 	/**  `None` once it has settled. */
 	onQuit: QuitEffect | null,
-	/**  It is live, and would not resume after a quit. */
-	harmedByQuit: boolean,
 	outcome: Outcome | null,
 	/**  It has an open input, or a hold that only the person can end. */
 	needsPerson: boolean,

@@ -1,7 +1,14 @@
 // The page's only way to the engine and the desktop. Nothing outside this folder imports Tauri.
 
 import { Channel } from "@tauri-apps/api/core";
-import { type Command, type Cue, commands, type Reply, type RunId, type Update } from "./bindings";
+import {
+  type Command,
+  commands,
+  type PageRequest,
+  type Reply,
+  type RunId,
+  type Update,
+} from "./bindings";
 
 export type * from "./bindings";
 export type { Error as Failure, Event as EngineEvent } from "./bindings";
@@ -31,8 +38,8 @@ export function subscribe(onUpdate: (update: Update) => void): Promise<void> {
 }
 
 /** Delivers what a click on a notification or in the tray asks the page to show. */
-export function listenForCues(onCue: (cue: Cue) => void): Promise<void> {
-  return commands.listenForCues(new Channel(onCue));
+export function listenForPageRequests(onRequest: (request: PageRequest) => void): Promise<void> {
+  return commands.listenForPageRequests(new Channel(onRequest));
 }
 
 export const { quit, startsAtLogin, setStartAtLogin, proxyLaunch } = commands;

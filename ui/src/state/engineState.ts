@@ -54,6 +54,7 @@ export const emptyEngineState: EngineState = {
     deletions: 0,
     resumed: { live: 0, finished: 0, lost: 0, interrupted: 0 },
     storageProblem: null,
+    setAside: 0,
   },
 };
 

@@ -13,7 +13,7 @@ import type { EngineState } from "./engineState";
 
 type QueryMeta = {
   /** The query is read again when this changes. It runs at every update, so keep it cheap. */
-  revision: (engine: EngineState) => string | number | undefined;
+  revision: (engine: EngineState) => unknown;
   /** The least time between two such readings, in milliseconds. */
   spacing?: number;
 };

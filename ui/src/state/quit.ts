@@ -1,16 +1,16 @@
 // Quitting, which first asks if any run would not survive it.
 
 import { create } from "zustand";
-import { quit } from "../backend";
-import { useEngine } from "./engine";
+import { execute, quit } from "../backend";
 import { notifyFailure } from "./notices";
 
 /** Apart from the other dialogs, so that asking does not discard what was typed into one. */
 export const useQuit = create(() => ({ asking: false }));
 
 export function requestQuit() {
-  if ([...useEngine.getState().live.values()].some((run) => run.harmedByQuit)) askToQuit();
-  else quit().catch(notifyFailure);
+  execute({ type: "previewQuit" })
+    .then(({ harmed }) => (harmed.length > 0 ? askToQuit() : quit()), askToQuit)
+    .catch(notifyFailure);
 }
 
 export function askToQuit() {

@@ -34,7 +34,6 @@ export function aRun(part: Partial<RunSummary> = {}): RunSummary {
     needsPerson: false,
     mayHaveTakenEffect: false,
     neverSent: false,
-    harmedByQuit: false,
     activity: null,
     actions: ["cancel", "stopWaiting", "saveCall"],
     refusedQuestion: null,

@@ -7,6 +7,7 @@ import { useNavigation } from "../state/navigation";
 import { useNotices } from "../state/notices";
 import { queryClient } from "../state/queries";
 import { useQueue } from "../state/questions";
+import { useQuit } from "../state/quit";
 import { resetScript } from "./script";
 
 vi.mock("../backend", async (original) => ({
@@ -25,5 +26,6 @@ afterEach(() => {
   useNavigation.setState(useNavigation.getInitialState());
   useNotices.setState(useNotices.getInitialState());
   useQueue.setState(useQueue.getInitialState());
+  useQuit.setState(useQuit.getInitialState());
   expect(resetScript(), "commands that the test has no reply for").toEqual([]);
 });

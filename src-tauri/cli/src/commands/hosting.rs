@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::json;
-use taskwatch_api::Result;
+use taskwatch_api::{HarmedRun, Result};
 use taskwatch_shared::data_dir;
 use taskwatch_socket::upgrade::{self, Progress};
 use taskwatch_socket::{Client, HostEnvironment, Stopped};
@@ -43,12 +43,10 @@ pub async fn quit(output: Output) -> CliResult {
     let stopped =
         upgrade::showing(data_dir, taskwatch_socket::quit(data_dir), upgrade_notes()).await?;
     let was_running = stopped.is_some();
-    let Stopped { live, unsaved } = stopped.unwrap_or_default();
-    for run in &live {
-        if let Some(effect) = run.on_quit.filter(|_| run.harmed_by_quit) {
-            let (id, tool, effect) = (short(&run.id), words::tool(run), words::quit_effect(effect));
-            note(&format!("Run {id} ({tool} on {}) {effect}.", run.server));
-        }
+    let Stopped { live, harmed, unsaved } = stopped.unwrap_or_default();
+    for HarmedRun { run, effect } in harmed {
+        let (id, tool, effect) = (short(&run.id), words::tool(&run), words::quit_effect(effect));
+        note(&format!("Run {id} ({tool} on {}) {effect}.", run.server));
     }
     unsaved.iter().for_each(|sentence| note(sentence));
     let runs: Vec<_> = live.iter().map(documents::run_at_quit).collect();

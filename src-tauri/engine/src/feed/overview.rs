@@ -43,6 +43,10 @@ impl Tally {
         self.overview.storage_problem = problem;
     }
 
+    pub fn count_set_aside(&mut self, rows: usize) {
+        self.overview.set_aside = rows.try_into().unwrap_or(u32::MAX);
+    }
+
     pub(super) fn run_ended(&mut self, run: &Run) {
         if !self.resumed.remove(&run.id) {
             return;

@@ -21,7 +21,6 @@ impl Run {
             hold: self.hold.clone(),
             cancel_requested: self.cancel.is_some(),
             on_quit: self.on_quit(),
-            harmed_by_quit: self.on_quit().is_some_and(|effect| effect != QuitEffect::Resumes),
             outcome: self.outcome().cloned(),
             needs_person: self.needs_person(),
             may_have_taken_effect: self.may_have_taken_effect(),
@@ -64,7 +63,7 @@ impl Run {
         }
     }
 
-    fn on_quit(&self) -> Option<QuitEffect> {
+    pub fn on_quit(&self) -> Option<QuitEffect> {
         let in_process = self.task.as_ref().is_some_and(|task| task.home == TaskHome::Process);
         Some(match self.stage {
             Stage::Settled(_) => return None,

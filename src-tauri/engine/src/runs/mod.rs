@@ -22,8 +22,8 @@ use crate::clock::Clock;
 use crate::feed::Feed;
 use crate::lifecycle::{Happening, Order};
 use crate::model::{
-    Call, Error, Json, NewRun, Permission, Result, Run, RunDetail, RunId, RunOptions, RunSummary,
-    ServerId, check_chosen_id,
+    Call, Error, HarmedRun, Json, NewRun, Permission, QuitEffect, QuitPreview, Result, Run,
+    RunDetail, RunId, RunOptions, RunState, RunSummary, ServerId, check_chosen_id,
 };
 use crate::servers::{EarlierSecrets, Folders, Keyring, settle_options};
 use crate::sessions::Sessions;
@@ -210,6 +210,22 @@ impl Runs {
                 "Several runs start with \"{prefix}\". Give more of the id."
             ))),
         }
+    }
+
+    pub async fn preview_quit(&self) -> Result<QuitPreview> {
+        let mut preview = QuitPreview::default();
+        for id in self.services.sessions.runs_at_work() {
+            // A run has its lease a moment before it is saved.
+            let Some(run) = self.find(&id).await? else { continue };
+            let is_handed_off = run.state() == RunState::HandedOff;
+            match run.on_quit().or(is_handed_off.then_some(QuitEffect::ProbablyLost)) {
+                Some(QuitEffect::Resumes) => preview.resuming += 1,
+                Some(effect) => preview.harmed.push(HarmedRun { run: run.summary(), effect }),
+                None => {}
+            }
+        }
+        preview.harmed.sort_by_key(|harmed| harmed.run.created_at);
+        Ok(preview)
     }
 
     pub fn unowned_questions(&self) -> &UnownedQuestions {

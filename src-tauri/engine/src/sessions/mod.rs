@@ -9,8 +9,8 @@
 //! - A slot's connection and process end with its last lease, whoever still holds an `Arc`.
 //! - An agent's session is saved for as long as it has a lease, and through a quit.
 //!
-//! Lock order: the table, then a slot's state or connector, then the feed. None is held across an `await`, and
-//! the [`Observer`] is called with none held.
+//! Lock order: the table, then a slot's state or connector, then the feed. None is held across an
+//! `await`, and the [`Observer`] is called with none held.
 
 mod agent_variables;
 mod connector;
@@ -22,6 +22,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
 use std::sync::{Arc, OnceLock, Weak};
 
 use futures::future::join_all;
@@ -164,7 +165,17 @@ impl Sessions {
 
     /// Whether a quit would stop or endanger work.
     pub fn holds_work(&self) -> bool {
-        self.table.lock().holds_work()
+        self.table.lock().at_work().next().is_some()
+    }
+
+    /// The live runs, and those that were handed off and whose process is kept for them.
+    pub fn runs_at_work(&self) -> HashSet<RunId> {
+        let table = self.table.lock();
+        let runs = table.at_work().filter_map(|holder| match holder {
+            Holder::Run(run) | Holder::LeftTask { run, .. } => Some(run.clone()),
+            Holder::Owner | Holder::Request => None,
+        });
+        runs.collect()
     }
 
     pub fn open_requests(&self) -> usize {

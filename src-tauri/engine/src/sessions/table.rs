@@ -14,6 +14,7 @@ pub enum Holder {
     Run(RunId),
     /// A task that a run let go of, and may take up again.
     LeftTask {
+        run: RunId,
         /// The person was told that its process is kept until they quit.
         is_promised: bool,
     },
@@ -94,12 +95,13 @@ impl Table {
         runs.collect::<HashSet<_>>().into_iter().cloned().collect()
     }
 
-    pub fn holds_work(&self) -> bool {
-        self.sessions.values().flat_map(|entry| &entry.leased).any(|(slot, holders)| {
-            holders.values().any(|holder| match holder {
+    /// The holders whose work a quit would stop or endanger.
+    pub fn at_work(&self) -> impl Iterator<Item = &Holder> {
+        self.sessions.values().flat_map(|entry| &entry.leased).flat_map(|(slot, holders)| {
+            holders.values().filter(|holder| match holder {
                 Holder::Owner => false,
                 Holder::Run(_) | Holder::Request => true,
-                Holder::LeftTask { is_promised } => *is_promised && slot.connection().is_some(),
+                Holder::LeftTask { is_promised, .. } => *is_promised && slot.connection().is_some(),
             })
         })
     }
@@ -191,7 +193,7 @@ impl Table {
 
     pub fn keep_left_task(&mut self, run: &RunId, slot: &Arc<Slot>, is_promised: bool) {
         if self.servers.contains_key(&slot.server_id()) {
-            let lease = self.lease(slot, Holder::LeftTask { is_promised });
+            let lease = self.lease(slot, Holder::LeftTask { run: run.clone(), is_promised });
             self.release_left_task(run);
             self.left_tasks.insert(run.clone(), lease);
         }

@@ -3,17 +3,19 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use parking_lot::Mutex;
 use rusqlite::ErrorCode;
+use tokio::sync::watch;
 
 use super::storage;
 use crate::model::{Error, one_line};
 
+/// A sentence for each row that could not be read, by the row's name.
+pub type SetAside = BTreeMap<String, String>;
+
 /// Shared by the writer and every reader.
 #[derive(Default)]
 pub struct Damage {
-    /// A sentence for each row that could not be read, by the row's name.
-    rows: Mutex<BTreeMap<String, String>>,
+    rows: watch::Sender<SetAside>,
     index: AtomicBool,
 }
 
@@ -31,14 +33,18 @@ impl Damage {
             "{name} cannot be read ({}), so it is set aside. It stays in the database as it is.",
             one_line(&cause, 200)
         );
-        if self.rows.lock().insert(name, message.clone()).is_none() {
+        if self.rows.send_if_modified(|rows| rows.insert(name, message.clone()).is_none()) {
             tracing::warn!("{message}");
         }
         Error::not_found(message)
     }
 
     pub fn rows(&self) -> Vec<String> {
-        self.rows.lock().values().cloned().collect()
+        self.rows.borrow().values().cloned().collect()
+    }
+
+    pub fn watch_rows(&self) -> watch::Receiver<SetAside> {
+        self.rows.subscribe()
     }
 
     pub fn report_index(&self) {

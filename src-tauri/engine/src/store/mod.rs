@@ -32,7 +32,7 @@ use crate::model::{Error, ErrorCode, Result};
 
 pub use change::Change;
 use change::Write;
-use damage::Damage;
+use damage::{Damage, SetAside};
 pub use migrations::Migration;
 use pool::Pool;
 pub use read::Reader;
@@ -134,6 +134,10 @@ impl Store {
     /// A sentence for each row that a query has found unreadable since the store was opened.
     pub fn set_aside(&self) -> Vec<String> {
         self.damage.rows()
+    }
+
+    pub fn watch_set_aside(&self) -> watch::Receiver<SetAside> {
+        self.damage.watch_rows()
     }
 
     /// Resolves once the database has been deleted or moved, after which every commit fails. It

@@ -107,6 +107,11 @@ impl App {
         self.ask(Command::CancelRun { run: run.clone() }).await
     }
 
+    pub async fn harmed_by_quit(&self) -> Vec<(RunId, QuitEffect)> {
+        let preview: QuitPreview = self.ask(Command::PreviewQuit).await;
+        preview.harmed.into_iter().map(|harmed| (harmed.run.id, harmed.effect)).collect()
+    }
+
     pub async fn detail(&self, run: &RunId) -> RunDetail {
         self.ask(Command::GetRun { run: run.clone() }).await
     }

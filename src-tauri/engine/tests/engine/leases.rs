@@ -49,9 +49,11 @@ async fn a_task_that_was_handed_off_resumed_and_finished_no_longer_keeps_the_hos
     let (run, _) = research(&app, &add_everything(&app).await).await;
     app.ask::<HandedOff>(hand_off(&run, &app.path("task.json"))).await;
     assert!(app.engine.holds_work());
+    assert_eq!(app.harmed_by_quit().await, [(run.clone(), QuitEffect::ProbablyLost)]);
 
     resume_and_finish(&app, &run).await;
 
+    assert_eq!(app.harmed_by_quit().await, []);
     eventually("no work to be held", async || !app.engine.holds_work()).await;
     app.engine.shutdown().await;
 }

@@ -116,6 +116,7 @@ async fn rows_that_cannot_be_read_are_named_and_the_rest_goes_on_at_start() {
     for name in [format!("Run {broken} "), format!("Server {other} "), "The library ".to_owned()] {
         assert_has(&named, &name);
     }
+    eventually("the page to hear", async || app.overview().await.set_aside == 3).await;
     let refusal = app.refusal(Command::GetRun { run: broken.clone() }).await;
     assert_has(&refusal.message, &format!("Run {broken} cannot be read"));
     assert_eq!(app.list(RunFilter::default()).await, std::slice::from_ref(&sound));

@@ -15,7 +15,7 @@ async fn a_call_says_what_it_is_doing_and_what_can_be_done_to_it() {
     let (run, call) = (app.work(&server).await, script.next("tools/call").await);
     let sent = app.detail(&run).await.summary;
     assert_eq!((sent.activity, sent.actions), (None, vec![Cancel, SaveCall]));
-    assert!(sent.harmed_by_quit);
+    assert_eq!(app.harmed_by_quit().await, [(run.clone(), QuitEffect::Interrupted)]);
 
     call.progress(1, "Copying\nrows");
     let working = app.until(&run, "progress", |it| it.progress.is_some()).await;
@@ -35,14 +35,17 @@ async fn a_call_says_what_it_is_doing_and_what_can_be_done_to_it() {
     app.ends(&run, RunState::Completed).await;
     let ended = app.detail(&run).await.summary;
     assert_eq!(ended.activity.unwrap(), "All copied");
-    assert_eq!((ended.actions, ended.harmed_by_quit), (vec![RunAgain, SaveCall, Delete], false));
+    assert_eq!(ended.actions, [RunAgain, SaveCall, Delete]);
+    assert_eq!(app.harmed_by_quit().await, []);
 }
 
 #[tokio::test]
 async fn a_task_offers_the_next_step_from_its_hold_to_its_end() {
     let (app, _script, server, run) = following(Script::http(Era::Modern).await).await;
     let working = app.detail(&run).await.summary;
-    assert_eq!((working.actions, working.harmed_by_quit), (vec![Cancel, HandOff, SaveCall], false));
+    assert_eq!(working.actions, [Cancel, HandOff, SaveCall]);
+    let preview: QuitPreview = app.ask(Command::PreviewQuit).await;
+    assert_eq!(preview, QuitPreview { harmed: Vec::new(), resuming: 1 });
 
     let moved = Script::http(Era::Modern).await;
     app.edit(&server, |settings| settings.transport = moved.transport.clone()).await;

@@ -9,7 +9,7 @@ use zbus::zvariant::Value;
 use zbus::{Connection, Proxy};
 
 use super::Notice;
-use crate::desktop::shell::{Cue, Shell};
+use crate::desktop::shell::{PageRequest, Shell};
 
 const SERVICE: &str = "org.freedesktop.Notifications";
 const OBJECT: &str = "/org/freedesktop/Notifications";
@@ -27,7 +27,7 @@ pub struct Notifier {
 
 /// Our notifications on the screen, each with what it opens.
 #[derive(Clone, Default)]
-struct Shown(Arc<Mutex<HashMap<u32, Cue>>>);
+struct Shown(Arc<Mutex<HashMap<u32, PageRequest>>>);
 
 impl Notifier {
     pub fn new(shell: Shell) -> Self {
@@ -41,8 +41,8 @@ impl Notifier {
     }
 
     /// Takes the notification that opens this off the screen, if it is still there.
-    pub async fn withdraw(&self, cue: &Cue) {
-        let id = self.shown.lock().iter().find(|(_, shown)| *shown == cue).map(|(id, _)| *id);
+    pub async fn withdraw(&self, request: &PageRequest) {
+        let id = self.shown.lock().iter().find(|(_, shown)| *shown == request).map(|(id, _)| *id);
         if let (Some(service), Some(id)) = (&self.service, id)
             && let Err(cause) = service.call_method("CloseNotification", &id).await
         {
@@ -50,7 +50,7 @@ impl Notifier {
         }
     }
 
-    async fn try_post(&mut self, Notice { title, mut body, cue }: Notice) -> zbus::Result<()> {
+    async fn try_post(&mut self, Notice { title, mut body, request }: Notice) -> zbus::Result<()> {
         let service = self.service().await?;
         let abilities: Vec<String> = service.call("GetCapabilities", &()).await?;
         if abilities.iter().any(|ability| ability == "body-markup") {
@@ -68,7 +68,7 @@ impl Notifier {
             SERVICES_OWN_TIMEOUT,
         );
         let id = service.call("Notify", &notification).await?;
-        self.shown.lock().insert(id, cue);
+        self.shown.lock().insert(id, request);
         Ok(())
     }
 
@@ -89,8 +89,8 @@ async fn hear_clicks(mut signals: SignalStream<'static>, shown: Shown, shell: Sh
         match header.member().map(|name| name.as_str()) {
             Some("ActionInvoked") => {
                 let Ok((id, _)) = body.deserialize::<(u32, &str)>() else { continue };
-                if let Some(cue) = shown.lock().get(&id).cloned() {
-                    tokio::spawn(shell.clone().bring_up(Some(cue)));
+                if let Some(request) = shown.lock().get(&id).cloned() {
+                    tokio::spawn(shell.clone().bring_up(Some(request)));
                 }
             }
             Some("NotificationClosed") => {
@@ -103,7 +103,7 @@ async fn hear_clicks(mut signals: SignalStream<'static>, shown: Shown, shell: Sh
 }
 
 impl Shown {
-    fn lock(&self) -> MutexGuard<'_, HashMap<u32, Cue>> {
+    fn lock(&self) -> MutexGuard<'_, HashMap<u32, PageRequest>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

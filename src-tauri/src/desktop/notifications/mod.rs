@@ -18,7 +18,7 @@ use freedesktop::Notifier;
 use native::Notifier;
 
 use super::live::{self, Live, Need};
-use super::shell::{Cue, Shell};
+use super::shell::{PageRequest, Shell};
 
 /// Whoever started a shorter run has probably not turned away.
 const LONG_RUN: Millis = Millis::seconds(10);
@@ -34,7 +34,7 @@ pub struct Notice {
     pub body: String,
     /// What a click opens.
     #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux reports a click"))]
-    pub cue: Cue,
+    pub request: PageRequest,
 }
 
 /// `window_opens` says that the person is about to see whatever is waiting already.
@@ -48,8 +48,8 @@ pub async fn keep_posting(shell: Shell, window_opens: bool) {
         let ended = ending(&live.apply(update)).filter(|_| !is_seen);
         let (stale, fresh) = announced.catch_up(live.needs(), is_seen);
         let posting = async {
-            for cue in &stale {
-                notifier.withdraw(cue).await;
+            for request in &stale {
+                notifier.withdraw(request).await;
             }
             for notice in fresh.into_iter().chain(ended) {
                 notifier.post(notice).await;
@@ -66,31 +66,32 @@ pub async fn keep_posting(shell: Shell, window_opens: bool) {
 /// could change between their reading it and their click.
 #[derive(Default)]
 struct Announced {
-    known: BTreeSet<Cue>,
+    known: BTreeSet<PageRequest>,
     /// Those with a notification of their own.
-    apart: BTreeSet<Cue>,
+    apart: BTreeSet<PageRequest>,
     /// Those that share the one which opens the list.
-    together: BTreeSet<Cue>,
+    together: BTreeSet<PageRequest>,
 }
 
 impl Announced {
-    /// Returns the cues of the notifications to withdraw, and those to post after that.
-    fn catch_up(&mut self, mut needs: Vec<Need>, is_seen: bool) -> (Vec<Cue>, Vec<Notice>) {
-        let waiting: BTreeSet<_> = needs.iter().map(|need| need.cue.clone()).collect();
-        let mut stale: Vec<_> = self.apart.extract_if(.., |cue| !waiting.contains(cue)).collect();
+    /// Returns what the notifications to withdraw would open, and those to post after that.
+    fn catch_up(&mut self, mut needs: Vec<Need>, is_seen: bool) -> (Vec<PageRequest>, Vec<Notice>) {
+        let waiting: BTreeSet<_> = needs.iter().map(|need| need.request.clone()).collect();
+        let mut stale: Vec<_> =
+            self.apart.extract_if(.., |request| !waiting.contains(request)).collect();
         let had_shared = !self.together.is_empty();
-        self.together.retain(|cue| waiting.contains(cue));
-        needs.retain(|need| !is_seen && !self.known.contains(&need.cue));
+        self.together.retain(|request| waiting.contains(request));
+        needs.retain(|need| !is_seen && !self.known.contains(&need.request));
         self.known = waiting;
 
         let others = needs.split_off(needs.len().min(MOST_APART - self.apart.len()));
-        self.apart.extend(needs.iter().map(|need| need.cue.clone()));
+        self.apart.extend(needs.iter().map(|need| need.request.clone()));
         let mut fresh: Vec<_> = needs.into_iter().map(Notice::of).collect();
         if had_shared && (self.together.is_empty() || !others.is_empty()) {
-            stale.push(Cue::ShowNeedsYou);
+            stale.push(PageRequest::ShowNeedsYou);
         }
         if !others.is_empty() {
-            self.together.extend(others.into_iter().map(|need| need.cue));
+            self.together.extend(others.into_iter().map(|need| need.request));
             fresh.push(Notice::of_several(self.together.len()));
         }
         (stale, fresh)
@@ -98,13 +99,17 @@ impl Announced {
 }
 
 impl Notice {
-    fn of(Need { title, text, cue }: Need) -> Self {
-        Self { title, body: live::plain(&text, LONGEST_BODY), cue }
+    fn of(Need { title, text, request }: Need) -> Self {
+        Self { title, body: live::plain(&text, LONGEST_BODY), request }
     }
 
     fn of_several(count: usize) -> Self {
         let title = format!("{count} more {} you", if count == 1 { "needs" } else { "need" });
-        Self { title, body: "See Needs you in Taskwatch.".to_owned(), cue: Cue::ShowNeedsYou }
+        Self {
+            title,
+            body: "See Needs you in Taskwatch.".to_owned(),
+            request: PageRequest::ShowNeedsYou,
+        }
     }
 }
 
@@ -129,7 +134,7 @@ fn ending(ended: &[RunSummary]) -> Option<Notice> {
         Some(Notice {
             title: format!("{} {verb}{doubt}", live::name(run)),
             body: said.map(|text| live::plain(text, LONGEST_BODY)).unwrap_or_default(),
-            cue: Cue::ShowRun { run: run.id.clone() },
+            request: PageRequest::ShowRun { run: run.id.clone() },
         })
     });
     Some(with_others(notices.next()?, notices.count()))

@@ -4,7 +4,7 @@
 use notify_rust::Notification;
 
 use super::Notice;
-use crate::desktop::shell::{Cue, Shell};
+use crate::desktop::shell::{PageRequest, Shell};
 
 pub struct Notifier;
 
@@ -21,5 +21,5 @@ impl Notifier {
         });
     }
 
-    pub async fn withdraw(&self, _: &Cue) {}
+    pub async fn withdraw(&self, _: &PageRequest) {}
 }

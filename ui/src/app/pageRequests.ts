@@ -1,37 +1,38 @@
 // Shows what a click on a notification or in the tray asked for, and no other question.
 
-import { type Cue, listenForCues } from "../backend";
+import { listenForPageRequests, type PageRequest } from "../backend";
 import { useEngine } from "../state/engine";
 import { closeDialog, selectRun, showView } from "../state/navigation";
 import { notify, notifyFailure } from "../state/notices";
 import { putOff, showInput } from "../state/questions";
 import { askToQuit, stopAsking } from "../state/quit";
 
-export function followCues(): Promise<void> {
-  return listenForCues(takeCue).catch(notifyFailure);
+export function followPageRequests(): Promise<void> {
+  return listenForPageRequests(takePageRequest).catch(notifyFailure);
 }
 
 /** The click may have opened the window, whose page does not yet know what is waiting. */
-export function takeCue(cue: Cue) {
-  if (useEngine.getState().snapshots > 0) return show(cue);
+export function takePageRequest(request: PageRequest) {
+  if (useEngine.getState().snapshots > 0) return show(request);
   const stopWaiting = useEngine.subscribe(({ snapshots }) => {
     if (snapshots === 0) return;
     stopWaiting();
-    show(cue);
+    show(request);
   });
 }
 
-function show(cue: Cue) {
-  if (cue.type === "confirmQuit") return askToQuit();
+function show(request: PageRequest) {
+  if (request.type === "confirmQuit") return askToQuit();
   stopAsking();
   putOff();
-  const run = "run" in cue ? cue.run : null;
+  const run = "run" in request ? request.run : null;
   showView({ type: run === null ? "needsYou" : "all" });
   if (run !== null) selectRun(run);
 
-  if (cue.type === "showQuestion") {
+  if (request.type === "showQuestion") {
     // It opens above any other dialog, which keeps what was typed into it.
-    if (useEngine.getState().inputs.some(({ id }) => id === cue.input)) return showInput(cue.input);
+    if (useEngine.getState().inputs.some(({ id }) => id === request.input))
+      return showInput(request.input);
     notify("That question has already been answered or withdrawn.");
   }
   closeDialog();

@@ -5,7 +5,7 @@ import { openDialog, useNavigation } from "../state/navigation";
 import { useNotices } from "../state/notices";
 import { noteClosedInputs, showInput, showNextInput, useQueue } from "../state/questions";
 import { anInput, anUpdate } from "../testing/samples";
-import { takeCue } from "./cues";
+import { takePageRequest } from "./pageRequests";
 
 beforeEach(() => {
   useEngine.setState(useEngine.getInitialState());
@@ -26,13 +26,13 @@ function onScreen() {
 }
 
 test("a click that opened the window shows its question, and not the oldest", () => {
-  takeCue({ type: "showQuestion", input: "staging", run: "run" });
+  takePageRequest({ type: "showQuestion", input: "staging", run: "run" });
   arrive(0, "production", "staging");
   expect(onScreen()).toBe("staging");
 });
 
 test("a click on a question that has closed says so, and shows no other", () => {
-  takeCue({ type: "showQuestion", input: "staging", run: "run" });
+  takePageRequest({ type: "showQuestion", input: "staging", run: "run" });
   arrive(0, "production");
   expect(onScreen()).toBeNull();
   expect(useNavigation.getState().run).toBe("run");
@@ -45,7 +45,7 @@ test("a click on a run closes every dialog, until a new question comes", () => {
   arrive(0, "production");
   showInput("production");
   openDialog({ type: "settings" });
-  takeCue({ type: "showRun", run: "failed" });
+  takePageRequest({ type: "showRun", run: "failed" });
   expect(onScreen()).toBeNull();
   expect(useNavigation.getState()).toMatchObject({ run: "failed", dialog: null });
   arrive(1, "staging");
@@ -55,7 +55,7 @@ test("a click on a run closes every dialog, until a new question comes", () => {
 test("a click on a question leaves the dialog beneath it open", () => {
   arrive(0, "production", "staging");
   openDialog({ type: "server" });
-  takeCue({ type: "showQuestion", input: "staging", run: null });
+  takePageRequest({ type: "showQuestion", input: "staging", run: null });
   expect(onScreen()).toBe("staging");
   expect(useNavigation.getState().dialog).toEqual({ type: "server" });
 });
