@@ -2,11 +2,12 @@
 
 import { Agent } from "../harness/agent.ts";
 import { complete, cpuTime, scoped } from "../harness/processes.ts";
-import { repeat } from "../harness/samples.ts";
+import { median, repeat } from "../harness/samples.ts";
 import type { Line, Row } from "../harness/table.ts";
 import { BINARY, envOf, folderWith, startHost } from "../harness/taskwatch.ts";
 
-const CALLING_TIME = 3000;
+const TURNS = 9;
+const CALLS_PER_TURN = 200;
 const WARM_UP_CALLS = 20;
 
 type Case = {
@@ -44,21 +45,25 @@ const CASES: Case[] = [
 
 export const scale: Row = async () => {
   const lines: Line[] = [];
-  for (const one of CASES) {
-    const few = await scoped(() => cpuPerCall(one, one.count / 10));
-    lines.push({
-      work: `CPU of an agent's call with ${one.count} ${one.name}`,
-      unit: "ms",
-      figure: await scoped(() => cpuPerCall(one, one.count)),
-      baseline: ["A tenth as many", few],
-      target: "≤ 1.2×",
-    });
-  }
+  for (const one of CASES) lines.push(await scoped(() => compare(one)));
   return lines;
 };
 
-/** Of the host and all its proxies. */
-async function cpuPerCall({ add, call }: Case, count: number): Promise<number> {
+async function compare(one: Case): Promise<Line> {
+  const [few, many] = [await setUp(one, one.count / 10), await setUp(one, one.count)];
+  // They take turns, since the machine's speed drifts by more than the target allows.
+  const times = await repeat(TURNS, async () => ({ few: await few(), many: await many() }));
+  return {
+    work: `CPU of an agent's call with ${one.count} ${one.name}`,
+    unit: "ms",
+    figure: median(times.map((it) => it.many)),
+    baseline: ["A tenth as many", median(times.map((it) => it.few))],
+    target: "≤ 1.2×",
+  };
+}
+
+/** Gives a function that measures the CPU time of one call, in the host and all its proxies. */
+async function setUp({ add, call }: Case, count: number): Promise<() => Promise<number>> {
   const folder = await folderWith();
   const host = await startHost(folder);
   const agent = await Agent.throughProxy(folder);
@@ -69,8 +74,9 @@ async function cpuPerCall({ add, call }: Case, count: number): Promise<number> {
   }
   await repeat(WARM_UP_CALLS, () => call(agent));
 
-  const [before, since] = [cpuTime(processes), performance.now()];
-  let calls = 0;
-  for (; performance.now() - since < CALLING_TIME; calls += 1) await call(agent);
-  return (cpuTime(processes) - before) / calls;
+  return async () => {
+    const before = cpuTime(processes);
+    await repeat(CALLS_PER_TURN, () => call(agent));
+    return (cpuTime(processes) - before) / CALLS_PER_TURN;
+  };
 }
