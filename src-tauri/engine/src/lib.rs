@@ -54,7 +54,8 @@ impl Engine {
             return Box::pin(commands::execute(&self.0, command)).await;
         }
         let parts = self.0.clone();
-        let executing = tokio::spawn(async move { commands::execute(&parts, command).await });
+        let executing =
+            workers::spawn_boxed(async move { commands::execute(&parts, command).await });
         executing.await.map_err(|cause| Error::internal(&cause))?
     }
 

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use futures::channel::oneshot;
 use tokio::runtime::Handle;
+use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -53,7 +54,8 @@ impl Workers {
 
     /// For a best-effort message about something that has ended. A quit gives it a moment.
     pub fn spawn_final_message(&self, work: impl Future<Output = ()> + Send + 'static) {
-        let work = self.quitting.clone().run_until_cancelled_owned(work);
+        // Boxed for the same reason as in `spawn_boxed`.
+        let work = self.quitting.clone().run_until_cancelled_owned(Box::pin(work));
         self.final_messages.spawn_on(work, &self.runtime);
     }
 
@@ -70,6 +72,14 @@ impl Workers {
         self.awaited.close();
         self.awaited.wait().await;
     }
+}
+
+/// For work that starts often and has a large future. Tokio's tasks are over-aligned, and glibc 2.36
+/// does not reuse the holes that such blocks leave, so the future gets an ordinary block of its own.
+pub fn spawn_boxed<T: Send + 'static>(
+    work: impl Future<Output = T> + Send + 'static,
+) -> JoinHandle<T> {
+    tokio::spawn(Box::pin(work))
 }
 
 pub async fn blocking<T: Send + 'static>(

@@ -20,7 +20,7 @@ use crate::lifecycle::{Effect, Happening, Machine, Now, Order, Save, Step};
 use crate::model::{Error, EventKind, InputId, Millis, Result, Run, RunId};
 use crate::servers::write_json_file;
 use crate::store::Change;
-use crate::workers::blocking;
+use crate::workers::{blocking, spawn_boxed};
 
 const RETRY_SAVE: Duration = Duration::from_secs(1);
 /// How many waiting messages are taken in before a save, so that a flood shares its writes.
@@ -296,7 +296,7 @@ impl Driver {
             let happening = performed.unwrap_or(Happening::Crashed);
             deliver(&mailbox, Message::Happened(Box::new(happening)));
         };
-        self.under_way.insert(kind, AbortOnDropHandle::new(tokio::spawn(work.in_current_span())));
+        self.under_way.insert(kind, AbortOnDropHandle::new(spawn_boxed(work.in_current_span())));
     }
 
     /// Abandons what is under way, and sends the run's final messages without waiting for them.
