@@ -19,7 +19,7 @@ type Page = {
   oldest?: RunSummary;
   /** On the first page of a search, the live runs that it found. */
   live: Pick<RunSummary, "id">[];
-  /** On the first page, the store's ended runs from before it. Some may have been deleted. */
+  /** On the first page, the store's earlier ended runs that it lacks. Some may have been deleted. */
   replaces?: Settled;
 };
 
@@ -51,8 +51,14 @@ async function readPage(filter: RunFilter, before: RunId | null): Promise<Page> 
     ended,
     oldest: ended[PAGE - 1],
     live: live.map(({ id }) => ({ id })),
-    replaces: isFirst ? settled : undefined,
+    replaces: isFirst ? without(settled, ended) : undefined,
   };
+}
+
+function without(settled: Settled, runs: RunSummary[]): Settled {
+  const rest = new Map(settled);
+  for (const run of runs) rest.delete(run.id);
+  return rest;
 }
 
 /** The pages' runs, and those that the feed has brought since and that belong among them. */
@@ -62,8 +68,9 @@ export function endedRuns(pages: Page[], settled: Settled): RunSummary[] {
   for (const run of settled.values()) {
     if (pages[0]?.replaces?.get(run.id) === run) continue;
     const read = runs.get(run.id);
+    // Of two equal copies the store's is kept, since its row is drawn already.
     const belongs = read
-      ? run.revision > read.revision
+      ? run.revision >= read.revision
       : !oldest || run.createdAt > oldest.createdAt;
     if (belongs) runs.set(run.id, run);
   }

@@ -6,7 +6,7 @@ import { feed, WithQueries } from "../../../testing/page";
 import { aRun, aSettledRun } from "../../../testing/samples";
 import { onCommand, sent } from "../../../testing/script";
 import { EVERY_RUN } from "./filter";
-import { useRows } from "./useRows";
+import { readNewestRuns, useRows } from "./useRows";
 
 /** Newest first. The engine lists whatever the array holds at the time. */
 function aHistory(count: number): RunSummary[] {
@@ -67,6 +67,23 @@ test("a run that ends is listed without a reading, until it is deleted", async (
   noteDeletion();
   await shows(2);
   await waitFor(() => expect(useEngine.getState().settled.size).toBe(0));
+});
+
+test("the first page leaves the rows that a launch drew as they are", async () => {
+  const runs = aHistory(40);
+  onCommand("listRuns", ({ filter }) => structuredClone(runs.slice(0, filter.limit ?? undefined)));
+  await readNewestRuns();
+  const { result, shows } = list();
+  const newest = () => result.current.rows.find((row) => row.run)?.run;
+  const drawn = newest();
+  expect(drawn?.id).toBe("run-0");
+  await shows(40);
+  expect(newest()).toBe(drawn);
+
+  runs.shift();
+  noteDeletion();
+  await shows(39);
+  expect(newest()?.id).toBe("run-1");
 });
 
 test("a run that is followed again is listed once", async () => {
