@@ -63,18 +63,16 @@ function without(settled: Settled, runs: RunSummary[]): Settled {
 
 /** The pages' runs, and those that the feed has brought since and that belong among them. */
 export function endedRuns(pages: Page[], settled: Settled): RunSummary[] {
-  const runs = new Map(pages.flatMap((page) => page.ended).map((run) => [run.id, run]));
-  const oldest = pages.at(-1)?.oldest;
-  for (const run of settled.values()) {
-    if (pages[0]?.replaces?.get(run.id) === run) continue;
-    const read = runs.get(run.id);
+  const fed = new Map([...settled].filter(([id, run]) => pages[0]?.replaces?.get(id) !== run));
+  const latest = (read: RunSummary) => {
+    const known = fed.get(read.id);
+    fed.delete(read.id);
     // Of two equal copies the store's is kept, since its row is drawn already.
-    const belongs = read
-      ? run.revision >= read.revision
-      : !oldest || run.createdAt > oldest.createdAt;
-    if (belongs) runs.set(run.id, run);
-  }
-  return [...runs.values()];
+    return known && known.revision >= read.revision ? known : read;
+  };
+  const paged = pages.flatMap((page) => page.ended.map(latest));
+  const oldest = pages.at(-1)?.oldest?.createdAt ?? Number.NEGATIVE_INFINITY;
+  return paged.concat([...fed.values()].filter((run) => run.createdAt > oldest));
 }
 
 export async function listRuns(filter: RunFilter | null): Promise<RunSummary[]> {
