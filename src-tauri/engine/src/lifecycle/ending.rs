@@ -12,11 +12,11 @@ const PREVIEW_LENGTH: usize = 200;
 
 impl Machine {
     pub(super) fn complete(&mut self, result: Json) {
-        let value = result.value();
+        let value = result.abridged();
         let tool_error = value["isError"] == true;
         let schema = self.run.call.as_ref().and_then(|call| call.output_schema.as_ref());
         if let Some(schema) = schema.filter(|_| !tool_error) {
-            self.run.warnings.extend(misfit(schema, &value));
+            self.run.warnings.extend(misfit(schema, &result.value()));
         }
         self.heard();
         self.step.result = Some(result);

@@ -75,7 +75,9 @@ pub fn read(connection: &Connection, run: &RunId) -> Result<Option<Json>> {
     let first = first.query_row([&run.0], |row| <(Option<String>, String)>::try_from(row));
     let Some((key, mut text)) = first.optional()? else { return Ok(None) };
     let sql = "SELECT part FROM result_parts WHERE run = ? AND parts = ? ORDER BY position";
-    connection
-        .all(sql, params![run.0, key], |row| row.get::<_, String>(0).map(|it| text += &it))?;
+    connection.all(sql, params![run.0, key], |row| {
+        text += row.get_ref(0)?.as_str()?;
+        Ok(())
+    })?;
     Ok(Some(Json::from_stored(text)))
 }

@@ -68,7 +68,8 @@ fn add_outcome(text: &mut String, run: &Run, result: Option<&Json>) {
     if let Some(error) = run.outcome().and_then(|outcome| outcome.error.as_ref()) {
         add(text, &error.message, text.len() + LONGEST_PART);
     }
-    let (result, limit) = (result.map(Json::value).unwrap_or_default(), text.len() + LONGEST_PART);
+    let result = result.map(Json::abridged).unwrap_or_default();
+    let limit = text.len() + LONGEST_PART;
     for block in result["content"].as_array().into_iter().flatten() {
         for part in [block, &block["resource"]] {
             ["text", "uri", "name"].iter().for_each(|key| add_json(text, &part[key], limit));

@@ -26,6 +26,9 @@ const ROUTINE: [&str; 5] = [
 const MOST_AWAITED: usize = 16;
 const LARGEST_BODY: usize = 32 << 10;
 const LONGEST_STRING: usize = 8 << 10;
+/// Of a longer string only this much is masked, unless it is mostly secrets. A secret that this cut
+/// divides then lies far behind what is shown.
+const MOST_MASKED: usize = 1 << 20;
 
 pub struct FrameRecorder {
     routes: Arc<Routes>,
@@ -208,8 +211,12 @@ impl Copier<'_> {
     }
 
     /// The text is masked first, since a cut through a secret would hide it from the mask.
-    fn text(&mut self, text: &str) -> String {
-        let mut text = self.masker.text(text);
+    fn text(&mut self, whole: &str) -> String {
+        let start = &whole[..whole.floor_char_boundary(MOST_MASKED)];
+        let mut text = self.masker.text(start);
+        if start.len() < whole.len() && text.len() < MOST_MASKED / 2 {
+            text = self.masker.text(whole);
+        }
         if text.len() > LONGEST_STRING {
             text.replace_range(text.floor_char_boundary(LONGEST_STRING).., "…");
             self.shortened = true;
