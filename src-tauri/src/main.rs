@@ -12,7 +12,7 @@ use std::process::ExitCode;
 
 use desktop::{Opening, UpgradeNotice};
 use host::{Lifetime, Started, starter};
-use taskwatch_api::{Error, Result};
+use taskwatch_api::{Error, Quit, Result};
 use taskwatch_cli::{CliResult, HostCli, HostMode, Output, Status, upgrade_notes};
 use taskwatch_shared::data_dir;
 use taskwatch_socket::upgrade::{self, Progress};
@@ -102,7 +102,7 @@ async fn start_host(
 fn run_until_quit(runtime: &Runtime, started: Started, opening: Opening) -> Result<()> {
     let Started { host, window_requests, ended } = started;
     let shown = desktop::run(runtime, &host, window_requests, opening);
-    host.quit();
+    host.quit(Quit::EndWork);
     runtime.block_on(ended).map_err(|cause| Error::internal(&cause))?;
     shown
 }

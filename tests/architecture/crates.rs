@@ -4,11 +4,12 @@ use std::fs;
 use std::path::Path;
 
 /// Each crate in `src-tauri`, with those of ours that it may depend on.
-const CRATES: [(&str, &[&str]); 7] = [
+const CRATES: [(&str, &[&str]); 8] = [
     ("api", &[]),
-    ("cli", &["api", "demo", "shared", "socket"]),
+    ("cli", &["api", "demo", "keeper", "shared", "socket"]),
     ("demo", &[]),
-    ("engine", &["api", "shared"]),
+    ("engine", &["api", "keeper", "shared"]),
+    ("keeper", &["api", "shared", "socket"]),
     ("shared", &["api"]),
     ("socket", &["api", "shared"]),
     ("testkit", &[]),

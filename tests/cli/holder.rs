@@ -6,7 +6,7 @@ use std::process::Command;
 use taskwatch_testkit::{Port, Process, eventually_blocking, program, servers_dir};
 use tempfile::TempDir;
 
-use crate::support::Cli;
+use crate::support::{Cli, Pid};
 
 pub struct Holder {
     folder: TempDir,
@@ -19,6 +19,20 @@ impl Holder {
         let folder = TempDir::new().unwrap();
         cli.add_stdio(name, command(&folder));
         Self { folder, _http: None }
+    }
+
+    /// Like [`Self::stdio`], within a shell script that runs it as `"$0" "$@"`.
+    pub fn in_shell(cli: &Cli, name: &str, script: &str) -> Self {
+        let folder = TempDir::new().unwrap();
+        let (node, args) = command(&folder);
+        let before = ["-c".to_owned(), script.to_owned(), node];
+        cli.add_stdio(name, ("sh".into(), [before.as_slice(), &args].concat()));
+        Self { folder, _http: None }
+    }
+
+    /// The server's, and its shell's if it has one.
+    pub fn processes(&self) -> Vec<Pid> {
+        Pid::naming(self.folder.path())
     }
 
     /// Starts it on HTTP, and saves it under this name.

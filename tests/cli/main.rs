@@ -9,6 +9,7 @@ mod crash;
 mod holder;
 mod import;
 mod inputs;
+mod keepers;
 mod network;
 mod open_files;
 mod output;

@@ -4,10 +4,9 @@ use std::fs;
 
 use nix::sys::signal::Signal;
 use taskwatch_testkit::{Keyring, Port, eventually_blocking};
-use tempfile::TempDir;
 
-use crate::holder::{self, Holder};
-use crate::support::{Cli, Pid};
+use crate::holder::Holder;
+use crate::support::Cli;
 
 /// Waits for a line with all of these parts, and returns the whole log.
 fn logged(cli: &Cli, parts: &[&str]) -> String {
@@ -22,9 +21,9 @@ fn logged(cli: &Cli, parts: &[&str]) -> String {
 #[test]
 fn a_process_that_is_killed_is_logged_from_start_to_exit() {
     let cli = Cli::new(Keyring::Absent);
-    let _local = Holder::stdio(&cli, "local");
+    let local = Holder::stdio(&cli, "local");
     cli.run(&["run", "local", "task"]).exits(0);
-    let [server] = Pid::descendants_of(cli.host().id)[..] else { panic!("not one server") };
+    let [server] = local.processes()[..] else { panic!("not one server") };
     let pid = format!("pid={}", server.id);
     logged(&cli, &["started a server's process", "session=", &pid]);
     logged(&cli, &["connected", "session=", "2025-11-25"]);
@@ -38,10 +37,8 @@ fn a_process_that_is_killed_is_logged_from_start_to_exit() {
 
 #[test]
 fn a_process_that_has_to_be_ended_is_logged_with_its_signal() {
-    let (cli, folder) = (Cli::new(Keyring::Absent), TempDir::new().unwrap());
-    let (node, args) = holder::command(&folder);
-    let script = ["-c", "\"$0\" \"$@\"; exec sleep 600", &node].map(String::from);
-    cli.add_stdio("local", ("sh".into(), [script.as_slice(), &args].concat()));
+    let cli = Cli::new(Keyring::Absent);
+    let _local = Holder::in_shell(&cli, "local", r#""$0" "$@"; exec sleep 600"#);
     cli.run(&["run", "local", "task"]).exits(0);
     cli.run(&["quit"]).exits(0);
     for event in ["ending a server's process", "sent SIGTERM", "exited (signal: 15"] {

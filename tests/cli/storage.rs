@@ -1,7 +1,7 @@
 //! What commands say when the database cannot be written, or a row of it cannot be read.
 
 use rusqlite::Connection;
-use serde_json::json;
+use serde_json::{Value, json};
 use taskwatch_testkit::Keyring;
 
 use crate::holder::Holder;
@@ -20,13 +20,24 @@ fn block_writes(cli: &Cli) -> Connection {
     connection
 }
 
-#[test]
-fn show_and_quit_name_a_result_that_could_not_be_saved() {
+#[tokio::test]
+async fn show_and_quit_name_a_result_that_could_not_be_saved() {
     let cli = Cli::new(Keyring::Absent);
-    let holder = Holder::stdio(&cli, "local");
-    let run = cli.detach("local", "hold", "{}");
+    let holder = Holder::http(&cli, "held").await;
+    assert_eq!(state_after_an_unsaved_result(&cli, &holder), "interrupted");
+}
+
+#[test]
+fn a_stdio_result_that_could_not_be_saved_is_left_in_the_spool_for_the_next_start() {
+    let cli = Cli::new(Keyring::Absent);
+    let holder = Holder::stdio(&cli, "held");
+    assert_eq!(state_after_an_unsaved_result(&cli, &holder), "completed");
+}
+
+fn state_after_an_unsaved_result(cli: &Cli, holder: &Holder) -> Value {
+    let run = cli.detach("held", "hold", "{}");
     holder.wait_until_holding(1);
-    let blocked = block_writes(&cli);
+    let blocked = block_writes(cli);
 
     holder.answer(1);
 
@@ -36,8 +47,9 @@ fn show_and_quit_name_a_result_that_could_not_be_saved() {
     let quit = cli.run(&["quit", "--json"]).exits(0).says(&fault).json();
     assert!(quit["unsaved"][0].as_str().unwrap().contains("taskwatch.db"), "{quit}");
     drop(blocked);
-    assert_eq!(cli.json(&["show", &run])["state"], "interrupted");
+    let state = cli.json(&["show", &run])["state"].take();
     assert_eq!(cli.json(&["quit"])["unsaved"], json!([]));
+    state
 }
 
 #[tokio::test]

@@ -1,14 +1,12 @@
 //! The two programs: what each links, and how each finds the other.
 
-use std::fs;
 use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use taskwatch_testkit::Keyring;
-use tempfile::TempDir;
 
-use crate::support::{BINARY, Cli, HOST_BINARY, Running};
+use crate::support::{BINARY, Cli, HOST_BINARY, Installed, Running};
 
 /// The C runtime, which every Rust program links.
 const BASIC_LIBRARIES: [&str; 9] = [
@@ -31,19 +29,6 @@ fn libraries_beyond_the_basic(program: &str) -> Vec<String> {
     names.filter(|name| !is_basic(name)).map(str::to_owned).collect()
 }
 
-/// A folder that has these programs and no others.
-fn install(programs: &[&str]) -> TempDir {
-    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-    for program in programs.iter().map(Path::new) {
-        fs::hard_link(program, folder.path().join(program.file_name().unwrap())).unwrap();
-    }
-    folder
-}
-
-fn spawn(cli: &Cli, program: PathBuf, args: &[&str]) -> Running {
-    Running::spawn(cli.program(program.to_str().unwrap()).args(args))
-}
-
 #[test]
 fn only_the_host_links_a_gui_library() {
     assert_eq!(libraries_beyond_the_basic(BINARY), [""; 0]);
@@ -63,21 +48,22 @@ fn serve_becomes_the_host_in_the_same_process() {
 
 #[test]
 fn each_finds_the_other_through_a_link() {
-    let (cli, installed) = (Cli::new(Keyring::Absent), install(&[BINARY, HOST_BINARY]));
+    let (cli, installed) = (Cli::new(Keyring::Absent), Installed::new(&[BINARY, HOST_BINARY]));
     let link = cli.home().join("tw");
-    symlink(installed.path().join("taskwatch"), &link).unwrap();
+    symlink(installed.path("taskwatch"), &link).unwrap();
 
-    spawn(&cli, link, &["server", "add", "sample", "--sample"]).finish().exits(0);
+    let mut add = cli.program(link.to_str().unwrap());
+    Running::spawn(add.args(["server", "add", "sample", "--sample"])).finish().exits(0);
 
-    assert!(cli.host().runs(&installed.path().join("taskwatch-host")));
+    assert!(cli.host().runs(&installed.path("taskwatch-host")));
     cli.run(&["run", "sample", "backfill", "--args", r#"{"seconds": 0}"#]).exits(0);
 }
 
 #[test]
 fn a_missing_host_is_named_with_the_remedy() {
-    let (cli, installed) = (Cli::new(Keyring::Absent), install(&[BINARY]));
-    let run = |args: &[&str]| spawn(&cli, installed.path().join("taskwatch"), args).finish();
-    let missing = format!("{}/taskwatch-host is missing", installed.path().display());
+    let (cli, installed) = (Cli::new(Keyring::Absent), Installed::new(&[BINARY]));
+    let run = |args: &[&str]| installed.spawn(&cli, "taskwatch", args).finish();
+    let missing = format!("{} is missing", installed.path("taskwatch-host").display());
 
     for args in [&["--json"][..], &["--json", "serve"], &["--json", "list"]] {
         let failed = run(args).exits(1).says(&missing).says("Install it again").json();
@@ -89,10 +75,10 @@ fn a_missing_host_is_named_with_the_remedy() {
 
 #[test]
 fn a_missing_command_is_named_with_the_remedy() {
-    let (cli, installed) = (Cli::new(Keyring::Absent), install(&[HOST_BINARY]));
-    let missing = format!("{}/taskwatch is missing", installed.path().display());
+    let (cli, installed) = (Cli::new(Keyring::Absent), Installed::new(&[HOST_BINARY]));
+    let missing = format!("{} is missing", installed.path("taskwatch").display());
 
-    let serving = spawn(&cli, installed.path().join("taskwatch-host"), &["serve"]);
+    let serving = installed.spawn(&cli, "taskwatch-host", &["serve"]);
 
     serving.finish().exits(1).says(&missing).says("Install it again");
 }

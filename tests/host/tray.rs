@@ -30,8 +30,8 @@ async fn the_tray_counts_runs_leads_to_each_and_asks_before_a_harmful_quit() {
     app.find("h1", "backfill").await;
 
     tray.click("Quit Taskwatch").await;
-    app.wait_for_text("1 run would not survive it").await;
-    app.click("Keep running").await;
+    app.wait_for_text("1 run can keep running for up to 24 hours").await;
+    app.click("Stay open").await;
 
     cli.json(&["cancel", &call]);
     tray.wait_for("Nothing is running").await;

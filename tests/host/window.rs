@@ -97,26 +97,32 @@ async fn a_launch_raises_the_window_and_a_signal_ends_it_cleanly() {
 }
 
 #[tokio::test]
-async fn quit_first_lists_the_runs_that_would_not_survive_it() {
+async fn quit_first_lists_the_runs_at_work_and_keeps_or_ends_them_as_asked() {
     let desktop = Desktop::start().await;
     let app = desktop.launch().await;
     let cli = Cli::beside(&desktop);
     cli.add_sample();
     let run = cli.detach("sample", "backfill", r#"{"seconds": 600}"#);
     app.wait_for_text("of 50000 rows").await;
-    let (host, children) = (cli.host(), Pid::descendants_of(app.pid()));
+    let (host, mut children) = (cli.host(), Pid::descendants_of(app.pid()));
 
     app.click("Quit").await;
-    app.wait_for_text("backfill on sample seconds 600 Interrupted, and may still take effect")
-        .await;
-    app.click("Keep running").await;
+    app.wait_for_text("backfill on sample seconds 600 If you end it: interrupted").await;
+    app.click("Stay open").await;
     assert_eq!(cli.json(&["show", &run])["state"], "working");
 
     app.click("Quit").await;
     // The click has no reply if the window goes first.
-    app.find("button", "Quit Taskwatch").await.click().await.ok();
+    app.find("button", "Quit and keep work").await.click().await.ok();
+    eventually_blocking("the host to end", || !host.is_running());
+    let app = desktop.launch().await;
+    app.wait_for_text("Resumed 1 run: 1 is live.").await;
+    children.extend(Pid::descendants_of(app.pid()).into_iter().chain([cli.host()]));
 
-    eventually_blocking("all to end", || !children.iter().chain([&host]).any(|it| it.is_running()));
+    app.click("Quit").await;
+    app.find("button", "Quit and end work").await.click().await.ok();
+
+    eventually_blocking("all to end", || !children.iter().any(|it| it.is_running()));
     assert_eq!(cli.json(&["show", &run])["state"], "interrupted");
 }
 

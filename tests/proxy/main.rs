@@ -32,4 +32,5 @@ mod starting;
 mod tasks;
 mod unchanged;
 mod unreadable;
+mod upgrade;
 mod wire;

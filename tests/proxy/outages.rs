@@ -10,7 +10,8 @@ use crate::wire::Wire;
 
 in_both_eras!(
     a_task_during_which_the_host_is_killed_is_still_delivered,
-    a_plain_call_during_which_the_host_is_killed_has_an_unknown_outcome,
+    a_plain_call_on_stdio_is_delivered_through_a_kill_and_a_quit_that_keeps_work,
+    a_plain_call_whose_server_dies_with_the_host_has_an_unknown_outcome,
     a_quit_is_not_undone_and_the_next_start_mends_it,
     a_server_that_cannot_be_had_is_named_to_the_agent_and_on_stderr,
 );
@@ -30,13 +31,48 @@ async fn a_task_during_which_the_host_is_killed_is_still_delivered(era: Era) {
     assert_eq!(server.calls(), [Gate::TOOL]);
 }
 
-async fn a_plain_call_during_which_the_host_is_killed_has_an_unknown_outcome(era: Era) {
+async fn a_plain_call_on_stdio_is_delivered_through_a_kill_and_a_quit_that_keeps_work(era: Era) {
+    let (cli, stranger) = Stranger::new(Era::Legacy, &[]);
+    let agent = Agent::start(&cli, era, Stranger::NAME);
+    let (server, call) = (Stranger::process(&agent), agent.call("wait", json!({})));
+    eventually_blocking("the call", || stranger.frames("tools/call").len() == 2);
+    let handshakes = stranger.frames("initialize").len();
+
+    cli.kill_host();
+    cli.host();
+    cli.json(&["quit", "--keep-work"]);
+    stranger.finish_task();
+    assert_eq!(cli.json(&["quit", "--keep-work"])["wasRunning"], false);
+    let _serving = cli.spawn(&["serve"]);
+
+    assert_eq!(call.text(), r#""waited""#);
+    assert_eq!(Stranger::process(&agent), server);
+    assert_eq!(stranger.frames("initialize").len(), handshakes);
+}
+
+#[test]
+fn a_call_that_waits_for_kept_work_hears_when_that_is_ended() {
+    let (cli, stranger) = Stranger::new(Era::Legacy, &[]);
+    let agent = Agent::start(&cli, Era::Legacy, Stranger::NAME);
+    let call = agent.call("hang", json!({}));
+    stranger.wait_for("tools/call");
+    cli.json(&["quit", "--keep-work"]);
+
+    cli.json(&["quit"]);
+
+    assert_says(&call.error(), "outcome of this call is unknown. Taskwatch was quit.");
+}
+
+async fn a_plain_call_whose_server_dies_with_the_host_has_an_unknown_outcome(era: Era) {
     let (cli, stranger) = Stranger::new(Era::Legacy, &[]);
     let agent = Agent::start(&cli, era, Stranger::NAME);
     let call = agent.call("hang", json!({}));
     stranger.wait_for("tools/call");
 
-    cli.kill_host();
+    let host = cli.host();
+    host.signal(Signal::SIGSTOP);
+    let all = Pid::descendants_of(host.id).into_iter().chain([host]);
+    all.for_each(|process| process.signal(Signal::SIGKILL));
 
     assert_says(&call.error(), "The outcome of this call is unknown.");
     assert_eq!(call.error()["data"], json!({ "outcome": "unknown", "run": cli.newest_run() }));

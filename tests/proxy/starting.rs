@@ -88,6 +88,6 @@ fn a_probe_that_the_agent_has_given_up_gets_no_late_reply() {
 
     assert_eq!(wire.reply(2)["result"]["protocolVersion"], Era::Legacy.protocol());
     wire.send(&[json!({ "jsonrpc": "2.0", "id": 3, "method": "tools/list" })]);
-    assert_eq!(tool_count(&wire.reply(3)["result"]), 8);
+    assert_eq!(tool_count(&wire.reply(3)["result"]), 9);
     assert_eq!(wire.frames().len(), 2);
 }

@@ -44,10 +44,11 @@ async def deploy(version: str, ctx: Context) -> str | InputRequiredResult:
 
 @server.tool(task=TASK)
 async def wait_for_file(path: str, ctx: Context) -> str:
-    """Work until a file exists."""
+    """Work until a file exists, and leave one beside it that says so."""
     await ctx.report_progress(0, message=f"Waiting for {path}")
     while not Path(path).exists():
         await asyncio.sleep(0.05)
+    Path(f"{path}.found").touch()
     return f"Found {path}"
 
 
@@ -121,7 +122,7 @@ def require_sign_in(port: int, token_seconds: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--port", type=int, required=True)
+    parser.add_argument("--port", type=int, help="without it, serve stdio")
     parser.add_argument(
         "--redis", default="memory://", metavar="URL", help="where tasks are kept"
     )
@@ -144,7 +145,11 @@ def main() -> None:
     # Work that a killed server left behind otherwise waits five minutes for a worker.
     redelivery = timedelta(seconds=3)
     server.add_extension(TasksExtension(url=args.redis, redelivery_timeout=redelivery))
-    server.run("http", host="127.0.0.1", port=args.port, path="/mcp", show_banner=False)
+    if args.port is None:
+        server.run("stdio", show_banner=False)
+    else:
+        address = {"host": "127.0.0.1", "port": args.port, "path": "/mcp"}
+        server.run("http", show_banner=False, **address)
 
 
 if __name__ == "__main__":

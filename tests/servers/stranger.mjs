@@ -2,9 +2,11 @@
 //
 //   node stranger.mjs RECORD modern|legacy
 //
-// RECORD gets every frame that it receives. The legacy tool "task" works until RECORD.done exists.
+// RECORD gets every frame that it receives. The tool "wait", and the legacy tool "task", work until
+// RECORD.done exists.
 import { appendFileSync, existsSync } from "node:fs";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 
 const [record, era] = process.argv.slice(2);
 const isModern = era === "modern";
@@ -14,7 +16,7 @@ const LISTS = ["tools", "resources", "prompts"];
 const DIGITS = "[18446744073709551615,-9223372036854775807]";
 const future = { numbers: "DIGITS" };
 
-const tools = ["where", "roots", "odd", "primes", "refuse", "hang", "grow"].map((name) => ({
+const tools = ["where", "roots", "odd", "primes", "refuse", "hang", "wait", "grow"].map((name) => ({
   name,
   inputSchema: { type: "object" },
   future,
@@ -53,6 +55,11 @@ async function roots(params) {
   return text(listed.roots.map((root) => root.uri));
 }
 
+async function wait() {
+  while (!existsSync(`${record}.done`)) await sleep(20);
+  return text("waited");
+}
+
 function grow({ list }) {
   const method = `notifications/${list}/list_changed`;
   if (!isModern) send({ method });
@@ -75,6 +82,8 @@ function call(params) {
       return { content: [], structuredContent: [2, 3, 5] };
     case "refuse":
       throw { code: -31999, message: "No <b>way</b>", data: future };
+    case "wait":
+      return wait();
     case "grow":
       return grow(params.arguments);
     case "task":

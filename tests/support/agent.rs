@@ -45,11 +45,13 @@ pub struct AgentOptions {
     pub name: &'static str,
     /// With none it declares no capability at all.
     pub roots: Option<Vec<PathBuf>>,
+    /// The `taskwatch` that it starts.
+    pub proxy: PathBuf,
 }
 
 impl From<Era> for AgentOptions {
     fn from(era: Era) -> Self {
-        Self { era, name: Agent::NAME, roots: None }
+        Self { era, name: Agent::NAME, roots: None, proxy: BINARY.into() }
     }
 }
 
@@ -78,8 +80,8 @@ impl Agent {
 
     /// Does not wait for it to connect.
     pub fn launch(mut node: Command, options: AgentOptions, server: &str) -> Self {
-        let AgentOptions { era, name, roots } = options;
-        let settings = json!({ "era": era.name(), "name": name, "roots": roots, "command": BINARY, "server": server });
+        let AgentOptions { era, name, roots, proxy } = options;
+        let settings = json!({ "era": era.name(), "name": name, "roots": roots, "command": proxy, "server": server });
         node.arg(servers_dir().join("agent.mjs")).arg(settings.to_string());
         let (stdin, orders) = pipe().expect("a pipe for orders");
         let process = Process::spawn_with_stdin(&mut node, stdin.into());

@@ -158,6 +158,16 @@ impl<'desktop> Cli<'desktop> {
         })
     }
 
+    pub fn keepers(&self) -> Vec<Pid> {
+        Pid::naming(&self.data_dir.join("keepers"))
+    }
+
+    /// The keepers, and all that they have started.
+    pub fn kept_processes(&self) -> Vec<Pid> {
+        let family = |keeper: Pid| [keeper].into_iter().chain(Pid::descendants_of(keeper.id));
+        self.keepers().into_iter().flat_map(family).collect()
+    }
+
     pub fn kill_host(&self) {
         let host = self.host();
         host.signal(Signal::SIGKILL);

@@ -18,10 +18,7 @@ impl Pid {
     }
 
     pub fn descendants_of(ancestor: u32) -> Vec<Self> {
-        let all: Vec<_> = fs::read_dir("/proc")
-            .expect("/proc is readable")
-            .filter_map(|entry| with_parent(entry.ok()?.file_name().to_str()?.parse().ok()?))
-            .collect();
+        let all = all_with_parents();
         let mut found = Vec::new();
         let mut parents = vec![ancestor];
         while let Some(next) = parents.pop() {
@@ -31,6 +28,15 @@ impl Pid {
             }
         }
         found
+    }
+
+    /// Those with this path in an argument, whoever their parent is by now.
+    pub fn naming(path: &Path) -> Vec<Self> {
+        let names_it = |pid: &Self| {
+            let arguments = fs::read_to_string(format!("/proc/{}/cmdline", pid.id));
+            arguments.is_ok_and(|it| it.contains(path.to_str().unwrap()))
+        };
+        all_with_parents().into_iter().map(|(pid, _)| pid).filter(names_it).collect()
     }
 
     pub fn is_running(self) -> bool {
@@ -47,6 +53,11 @@ impl Pid {
             let _ = kill(nix::unistd::Pid::from_raw(self.id.cast_signed()), signal);
         }
     }
+}
+
+fn all_with_parents() -> Vec<(Pid, u32)> {
+    let entries = fs::read_dir("/proc").expect("/proc is readable");
+    entries.filter_map(|it| with_parent(it.ok()?.file_name().to_str()?.parse().ok()?)).collect()
 }
 
 /// A living process and its parent's id. The fields are those of proc_pid_stat(5).

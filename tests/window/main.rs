@@ -25,6 +25,7 @@ mod forms;
 mod history;
 mod import;
 mod inputs;
+mod kept_work;
 mod keyboard;
 mod load;
 mod main_job;

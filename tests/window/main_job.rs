@@ -5,41 +5,30 @@ use std::fs;
 use serde_json::Value;
 use taskwatch_testkit::{FastMcpOptions, HttpServer, eventually, filesystem_stdio};
 
-use crate::film::Film;
-use crate::support::{App, Desktop, DesktopOptions};
+use crate::support::{App, Desktop};
 
 #[tokio::test]
 async fn the_sample_release_survives_a_kill_while_its_approval_is_open() {
-    let options = DesktopOptions { screen: (1100, 720), ..Default::default() };
-    let desktop = Desktop::start_with(options).await;
-    let (app, mut film) = (desktop.launch().await, Film::of(&desktop, "main-job.gif"));
-    app.find("button", "Try the sample").await;
-    film.scene(2, "Try the sample server").await;
+    let desktop = Desktop::start().await;
+    let app = desktop.launch().await;
     app.click("Try the sample").await;
-    app.find("button", "Start run").await;
-    film.scene(2, "Start a release").await;
     app.click("Start run").await;
-    film.scene(6, "Watch it work, until it asks for approval").await;
     app.wait_for_question("Publish 2.4.0 to production?").await;
     app.wait_in(".facts", "If you quit Resumes").await;
 
     app.sigkill();
-    film.scene(2, "kill -9").await;
     let app = desktop.launch().await;
 
     app.wait_for_question("Publish 2.4.0 to production?").await;
-    app.wait_for_text("Resumed 1 task: 1 is live.").await;
-    film.scene(3, "Reopen it: the same task, the same question").await;
+    app.wait_for_text("Resumed 1 run: 1 is live.").await;
     app.choose("Channel", "Beta").await;
     app.click("Approve").await;
-    film.scene(6, "Approve, and it finishes. The tool was called once.").await;
     app.wait_for_result("Published 2.4.0 to beta, starting with 10% of users").await;
     app.click("Timeline").await;
     app.wait_in(".timeline", "Taskwatch was closed for").await;
     assert_eq!(app.text_of(".timeline").await.matches("Asked:").count(), 1);
     // The sample server makes a file for every call that it gets.
     assert_eq!(fs::read_dir(desktop.data_dir().join("sample-tasks")).unwrap().count(), 1);
-    film.finish();
 }
 
 #[tokio::test]

@@ -12,6 +12,9 @@ pub const MOST_LISTED: usize = 20_000;
 pub const MOST_OPEN_PER_RUN: usize = 100;
 pub const MOST_OPEN_PER_SERVER: usize = 5000;
 
+/// How long a stdio server that holds work stays with no host.
+pub const LONGEST_KEPT: std::time::Duration = std::time::Duration::from_secs(24 * 3600);
+
 pub const LARGEST_FILE: u64 = 64 << 20;
 pub const MOST_IMPORTED: usize = 500;
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use super::{
-    Call, Delivery, EndpointId, Hold, InputId, Json, Library, ListChange, Origin, Outcome,
+    Call, Delivery, EndpointId, Hold, InputId, Json, Library, ListChange, Millis, Origin, Outcome,
     Progress, Property, Question, RefusedQuestion, RunId, RunOptions, RunState, Scope, ServerId,
     ServerSettings, SessionId, SignIn, Task, TaskId, Timestamp,
 };
@@ -92,8 +92,10 @@ pub struct RunSummary {
     pub progress: Option<Progress>,
     pub hold: Option<Hold>,
     pub cancel_requested: bool,
-    /// `None` once it has settled.
+    /// What a quit that ends all work would do to it. `None` once it has settled.
     pub on_quit: Option<QuitEffect>,
+    /// Its work is in a stdio server that goes on through a crash, and through a quit that keeps work.
+    pub can_be_kept: bool,
     pub outcome: Option<Outcome>,
     /// It has an open input, or a hold that only the person can end.
     pub needs_person: bool,
@@ -124,7 +126,22 @@ pub enum RunAction {
     Delete,
 }
 
-/// What quitting now would do to a run.
+/// What a quit does to the stdio servers that hold work.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum Quit {
+    #[default]
+    EndWork,
+    KeepWork,
+}
+
+impl Quit {
+    pub fn ends_work(&self) -> bool {
+        *self == Self::EndWork
+    }
+}
+
+/// What a quit that ends all work would do to a run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "snake_case")]
 pub enum QuitEffect {
@@ -137,10 +154,13 @@ pub enum QuitEffect {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct QuitPreview {
-    /// Oldest first. A task that was handed off is among them while its process runs here.
+    /// Oldest first. A task that was handed off is among them while its process runs here. So is a
+    /// call between two rounds, which resumes but may need the process that asked.
     pub harmed: Vec<HarmedRun>,
     /// How many live runs would go on at the next start.
     pub resuming: u32,
+    /// For how long work that is kept goes on with no host.
+    pub kept_for: Millis,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]

@@ -43,7 +43,8 @@ pub fn run() -> Result<ExitCode> {
                 status = child.wait() => return status.map_err(|cause| Error::internal(&cause)),
                 _ = tokio::signal::ctrl_c() => {}
             }
-            taskwatch_socket::quit(&taskwatch_shared::data_dir::ensure()?).await?;
+            taskwatch_socket::quit(&taskwatch_shared::data_dir::ensure()?, Default::default())
+                .await?;
             child.wait().await.map_err(|cause| Error::internal(&cause))
         };
         let (status, (), ()) = tokio::join!(ending, pass_on(out, stdout()), pass_on(err, stderr()));

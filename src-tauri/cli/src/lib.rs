@@ -34,7 +34,8 @@ fn run(mode: Option<Mode>, output: Output) -> CliResult<ExitCode> {
         None | Some(Mode::Host(_)) => return Ok(host_program::run()?),
         Some(Mode::Client(command)) => as_client(commands::run(*command, output))?,
         Some(Mode::Proxy { server }) => as_client(proxy::serve(server).map(Result::<_>::Ok))?,
-        Some(Mode::Quit) => as_client(commands::quit(output)).map(done)?,
+        Some(Mode::Keeper { folder }) => return Ok(taskwatch_keeper::main(&folder)),
+        Some(Mode::Quit { keep_work }) => as_client(commands::quit(keep_work, output)).map(done)?,
         Some(Mode::Completions { shell }) => commands::completions(shell, output).map(done)?,
         Some(Mode::DemoServer) => serve_sample().map(done)?,
     };

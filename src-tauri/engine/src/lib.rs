@@ -26,7 +26,7 @@ mod workers;
 use std::sync::Arc;
 
 pub use feed::Subscription;
-use model::{Command, Error, Interest, Reply, Request, Result};
+use model::{Command, Error, Interest, Quit, Reply, Request, Result};
 pub use parts::Config;
 use parts::{Parts, System};
 pub use store::Migration;
@@ -40,7 +40,8 @@ impl Engine {
     /// [`model::ErrorCode::Conflict`] if another process has the folder.
     pub async fn start(config: Config) -> Result<Self> {
         mcp::raise_open_file_limit();
-        Self::start_on(config, System::real()).await
+        let system = System::real(config.keeper.clone());
+        Self::start_on(config, system).await
     }
 
     async fn start_on(config: Config, system: System) -> Result<Self> {
@@ -84,9 +85,10 @@ impl Engine {
         self.0.store.folder_gone().await;
     }
 
-    /// Ends every child process and unlocks the folder. Cancels no task and deletes no session.
+    /// Ends the stdio servers, but for those that `quit` keeps, and unlocks the folder. Cancels no
+    /// task and deletes no session.
     /// Returns a sentence for each run whose latest step could not be saved, and is lost.
-    pub async fn shutdown(&self) -> Vec<String> {
-        self.0.stop().await
+    pub async fn shutdown(&self, quit: Quit) -> Vec<String> {
+        self.0.stop(quit).await
     }
 }

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use taskwatch_keeper::Keepers;
+
 use crate::agents::{AgentCalls, Agents};
 use crate::catalog::{Catalog, SignIns};
 use crate::clock::Clock;
@@ -12,7 +14,7 @@ use crate::history::{Exports, History};
 use crate::inbox::{Drafts, Inbox};
 use crate::library::{Librarian, SavedCalls};
 use crate::mcp::{Dialer, SystemDialer};
-use crate::model::{Address, Result};
+use crate::model::{Address, Quit, Result};
 use crate::runs::{Runs, TaskReferences};
 use crate::servers::{Folders, Keyring};
 use crate::sessions::{self, Sessions};
@@ -24,6 +26,8 @@ const HEARTBEAT: Duration = Duration::from_secs(5);
 
 pub struct Config {
     pub data_dir: PathBuf,
+    /// The program and arguments that run a keeper.
+    pub keeper: (PathBuf, Vec<String>),
     /// The program and arguments that run the sample server.
     pub sample_server: Option<(PathBuf, Vec<String>)>,
     /// Told from time to time, on another thread, how far the upgrade of an older database has got.
@@ -39,12 +43,12 @@ pub struct System {
 }
 
 impl System {
-    pub fn real() -> Self {
+    pub fn real(keeper: (PathBuf, Vec<String>)) -> Self {
         Self {
             clock: Clock::system(),
             keyring: Keyring::system(),
             folders: Folders::system(),
-            dialer: Arc::new(SystemDialer),
+            dialer: Arc::new(SystemDialer { keeper }),
         }
     }
 }
@@ -78,7 +82,8 @@ macro_rules! part {
 impl Parts {
     /// Opens the store, and takes up what it holds.
     pub async fn start(config: Config, system: System) -> Result<Self> {
-        let Config { data_dir, sample_server, on_migration } = config;
+        let Config { data_dir, sample_server, on_migration, .. } = config;
+        let keepers = Keepers::of(&data_dir);
         let sample = sample_server.map(|(program, args)| {
             let home = std::path::absolute(&data_dir).unwrap_or_else(|_| data_dir.clone());
             let env = vec![("TASKWATCH_HOME".to_owned(), home.to_string_lossy().into_owned())];
@@ -86,7 +91,7 @@ impl Parts {
         });
         let report = move |step| on_migration.iter().for_each(|tell| tell(step));
         let store = blocking(move || Store::open(&data_dir, &report)).await?;
-        let parts = Self::assemble(store, sample, system);
+        let parts = Self::assemble(store, keepers, sample, system);
         parts.librarian.load().await?;
         parts.catalog.load().await?;
         parts.runs.reopen().await?;
@@ -102,7 +107,7 @@ impl Parts {
         Ok(parts)
     }
 
-    fn assemble(store: Store, sample: Option<Address>, system: System) -> Self {
+    fn assemble(store: Store, keepers: Keepers, sample: Option<Address>, system: System) -> Self {
         let System { clock, keyring, folders, dialer } = system;
         let (feed, workers) = (Feed::default(), Workers::on_current_runtime());
         let sessions = Sessions::new(sessions::Services {
@@ -113,6 +118,7 @@ impl Parts {
             keyring: keyring.clone(),
             folders: folders.clone(),
             dialer,
+            keepers,
             sample,
             observer: OnceLock::new(),
         });
@@ -143,8 +149,9 @@ impl Parts {
     }
 
     /// Returns a sentence for each run whose latest step is lost.
-    pub async fn stop(&self) -> Vec<String> {
-        self.workers.quit().await;
+    pub async fn stop(&self, quit: Quit) -> Vec<String> {
+        self.workers.quit(quit).await;
+        self.sessions.end_keepers(quit).await;
         self.store.defer(Change::Alive(self.clock.wall()));
         self.store.close().await;
         self.feed.close();

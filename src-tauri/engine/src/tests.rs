@@ -18,12 +18,17 @@ use crate::{Config, Engine};
 
 fn in_memory() -> System {
     let dialer = Arc::new(MemoryDialer::new(|_, _| Startup::Answers(Duration::ZERO)));
-    System { dialer, ..System::real() }
+    System { dialer, ..System::real(Default::default()) }
 }
 
 async fn start(folder: &TempDir, system: System) -> Engine {
     let sample_server = Some(("sample".into(), Vec::new()));
-    let config = Config { data_dir: folder.path().into(), sample_server, on_migration: None };
+    let config = Config {
+        data_dir: folder.path().into(),
+        keeper: Default::default(),
+        sample_server,
+        on_migration: None,
+    };
     Engine::start_on(config, system).await.unwrap()
 }
 
@@ -92,7 +97,7 @@ async fn a_driver_that_panics_ends_its_run_honestly_and_lets_go_of_its_session()
 async fn a_panic_while_connecting_fails_the_call_as_not_sent() {
     let dialer = Arc::new(MemoryDialer::new(|_, _| panic!("the dialer broke")));
     let folder = TempDir::new().unwrap();
-    let engine = start(&folder, System { dialer, ..System::real() }).await;
+    let engine = start(&folder, System { dialer, ..System::real(Default::default()) }).await;
     let run = call(&engine, &add(&engine, "one", &[]).await.unwrap().id).await;
 
     let (state, message) = ended(&engine, &run).await;
@@ -107,7 +112,7 @@ async fn a_root_on_a_hung_mount_holds_up_neither_the_start_nor_a_call() {
     let folder = TempDir::new().unwrap();
     let engine = start(&folder, System { folders: Folders::new(|_| true), ..in_memory() }).await;
     add(&engine, "mounted", &["/mount/saved"]).await.unwrap();
-    engine.shutdown().await;
+    engine.shutdown(Quit::EndWork).await;
     let (_unmount, mounted) = mpsc::channel::<()>();
     let mounted = Mutex::new(mounted);
     let folders = Folders::new(move |_| mounted.lock().recv().is_ok());
@@ -119,5 +124,5 @@ async fn a_root_on_a_hung_mount_holds_up_neither_the_start_nor_a_call() {
     let calling = async { until_sent(&engine, &call(&engine, &saved.id).await).await };
     let (refused, ()) = tokio::join!(add(&engine, "new", &["/mount/new"]), calling);
     assert!(refused.unwrap_err().message.contains("/mount/new did not answer within 3"));
-    engine.shutdown().await;
+    engine.shutdown(Quit::EndWork).await;
 }

@@ -1,5 +1,6 @@
 //! The engine's background work, and the order in which a quit ends it.
 
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use futures::channel::oneshot;
@@ -8,7 +9,7 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::model::{Error, Result};
+use crate::model::{Error, Quit, Result};
 
 /// How long quitting waits for cancellations that are already on their way.
 const FINAL_MESSAGES_WAIT: Duration = Duration::from_secs(2);
@@ -19,6 +20,8 @@ pub struct Workers {
     runtime: Handle,
     /// Stops drivers and closes sessions at one stroke, so that no cancellation slips out.
     quitting: CancellationToken,
+    /// Set just before `quitting` fires.
+    quit: Arc<OnceLock<Quit>>,
     awaited: TaskTracker,
     final_messages: TaskTracker,
 }
@@ -28,6 +31,7 @@ impl Workers {
         Self {
             runtime: Handle::current(),
             quitting: CancellationToken::new(),
+            quit: Arc::default(),
             awaited: TaskTracker::new(),
             final_messages: TaskTracker::new(),
         }
@@ -35,6 +39,10 @@ impl Workers {
 
     pub fn is_quitting(&self) -> bool {
         self.quitting.is_cancelled()
+    }
+
+    pub fn quitting(&self) -> Option<Quit> {
+        self.quit.get().copied()
     }
 
     /// A token that a quit fires. Firing it by hand affects nothing else.
@@ -63,11 +71,12 @@ impl Workers {
         !self.final_messages.is_empty()
     }
 
-    pub async fn quit(&self) {
+    pub async fn quit(&self, quit: Quit) {
         self.final_messages.close();
         if tokio::time::timeout(FINAL_MESSAGES_WAIT, self.final_messages.wait()).await.is_err() {
             tracing::info!(count = self.final_messages.len(), "final messages were cut off");
         }
+        self.quit.get_or_init(|| quit);
         self.quitting.cancel();
         self.awaited.close();
         self.awaited.wait().await;

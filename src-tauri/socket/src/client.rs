@@ -7,7 +7,7 @@ use taskwatch_api::{Error, Interest, Reply, Request, Result, Update};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::HostEnvironment;
-use crate::reach::connect_or_start;
+use crate::reach::{Hosts, connect_or_start};
 use crate::relay::{Instruction, Relay};
 
 pub enum CommandError {
@@ -27,8 +27,13 @@ pub struct Client(mpsc::UnboundedSender<Instruction>);
 
 impl Client {
     /// Starts a host if there is none. Any host that this client starts gets `environment`.
-    pub async fn connect(data_dir: &Path, environment: HostEnvironment) -> Result<Self> {
-        let connection = connect_or_start(data_dir, &environment, || Ok(())).await?;
+    /// `hosts` is for the first one: a client that outlasts its host takes a newer one too.
+    pub async fn connect(
+        data_dir: &Path,
+        environment: HostEnvironment,
+        hosts: Hosts,
+    ) -> Result<Self> {
+        let connection = connect_or_start(data_dir, &environment, hosts, || Ok(())).await?;
         let (sender, instructions) = mpsc::unbounded_channel();
         tokio::spawn(Relay::new(data_dir.to_owned(), environment, instructions).run(connection));
         Ok(Self(sender))

@@ -81,7 +81,7 @@ proptest! {
 
     #[test]
     fn nothing_is_obeyed_after_a_line_that_cannot_be_read(rest in soup(FRAMES)) {
-        let lines = format!("?{rest}\n{}\n", json!(ToHost::Quit));
+        let lines = format!("?{rest}\n{}\n", json!(ToHost::Quit { how: taskwatch_api::Quit::EndWork }));
         prop_assert_eq!(received(lines.as_bytes()), (Vec::new(), ErrorKind::InvalidData));
     }
 }

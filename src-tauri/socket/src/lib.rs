@@ -7,6 +7,7 @@ mod client;
 mod environment;
 #[cfg(test)]
 mod framing_tests;
+pub mod kept_work;
 pub mod protocol;
 mod reach;
 mod relay;
@@ -19,6 +20,6 @@ pub use environment::{
     DISPLAY_VARIABLES, HostEnvironment, desktop_variables, is_desktop_variable, own_variables,
 };
 pub use protocol::Variables;
-pub use reach::{Stopped, open_window, quit};
+pub use reach::{Hosts, Stopped, open_window, quit};
 pub use relay::was_quit;
 pub use wait::Wait;

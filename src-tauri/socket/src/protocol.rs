@@ -2,6 +2,9 @@
 //!
 //! Two things never change, so that any version can recognize and stop any other: the host
 //! speaks first, with a [`Hello`], and it obeys `{"type":"quit"}`.
+//!
+//! A proxy or a `wait` outlives an upgrade, so what they use only gains: `tests/proxy/upgrade.rs`
+//! holds each version of it.
 
 use std::collections::BTreeMap;
 use std::future::poll_fn;
@@ -10,11 +13,13 @@ use std::io;
 use futures::{SinkExt, StreamExt};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use taskwatch_api::{Command, Interest, Reply, Result, Update};
+use taskwatch_api::{Command, Interest, Quit, Reply, Result, Update};
 use tokio_util::codec::{Framed, LinesCodec};
 
-/// Raise it when a message changes between two builds that share a version number.
-const PROTOCOL: u32 = 4;
+/// Raise it with every change to a message.
+const PROTOCOL: u32 = 5;
+/// The first protocol of hosts that have keepers.
+const FIRST_WITH_KEEPERS: u32 = 5;
 
 /// Environment variables by name.
 pub type Variables = BTreeMap<String, String>;
@@ -35,6 +40,16 @@ impl Hello {
     pub fn is_our_version(&self) -> bool {
         let ours = Self::ours();
         self.protocol == ours.protocol && self.version == ours.version
+    }
+
+    /// Whether it serves all that a proxy or a `wait` of this build asks.
+    pub fn serves_lasting_clients(&self) -> bool {
+        self.protocol >= PROTOCOL
+    }
+
+    /// An older host would pass over the word, and end the work.
+    pub fn can_keep_work(&self) -> bool {
+        self.protocol >= FIRST_WITH_KEEPERS
     }
 }
 
@@ -57,7 +72,10 @@ pub enum ToHost {
         variables: Variables,
     },
     /// The connection closes when the process ends.
-    Quit,
+    Quit {
+        #[serde(default, skip_serializing_if = "Quit::ends_work")]
+        how: Quit,
+    },
 }
 
 #[derive(Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use taskwatch_api::{
-    Command, Error, ErrorCode, HarmedRun, Interest, QuitPreview, Request, Result, RunSummary,
+    Command, Error, ErrorCode, HarmedRun, Interest, Quit, QuitPreview, Request, Result, RunSummary,
     command,
 };
 use taskwatch_shared::data_dir::is_locked;
@@ -15,9 +15,18 @@ use crate::protocol::{Connection, Hello, ToClient, ToHost, Variables};
 use crate::transport::{self, Stream};
 use crate::{HostEnvironment, Wait, upgrade};
 
+/// Which hosts a client can work with.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Hosts {
+    OfThisVersion,
+    /// For a client that keeps to the part of the protocol which only gains.
+    ThisOrNewer,
+}
+
 pub async fn connect_or_start(
     data_dir: &Path,
     environment: &HostEnvironment,
+    hosts: Hosts,
     may_start: impl Fn() -> Result<()>,
 ) -> Result<Connection<Stream>> {
     // One host may have to quit before the next can start.
@@ -28,6 +37,11 @@ pub async fn connect_or_start(
         let is_over = starting.as_ref().is_none_or(Starting::is_over);
         match timeout_at(wait.ends_at(), greet(data_dir)).await {
             Ok(Ok((connection, hello))) if hello.is_our_version() => return Ok(connection),
+            Ok(Ok((connection, hello)))
+                if hosts == Hosts::ThisOrNewer && hello.serves_lasting_clients() =>
+            {
+                return Ok(connection);
+            }
             Ok(Ok((_, hello))) => return Err(other_version(&hello)),
             Ok(Err(_)) if wait.pause().await => {}
             _ => return Err(no_answer(data_dir)),
@@ -57,7 +71,9 @@ pub async fn open_window(
     variables: Variables,
 ) -> Result<impl Future<Output = ()> + use<>> {
     let gone = |_| Error::conflict("Taskwatch ended before its window opened. Launch it again.");
-    let mut connection = connect_or_start(data_dir, &HostEnvironment::Inherited, || Ok(())).await?;
+    let mut connection =
+        connect_or_start(data_dir, &HostEnvironment::Inherited, Hosts::OfThisVersion, || Ok(()))
+            .await?;
     connection.send(&ToHost::OpenWindow { variables }).await.map_err(gone)?;
     loop {
         if let ToClient::WindowOpened(outcome) = connection.receive().await.map_err(gone)? {
@@ -77,12 +93,18 @@ pub struct Stopped {
 
 /// Stops the folder's host, whatever its version, and waits until it has gone. `None` if there
 /// was none.
-pub async fn quit(data_dir: &Path) -> Result<Option<Stopped>> {
+pub async fn quit(data_dir: &Path, how: Quit) -> Result<Option<Stopped>> {
     let mut wait = Wait::new(data_dir, Wait::HOST_LIMIT);
     loop {
         match timeout_at(wait.ends_at(), greet(data_dir)).await {
+            Ok(Ok((_, hello))) if how == Quit::KeepWork && !hello.can_keep_work() => {
+                return Err(Error::conflict(
+                    "The Taskwatch that is running is too old to keep work, and was left running. \
+                     Let its stdio runs finish, and stop it with `taskwatch quit`.",
+                ));
+            }
             Ok(Ok((connection, hello))) => {
-                let stopping = timeout(Wait::HOST_LIMIT, stop(connection, &hello));
+                let stopping = timeout(Wait::HOST_LIMIT, stop(connection, &hello, how));
                 return stopping.await.map(Some).map_err(|_| no_answer(data_dir));
             }
             Ok(Err(_)) if !is_locked(data_dir) => return Ok(None),
@@ -92,7 +114,7 @@ pub async fn quit(data_dir: &Path) -> Result<Option<Stopped>> {
     }
 }
 
-async fn stop(mut connection: Connection<Stream>, hello: &Hello) -> Stopped {
+async fn stop(mut connection: Connection<Stream>, hello: &Hello, how: Quit) -> Stopped {
     let mut stopped = Stopped::default();
     if hello.is_our_version()
         && connection.send(&ToHost::Subscribe { interest: Interest::LiveRuns }).await.is_ok()
@@ -102,7 +124,7 @@ async fn stop(mut connection: Connection<Stream>, hello: &Hello) -> Stopped {
         stopped.harmed = preview_quit(&mut connection).await.unwrap_or_default().harmed;
     }
     // It fails only if the host has gone already.
-    connection.send(&ToHost::Quit).await.ok();
+    connection.send(&ToHost::Quit { how }).await.ok();
     while let Ok(message) = connection.receive().await {
         if let ToClient::ShutDown { unsaved } = message {
             stopped.unsaved = unsaved;

@@ -11,7 +11,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 
 use crate::protocol::{Connection, ToClient, ToHost};
-use crate::reach::connect_or_start;
+use crate::reach::{Hosts, connect_or_start};
 use crate::transport::{self, Stream};
 use crate::{CommandError, HostEnvironment};
 
@@ -151,7 +151,9 @@ impl Relay {
             }
             let data_dir = &self.data_dir;
             let unless_quit = || transport::is_listed(data_dir).then_some(()).ok_or_else(was_quit);
-            match connect_or_start(data_dir, &self.environment, unless_quit).await {
+            match connect_or_start(data_dir, &self.environment, Hosts::ThisOrNewer, unless_quit)
+                .await
+            {
                 Ok(connection) => return Some(connection),
                 Err(error) => self.give_up_all(&error),
             }

@@ -9,7 +9,8 @@ use serde::Serialize;
 use specta::datatype::DataType;
 use specta::{Type, Types};
 use taskwatch_api::{
-    Command, Error, ErrorCode, InputId, Interest, Question, Reply, RunId, ServerId, Update, command,
+    Command, Error, ErrorCode, InputId, Interest, Question, Quit, Reply, RunId, ServerId, Update,
+    command,
 };
 use taskwatch_engine::Engine;
 use taskwatch_shared::{Program, data_dir};
@@ -178,11 +179,11 @@ fn listen_for_page_requests(shell: State<'_, Shell>, channel: Channel<PageReques
     shell.page_listens(channel);
 }
 
-/// Ends the host and the servers that it started, without asking.
+/// Ends the host, without asking.
 #[tauri::command]
 #[specta::specta]
-fn quit(shell: State<'_, Shell>) {
-    shell.host.quit();
+fn quit(shell: State<'_, Shell>, how: Quit) {
+    shell.host.quit(how);
 }
 
 #[tauri::command]

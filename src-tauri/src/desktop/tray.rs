@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use taskwatch_api::{Interest, command};
+use taskwatch_api::{Interest, Quit, command};
 use tauri::image::Image;
 use tauri::menu::{MenuBuilder, MenuEvent, MenuItem};
 use tauri::tray::{TrayIcon, TrayIconBuilder};
@@ -154,7 +154,9 @@ fn choose(app: &AppHandle, chosen: MenuEvent) {
 
 async fn quit_or_ask(shell: Shell) {
     match shell.host.engine().request(command::PreviewQuit {}).await {
-        Ok(preview) if preview.harmed.is_empty() => shell.host.quit(),
+        Ok(preview) if preview.harmed.is_empty() => {
+            shell.host.quit(Quit::EndWork);
+        }
         _ => shell.bring_up(Some(PageRequest::ConfirmQuit)).await,
     }
 }

@@ -6,13 +6,13 @@ mod signals;
 pub mod starter;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use taskwatch_api::{Error, ErrorCode, Result};
+use taskwatch_api::{Error, ErrorCode, Quit, Result};
 use taskwatch_engine::{Config, Engine, Migration};
 use taskwatch_shared::Program;
-use taskwatch_socket::{Variables, Wait, transport, upgrade};
+use taskwatch_socket::{Variables, Wait, kept_work, transport, upgrade};
 use tokio::sync::{Notify, mpsc, oneshot};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
@@ -44,6 +44,8 @@ struct Shared {
     engine: Engine,
     data_dir: PathBuf,
     quitting: CancellationToken,
+    /// As the first to ask wanted it.
+    quit: OnceLock<Quit>,
     users: AtomicUsize,
     user_left: Notify,
     window_closed: Notify,
@@ -66,7 +68,8 @@ pub async fn start(data_dir: &Path, lifetime: Lifetime) -> Result<Option<Started
     let listener = match transport::Listener::bind(data_dir) {
         Ok(listener) => listener,
         Err(cause) => {
-            engine.shutdown().await;
+            // Work that an earlier host kept is no worse off than before this start.
+            engine.shutdown(Quit::KeepWork).await;
             let message = format!(
                 "Could not open a socket in {}: {cause}. Set TASKWATCH_HOME to a folder on a \
                  local disk.",
@@ -75,6 +78,7 @@ pub async fn start(data_dir: &Path, lifetime: Lifetime) -> Result<Option<Started
             return Err(Error::new(ErrorCode::Storage, message));
         }
     };
+    kept_work::unmark(data_dir);
     tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = std::process::id(), "started");
 
     let (sender, window_requests) = mpsc::unbounded_channel();
@@ -82,6 +86,7 @@ pub async fn start(data_dir: &Path, lifetime: Lifetime) -> Result<Option<Started
         engine,
         data_dir: data_dir.to_owned(),
         quitting: CancellationToken::new(),
+        quit: OnceLock::new(),
         users: AtomicUsize::new(0),
         user_left: Notify::new(),
         window_closed: Notify::new(),
@@ -99,6 +104,7 @@ async fn start_engine(data_dir: &Path) -> Result<Option<Engine>> {
         let folder = data_dir.to_owned();
         let config = Config {
             data_dir: data_dir.to_owned(),
+            keeper: (command.clone(), vec!["keeper".into()]),
             sample_server: Some((command.clone(), vec!["demo-server".into()])),
             on_migration: Some(Arc::new(move |step| report_upgrade(&folder, step))),
         };
@@ -148,8 +154,11 @@ impl Host {
         &self.0.data_dir
     }
 
-    pub fn quit(&self) {
+    /// Returns how it quits, which is as the first to ask wanted it.
+    pub fn quit(&self, how: Quit) -> Quit {
+        let how = *self.0.quit.get_or_init(|| how);
         self.0.quitting.cancel();
+        how
     }
 
     pub async fn quitting(&self) {

@@ -9,8 +9,9 @@ use std::time::Duration;
 use futures::future::{AbortHandle, BoxFuture, OptionFuture, abortable};
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
-use taskwatch_api::Command;
+use taskwatch_api::{Command, Quit};
 use taskwatch_engine::Subscription;
+use taskwatch_socket::kept_work;
 use taskwatch_socket::protocol::{Connection, Hello, ToClient, ToHost};
 use taskwatch_socket::transport::{Accepted, Listener};
 use tokio::sync::mpsc;
@@ -66,14 +67,22 @@ pub async fn until_ended(
             }
         }
     };
-    tracing::info!(reason, "quitting");
+    let how = host.quit(Quit::EndWork);
+    tracing::info!(reason, ?how, "quitting");
+    if how == Quit::KeepWork
+        && let Err(cause) = kept_work::mark(host.data_dir())
+    {
+        tracing::warn!(%cause, "cannot tell waiting agents that their work is kept");
+    }
     if let Err(cause) = listener.remove() {
         tracing::warn!(%cause, "cannot remove the socket");
     }
-    host.quit();
-    // Only now, since a proxy that loses a host that is still listed starts another.
-    agents.disconnect().await;
-    let reply = ToClient::ShutDown { unsaved: host.engine().shutdown().await };
+    // Only now, since a proxy that loses a host that is still listed starts another. Where work is
+    // kept, the agents go on waiting for it.
+    if how == Quit::EndWork {
+        agents.disconnect().await;
+    }
+    let reply = ToClient::ShutDown { unsaved: host.engine().shutdown(how).await };
     // Those that ask later stay in the channel, which is why it is never dropped.
     let mut asked_to_quit = ManuallyDrop::new(asked_to_quit);
     while let Ok(connection) = asked_to_quit.try_recv() {
@@ -101,10 +110,10 @@ async fn serve(
     let mut agent = ConnectedAgent::new(agents);
     match exchange_messages(host, &mut connection, &mut agent).await {
         Ok(ConnectionEnd::AgentDisconnected) => {}
-        Ok(ConnectionEnd::AskedToQuit) => {
+        Ok(ConnectionEnd::AskedToQuit(how)) => {
             // Its receiver lasts as long as the process.
             asks_to_quit.send(connection).ok();
-            host.quit();
+            host.quit(how);
         }
         Err(cause) if cause.kind() == io::ErrorKind::InvalidData => {
             // The cause is left out, since it can quote the message.
@@ -116,7 +125,7 @@ async fn serve(
 }
 
 enum ConnectionEnd {
-    AskedToQuit,
+    AskedToQuit(Quit),
     /// The host is quitting.
     AgentDisconnected,
 }
@@ -161,7 +170,7 @@ async fn exchange_messages<'host>(
                 ToHost::OpenWindow { variables } => {
                     replies.push(host.open_window(variables).map(ToClient::WindowOpened).boxed());
                 }
-                ToHost::Quit => return Ok(ConnectionEnd::AskedToQuit),
+                ToHost::Quit { how } => return Ok(ConnectionEnd::AskedToQuit(how)),
             },
             Some(reply) = replies.next() => connection.send(&reply).await?,
             Some(reply) = agent.replies.next() => connection.send(&reply).await?,

@@ -24,6 +24,8 @@ pub use port::Port;
 pub use process::Process;
 pub use property::{JSON_SYNTAX, any_json, seeded, soup};
 #[cfg(unix)]
-pub use servers::{FastMcpOptions, HttpServer, Redis, everything_stdio, filesystem_stdio};
+pub use servers::{
+    FastMcpOptions, HttpServer, Redis, everything_stdio, fastmcp_stdio, filesystem_stdio,
+};
 pub use tools::{program, servers_dir};
 pub use wait::{Check, LONGEST_WAIT, eventually, eventually_blocking};

@@ -25,6 +25,12 @@ pub fn filesystem_stdio(dirs: &[&Path]) -> (String, Vec<String>) {
     (text(&program("node")), args)
 }
 
+/// The command and arguments that run FastMCP on stdio. `calls` gets each call's tool on a line.
+pub fn fastmcp_stdio(calls: &Path) -> (String, Vec<String>) {
+    let args = vec![text(&installed("fastmcp_server.py")), "--calls".to_owned(), text(calls)];
+    (text(&installed(".venv/bin/python")), args)
+}
+
 #[derive(Default)]
 pub struct FastMcpOptions<'a> {
     /// Keeps tasks there, so that they survive a restart. Otherwise they are in memory.

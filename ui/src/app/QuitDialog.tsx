@@ -1,7 +1,14 @@
-// Lists the runs that would not survive a quit, and asks.
+// Says what a quit does to each run at work, and offers first to keep that work running.
 
 import { useQuery } from "@tanstack/react-query";
-import { execute, type QuitEffect, type QuitPreview, quit } from "../backend";
+import {
+  execute,
+  type HarmedRun,
+  type Quit,
+  type QuitEffect,
+  type QuitPreview,
+  quit,
+} from "../backend";
 import { Dialog } from "../shared/components/Dialog";
 import { ErrorNote } from "../shared/components/ErrorNote";
 import { useAction } from "../shared/hooks/useAction";
@@ -10,9 +17,10 @@ import { counted } from "../shared/text/text";
 import { stopAsking, useQuit } from "../state/quit";
 
 const REFRESH_SPACING = 500;
+const HOUR = 3_600_000;
 
 const EFFECTS: Record<QuitEffect, string> = {
-  resumes: "Resumes at the next start",
+  resumes: "Resumes at the next start, in a new process",
   probably_lost: "Probably lost, since its server stops too",
   interrupted: "Interrupted, and may still take effect",
   not_sent: "Never sent",
@@ -30,6 +38,12 @@ function Question() {
   });
   const { busy, error, perform } = useAction();
   if (preview.isPending) return null;
+  // When the engine cannot tell, there may well be work to keep.
+  const canKeep = preview.data?.harmed.some(({ run }) => run.canBeKept) ?? true;
+  const quitting = (how: Quit) => ({
+    "aria-disabled": busy,
+    onClick: () => perform(() => quit(how)),
+  });
 
   return (
     <Dialog label="Quit Taskwatch?" onClose={stopAsking}>
@@ -40,51 +54,72 @@ function Question() {
         <div className="dialog-body">{preview.data && <Effects {...preview.data} />}</div>
         <ErrorNote error={error ?? preview.error} />
         <footer>
-          <span className="grow" />
           <button type="button" onClick={stopAsking}>
-            Keep running
+            Stay open
           </button>
-          <button
-            type="button"
-            className="danger"
-            aria-disabled={busy}
-            onClick={() => perform(quit)}
-          >
-            Quit Taskwatch
+          <span className="grow" />
+          <button type="button" className="danger" {...quitting("endWork")}>
+            {canKeep ? "Quit and end work" : "Quit Taskwatch"}
           </button>
+          {canKeep && (
+            <button type="button" className="primary" data-autofocus {...quitting("keepWork")}>
+              Quit and keep work
+            </button>
+          )}
         </footer>
       </div>
     </Dialog>
   );
 }
 
-function Effects({ harmed, resuming }: QuitPreview) {
+function Effects({ harmed, resuming, keptFor }: QuitPreview) {
+  const kept = harmed.filter(({ run }) => run.canBeKept);
+  const lost = harmed.filter(({ run }) => !run.canBeKept);
   return (
     <>
-      {harmed.length === 0 ? (
-        <p>No run would be harmed.</p>
-      ) : (
+      {harmed.length === 0 && <p>No run would be harmed.</p>}
+      {kept.length > 0 && (
         <>
           <p>
-            {counted(harmed.length, "run")} would not survive it. Closing the window instead keeps
+            {counted(kept.length, "run")} can keep running for up to{" "}
+            {counted(Math.floor(keptFor / HOUR), "hour")}. Results and questions wait until you open
+            Taskwatch again.
+          </p>
+          <Runs runs={kept} />
+        </>
+      )}
+      {lost.length > 0 && (
+        <>
+          <p>
+            {counted(lost.length, "run")} would not survive a quit. Closing the window instead keeps
             everything going.
           </p>
-          <ul className="boxed-list">
-            {harmed.map(({ run, effect }) => (
-              <li key={run.id}>
-                <p className="cut">
-                  <strong>{runName(run)}</strong> on {run.server}{" "}
-                  <span className="dim">{run.argumentsPreview}</span>
-                </p>
-                <p className="bad">{EFFECTS[effect]}</p>
-              </li>
-            ))}
-          </ul>
+          <Runs runs={lost} />
         </>
       )}
       {resuming > 0 && (
         <p className="dim">{counted(resuming, "run")} will resume at the next start.</p>
       )}
     </>
+  );
+}
+
+function Runs({ runs }: { runs: HarmedRun[] }) {
+  return (
+    <ul className="boxed-list">
+      {runs.map(({ run, effect }) => (
+        <li key={run.id}>
+          <p className="cut">
+            <strong>{runName(run)}</strong> on {run.server}{" "}
+            <span className="dim">{run.argumentsPreview}</span>
+          </p>
+          {run.canBeKept ? (
+            <p className="dim">If you end it: {EFFECTS[effect].toLowerCase()}</p>
+          ) : (
+            <p className="bad">{EFFECTS[effect]}</p>
+          )}
+        </li>
+      ))}
+    </ul>
   );
 }

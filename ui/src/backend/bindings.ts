@@ -38,8 +38,8 @@ export const commands = {
 	proxyLaunch: () => __TAURI_INVOKE<ProxyLaunch>("proxy_launch"),
 	/**  Sends what a click on a notification or in the tray asks the page to show. */
 	listenForPageRequests: (channel: Channel<PageRequest>) => __TAURI_INVOKE<void>("listen_for_page_requests", { channel }),
-	/**  Ends the host and the servers that it started, without asking. */
-	quit: () => __TAURI_INVOKE<void>("quit"),
+	/**  Ends the host, without asking. */
+	quit: (how: Quit) => __TAURI_INVOKE<void>("quit", { how }),
 	startsAtLogin: () => __TAURI_INVOKE<boolean>("starts_at_login"),
 	setStartAtLogin: (enabled: boolean) => __TAURI_INVOKE<null>("set_start_at_login", { enabled }),
 };
@@ -657,14 +657,22 @@ export type Question = { kind: "form"; message: string; schema: Json } |
 /**  An agent's call, held until the person approves it. */
 { kind: "call"; tool: string; arguments: Json };
 
-/**  What quitting now would do to a run. */
+/**  What a quit does to the stdio servers that hold work. */
+export type Quit = "endWork" | "keepWork";
+
+/**  What a quit that ends all work would do to a run. */
 export type QuitEffect = "resumes" | "probably_lost" | "interrupted" | "not_sent";
 
 export type QuitPreview = {
-	/**  Oldest first. A task that was handed off is among them while its process runs here. */
+	/**
+	 *  Oldest first. A task that was handed off is among them while its process runs here. So is a
+	 *  call between two rounds, which resumes but may need the process that asked.
+	 */
 	harmed: HarmedRun[],
 	/**  How many live runs would go on at the next start. */
 	resuming: number,
+	/**  For how long work that is kept goes on with no host. */
+	keptFor: Millis,
 };
 
 export type RecordedFrame = {
@@ -797,8 +805,10 @@ export type RunSummary = {
 	progress: Progress | null,
 	hold: Hold | null,
 	cancelRequested: boolean,
-	/**  `None` once it has settled. */
+	/**  What a quit that ends all work would do to it. `None` once it has settled. */
 	onQuit: QuitEffect | null,
+	/**  Its work is in a stdio server that goes on through a crash, and through a quit that keeps work. */
+	canBeKept: boolean,
 	outcome: Outcome | null,
 	/**  It has an open input, or a hold that only the person can end. */
 	needsPerson: boolean,

@@ -1,4 +1,4 @@
-// Quitting, which first asks if any run would not survive it.
+// Quitting, which first asks if it could cost a run its work.
 
 import { create } from "zustand";
 import { execute, quit } from "../backend";
@@ -9,7 +9,7 @@ export const useQuit = create(() => ({ asking: false }));
 
 export function requestQuit() {
   execute({ type: "previewQuit" })
-    .then(({ harmed }) => (harmed.length > 0 ? askToQuit() : quit()), askToQuit)
+    .then(({ harmed }) => (harmed.length > 0 ? askToQuit() : quit("endWork")), askToQuit)
     .catch(notifyFailure);
 }
 

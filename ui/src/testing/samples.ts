@@ -30,6 +30,7 @@ export function aRun(part: Partial<RunSummary> = {}): RunSummary {
     hold: null,
     cancelRequested: false,
     onQuit: "resumes",
+    canBeKept: false,
     outcome: null,
     needsPerson: false,
     mayHaveTakenEffect: false,

@@ -50,12 +50,19 @@ Example, in an agent's MCP settings:
     #[command(flatten)]
     Host(HostMode),
     /// Stop the host and the servers that it started; cancels no task
-    Quit,
+    Quit {
+        /// Leave running the stdio servers that hold live work, for up to a day
+        #[arg(long)]
+        keep_work: bool,
+    },
     /// Print a script that completes commands in a shell
     #[command(after_help = "Example:\n  source <(taskwatch completions bash)")]
     Completions { shell: clap_complete::Shell },
     /// Serve the sample MCP server on stdin and stdout
     DemoServer,
+    /// Internal: holds the pipes of one stdio server for the host
+    #[command(hide = true)]
+    Keeper { folder: PathBuf },
 }
 
 /// The host of Taskwatch. `taskwatch` starts it, and has all other commands.

@@ -44,8 +44,8 @@ pub fn run_with_result(detail: &RunDetail, result: Option<&Json>) -> Value {
     document
 }
 
-pub fn run_at_quit(run: &RunSummary) -> Value {
-    json!({ "id": run.id, "server": run.server, "tool": run.tool, "onQuit": run.on_quit })
+pub fn run_at_quit(run: &RunSummary, keeps_work: bool) -> Value {
+    json!({ "id": run.id, "server": run.server, "tool": run.tool, "onQuit": run.on_quit, "kept": keeps_work && run.can_be_kept })
 }
 
 pub fn timeline_entry(event: &Event, text: &str) -> Value {

@@ -155,7 +155,7 @@ fn facts(detail: &RunDetail) -> String {
         ),
         ("Not saved", detail.unsaved.clone()),
         ("Cancel", run.cancel_requested.then(|| "Requested; the server decides".to_owned())),
-        ("On quit", run.on_quit.map(|effect| format!("It {}", words::quit_effect(effect)))),
+        ("On quit", run.on_quit.map(|effect| words::on_quit(effect, run.can_be_kept))),
         ("Effect", run.may_have_taken_effect.then(|| "It may have taken effect".to_owned())),
         ("Next", words::how_to_follow_again(run)),
         ("Error", error.map(|error| error.message.clone())),

@@ -37,7 +37,7 @@ pub use hosting::{announce_serving, announce_window, connect, quit, upgrade_note
 pub use output::{Output, note};
 
 use taskwatch_shared::data_dir;
-use taskwatch_socket::HostEnvironment;
+use taskwatch_socket::{HostEnvironment, Hosts};
 
 /// Reads the command line. Help and mistakes are printed here, and leave only a status.
 pub fn parse<T: Parser>() -> Result<T, Status> {
@@ -63,7 +63,8 @@ pub fn completions(shell: clap_complete::Shell, output: Output) -> CliResult {
 }
 
 pub async fn run(command: ClientCommand, output: Output) -> CliResult<Status> {
-    let client = &connect(&data_dir::ensure()?, HostEnvironment::Inherited).await?;
+    let client =
+        &connect(&data_dir::ensure()?, HostEnvironment::Inherited, Hosts::OfThisVersion).await?;
     match command {
         ClientCommand::Run(args) => return runs::start(client, output, args).await,
         ClientCommand::Wait { run } => return runs::wait(client, output, run).await,

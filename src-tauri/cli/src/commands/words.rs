@@ -44,6 +44,14 @@ pub fn progress(progress: &Progress) -> String {
     progress.message.as_ref().map_or_else(|| count.clone(), |message| format!("{count}: {message}"))
 }
 
+pub fn on_quit(effect: QuitEffect, can_be_kept: bool) -> String {
+    let plain = quit_effect(effect);
+    match can_be_kept && effect != QuitEffect::Resumes {
+        true => format!("With --keep-work it goes on. Otherwise it {plain}"),
+        false => format!("It {plain}"),
+    }
+}
+
 pub fn quit_effect(effect: QuitEffect) -> &'static str {
     match effect {
         QuitEffect::Resumes => "resumes when Taskwatch next starts",

@@ -1,6 +1,7 @@
 //! One `tools/call`: it becomes a run, which is followed until it ends or the agent gives up.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use rmcp::ErrorData;
 use serde_json::{Value, json};
@@ -8,11 +9,16 @@ use taskwatch_api::{
     AgentCall, Error, ErrorCode, Json, Outcome, RunState, RunSummary, command, random_id, text_at,
 };
 use taskwatch_socket::CommandError;
+use tokio::time::{MissedTickBehavior, interval};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::progress::Reporter;
 use super::session::{News, NewsReceiver, Session};
 use super::{RequestContext, errors};
+
+/// How often a call whose work is kept looks for the next host. It starts none, since that would
+/// undo the quit.
+const HOST_CHECK: Duration = Duration::from_millis(500);
 
 /// The calls under way. rmcp and the host both work side by side, and yet a call must not overtake
 /// the cancel before it, or it would start a second task instead of joining the first.
@@ -95,30 +101,42 @@ async fn follow(
     mut news: NewsReceiver,
     mut reporter: Reporter<'_>,
 ) -> Result<Result<Value, ErrorData>, Error> {
+    let (mut checks, mut awaits_host) = (interval(HOST_CHECK), false);
+    checks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let outcome = loop {
         if let Some(outcome) = run.outcome.clone() {
             break outcome;
         }
         reporter.report(&run).await;
         tokio::select! {
-            () = reporter.pulse_due(&run) => {}
+            () = reporter.pulse_due(&run) => continue,
+            _ = checks.tick(), if awaits_host => {}
             heard = news.next() => match heard {
                 News::Update(update) => {
                     let copy = update.runs.iter().find(|it| it.id == run.id);
                     if let Some(newer) = copy.filter(|it| it.revision >= run.revision) {
                         run = newer.clone();
                     }
+                    continue;
                 }
-                News::Missed | News::NoHost => {
-                    run = session.client.execute(command::GetRun { run: run.id.clone() }).await?.summary;
-                }
+                // Each look for a host that fails is news of this kind itself.
+                News::NoHost if awaits_host => continue,
+                News::Missed | News::NoHost => {}
             },
         }
+        let found = session.ask_unless_kept(command::GetRun { run: run.id.clone() }).await?;
+        awaits_host = found.is_none();
+        run = found.map_or(run, |found| found.summary);
     };
     let Outcome { state, error, .. } = outcome;
     Ok(match (state, error) {
         (RunState::Completed, _) => {
-            let result = session.client.execute(command::GetResult { run: run.id }).await?;
+            let result = loop {
+                match session.ask_unless_kept(command::GetResult { run: run.id.clone() }).await? {
+                    Some(result) => break result,
+                    None => drop(checks.tick().await),
+                }
+            };
             Ok(result.ok_or_else(|| Error::not_found("Its result has been deleted."))?.value())
         }
         (_, Some(error)) if error.code == ErrorCode::Refused => Ok(tool_error(&error)),

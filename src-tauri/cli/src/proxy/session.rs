@@ -4,11 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use taskwatch_api::{
-    Agent, Environment, Error, ErrorCode, Interest, Result, ServerId, SessionId, Transport, Update,
-    command, random_id,
+    Agent, Environment, Error, ErrorCode, Interest, Request, Result, ServerId, SessionId,
+    Transport, Update, command, random_id,
 };
 use taskwatch_shared::data_dir;
-use taskwatch_socket::{Client, CommandError, HostEnvironment, Updates, own_variables};
+use taskwatch_socket::{
+    Client, CommandError, HostEnvironment, Hosts, Updates, kept_work, own_variables,
+};
 use tokio::sync::{Mutex, broadcast};
 
 use super::environment;
@@ -26,6 +28,7 @@ pub struct Session {
     /// The server is reached over HTTP.
     pub is_remote: bool,
     folder: PathBuf,
+    data_dir: PathBuf,
     /// As the host knows it. Held while the host is told, so that it hears the latest last.
     agent: Mutex<Option<Agent>>,
     news: broadcast::Sender<News>,
@@ -49,7 +52,8 @@ impl Session {
         }
         let data_dir = data_dir::ensure()?;
         let desktop = environment::of_desktop().await;
-        let client = connect(&data_dir, HostEnvironment::Login { desktop }).await?;
+        let client =
+            connect(&data_dir, HostEnvironment::Login { desktop }, Hosts::ThisOrNewer).await?;
         let found = client.execute(command::FindServer { name }).await.map_err(Error::from);
         let server = found.map_err(|mut error| {
             // An agent strips the variables that choose the folder, so it may be the wrong one.
@@ -67,6 +71,7 @@ impl Session {
             is_remote: matches!(server.settings.transport, Transport::Http { .. }),
             name: server.settings.name,
             folder,
+            data_dir,
             agent: Mutex::default(),
             news,
         })
@@ -96,6 +101,21 @@ impl Session {
         let (session, server) = (self.id.clone(), self.server.clone());
         let environment = Environment(own_variables());
         self.client.execute(command::AgentArrived { session, server, agent, environment }).await
+    }
+
+    /// `None` if Taskwatch was quit with its work kept, so that a later host will have the answer.
+    pub async fn ask_unless_kept<R: Request>(&self, request: R) -> Result<Option<R::Reply>> {
+        // Looked at before too, since a host that comes up meanwhile takes the mark away.
+        let was_kept = kept_work::is_marked(&self.data_dir);
+        match self.client.execute(request).await.map_err(Error::from) {
+            Err(error)
+                if error.code != ErrorCode::NotFound
+                    && (was_kept || kept_work::is_marked(&self.data_dir)) =>
+            {
+                Ok(None)
+            }
+            reply => reply.map(Some),
+        }
     }
 
     pub fn listen(&self) -> NewsReceiver {

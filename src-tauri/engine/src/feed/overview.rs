@@ -58,7 +58,9 @@ impl Tally {
         }
         match run.state() {
             RunState::Lost => resumed.lost += 1,
-            RunState::Completed | RunState::Failed | RunState::Cancelled if run.task.is_some() => {
+            RunState::Completed | RunState::Failed | RunState::Cancelled
+                if run.was_sent != Some(false) =>
+            {
                 resumed.finished += 1
             }
             _ => resumed.interrupted += 1,

@@ -70,6 +70,9 @@ impl Machine {
         }
         self.release();
         self.run.stage = Stage::Sending;
+        if let Some(kept) = &mut self.run.kept {
+            kept.call = None;
+        }
         self.call.awaits_change = true;
         self.rearm_timeout();
         let round = self.run.round.as_ref();

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::{Effect, Happening, Machine};
 use crate::model::{
-    CallReply, Error, ErrorCode, EventKind, Formats, InputStatus, Json, Notice, Outcome, Result,
-    Route, RunState, Stage, Timestamp, check, one_line, require_none,
+    CallReply, Error, ErrorCode, EventKind, Formats, InputStatus, Json, KeeperId, Notice, Outcome,
+    Result, Route, RunState, Stage, Timestamp, check, one_line, require_none,
 };
 
 const PREVIEW_LENGTH: usize = 200;
@@ -22,6 +22,7 @@ impl Machine {
         self.step.result = Some(result);
         self.settle(RunState::Completed, None);
         if let Stage::Settled(outcome) = &mut self.run.stage {
+            outcome.at = self.task.ended_unwatched.unwrap_or(outcome.at);
             outcome.tool_error = tool_error;
             outcome.preview = preview(&value);
         }
@@ -179,9 +180,16 @@ impl Machine {
         }
     }
 
-    pub(super) fn recover(&mut self, unwatched_since: Timestamp) {
-        self.close_conversations(|conversation| !conversation.rejoinable);
+    /// `keeper` is the run's, if its server is still running.
+    pub(super) fn recover(&mut self, unwatched_since: Timestamp, keeper: Option<&KeeperId>) {
+        self.close_conversations(|conversation| {
+            !conversation.rejoinable && keeper.is_none_or(|it| it.as_str() != conversation.key)
+        });
+        if keeper.is_none() {
+            self.run.kept = None;
+        }
         match self.run.stage {
+            Stage::Sending if keeper.is_some() => self.resume_call(unwatched_since),
             Stage::Sending => {
                 self.now.wall = unwatched_since;
                 self.interrupt("Taskwatch was closed while it waited.");

@@ -181,7 +181,9 @@ impl Machine {
     }
 
     fn watch_for_stall(&mut self, listed: &[String]) {
-        let busy = self.is_asking() || self.undelivered().next().is_some();
+        let is_delivering =
+            !self.inputs.delivering.is_empty() || self.undelivered().next().is_some();
+        let busy = self.is_asking() || is_delivering;
         if listed.is_empty() || busy || self.run.cancel.is_some() {
             self.inputs.stalled_since = None;
             return;
@@ -288,6 +290,19 @@ impl Machine {
             self.inputs.delivering = ids;
             self.step.effects.push(effect);
         }
+    }
+
+    /// Noted before the server replies, since its reply could go to a host that has died.
+    pub(super) fn answers_sent(&mut self) {
+        let is_earlier_hosts = self.keeping.is_catching_up();
+        for input in &mut self.run.inputs {
+            if let (Route::Task { .. }, InputStatus::Answered { delivered, .. }) =
+                (&input.route, &mut input.status)
+            {
+                *delivered |= is_earlier_hosts || self.inputs.delivering.contains(&input.id);
+            }
+        }
+        self.changed();
     }
 
     pub(super) fn delivered(&mut self, outcome: Result<(), Fault>) {

@@ -5,6 +5,7 @@ mod agent;
 mod call;
 mod ending;
 mod inputs;
+mod kept;
 mod pace;
 mod progress;
 mod task;
@@ -147,6 +148,7 @@ pub struct Machine {
     task: task::Following,
     inputs: inputs::Answering,
     progress: progress::Thinning,
+    keeping: kept::Keeping,
     /// Nothing has been seen of the run since it was reopened.
     unseen: bool,
     /// How many problems have come up since the machine was made.
@@ -164,6 +166,7 @@ impl Machine {
             task: task::Following::default(),
             inputs: inputs::Answering::default(),
             progress: progress::Thinning::default(),
+            keeping: kept::Keeping::default(),
             unseen: false,
             problems: 0,
         }
@@ -186,11 +189,11 @@ impl Machine {
         machine
     }
 
-    /// Takes up a run that was live when Taskwatch last stopped.
+    /// Takes up a run that was live when Taskwatch last stopped, and that no keeper holds.
     pub fn reopen(run: Run, unwatched_since: Timestamp, now: Now) -> Self {
         let mut machine = Self::new(run, now);
         machine.unseen = true;
-        machine.recover(unwatched_since);
+        machine.recover(unwatched_since, None);
         machine.advance();
         machine.unseen = machine.run.stage == Stage::Following;
         machine
@@ -262,7 +265,7 @@ impl Machine {
 
     /// How long until a [`Happening::Tick`] could make a difference.
     pub fn until_next_tick(&self, now: Now) -> Option<Millis> {
-        if self.is_settled() {
+        if self.is_settled() || self.keeping.is_catching_up() {
             return None;
         }
         // The wall clock can jump, so a deadline is looked at every second.
@@ -279,7 +282,7 @@ impl Machine {
 
     /// Starts whatever is due and not under way.
     fn advance(&mut self) {
-        if self.is_settled() {
+        if self.is_settled() || self.keeping.is_catching_up() {
             return;
         }
         if self.run.deadline_at.is_some_and(|at| at <= self.now.wall) {
@@ -306,6 +309,13 @@ impl Machine {
             Notice::Refused(question) => self.question_refused(question),
             Notice::RootsGiven(response) => self.roots_given(response),
             Notice::Problem(message) => self.record_problem(message),
+            Notice::KeptBy(keeper) => self.kept_by(keeper),
+            // Only its line's number is news, and `hear` has noted that.
+            Notice::Sent { .. } => {}
+            Notice::AnswersSent => self.answers_sent(),
+            Notice::Replied { id, outcome } => self.kept_reply(id, outcome),
+            Notice::Fetched(result) => self.fetched_earlier(result),
+            Notice::Rejoined { is_running } => self.rejoined(is_running),
         }
     }
 

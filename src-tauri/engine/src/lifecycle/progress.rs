@@ -1,5 +1,7 @@
 //! The run always shows its latest progress. The timeline gets as much of it as can be read.
 
+use std::ops::Range;
+
 use super::{Machine, Save};
 use crate::model::{EventKind, Millis, Progress, Timestamp};
 
@@ -13,7 +15,8 @@ const LONG_WINDOW: Millis = Millis::seconds(30);
 
 #[derive(Debug, Clone, Default)]
 pub struct Thinning {
-    window_ends: Millis,
+    /// By the wall clock, since progress that waited in a keeper all comes in at once.
+    window: Range<Timestamp>,
     recorded: u32,
     in_all: u32,
     held_back: u32,
@@ -36,8 +39,8 @@ impl Machine {
         } else {
             (LONG_WINDOW, 1)
         };
-        if self.now.steady >= self.progress.window_ends {
-            self.progress.window_ends = self.now.steady + window;
+        if !self.progress.window.contains(&self.now.wall) {
+            self.progress.window = self.now.wall..self.now.wall + window;
             self.progress.recorded = 0;
         }
         let last_message = self.run.progress.as_ref().and_then(|last| last.message.as_ref());

@@ -15,6 +15,8 @@ const FETCH_GRACE: Millis = Millis::seconds(60);
 pub struct Following {
     pub poll: Retry,
     pub cancel: Retry,
+    /// When the task ended, if that was while no host ran. Its result is fetched later.
+    pub ended_unwatched: Option<Timestamp>,
     /// When the poll that is under way was sent.
     polling: Option<Millis>,
     /// Something newer than the poll's reply may have arrived while it was under way.
@@ -136,6 +138,9 @@ impl Machine {
     }
 
     fn apply(&mut self, report: TaskReport) {
+        if report.status.is_final() && self.task.ended_unwatched.is_none() {
+            self.task.ended_unwatched = self.ended_unwatched(&report);
+        }
         self.heard();
         self.release();
         self.task.newest_report = report.updated_at;
@@ -188,6 +193,11 @@ impl Machine {
             self.task.fetching = true;
             self.step.effects.push(Effect::Fetch { replaces: self.run.hanging_request.clone() });
         }
+    }
+
+    pub(super) fn fetched_earlier(&mut self, result: Json) {
+        self.task.fetching = self.run.stage == Stage::Following;
+        self.fetched(Ok(result));
     }
 
     pub(super) fn fetched(&mut self, outcome: Result<Json, Fault>) {

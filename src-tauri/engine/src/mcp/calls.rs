@@ -5,19 +5,16 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::caller::{Caller, progress_token};
-use super::context::RequestContext;
 use super::link::HEADER_MISMATCH;
 use super::meta::Meta;
 use super::requests::{Request, Requests};
 use super::routes::Purpose;
 use super::tool_list::ToolList;
-use super::{questions, task_report};
+use super::{call_reply, questions};
 use crate::model::{
     Call, CallReply, Error, Fault, FaultKind, Json, TaskPreference, Tool, check_arguments,
-    did_you_mean, require_none, text_at,
+    did_you_mean, require_none,
 };
-
-const URL_ELICITATION_REQUIRED: i32 = -32042;
 
 /// A call that has been checked against its tool.
 #[derive(Clone)]
@@ -60,6 +57,7 @@ impl Calls {
         call: &Call,
         checks: Checks,
     ) -> Result<CallPlan, Fault> {
+        self.requests.core().report_keeper(&caller.run);
         let tools = match self.tools.for_call(caller).await {
             Ok(tools) => tools,
             // A server that will not list its tools may still run them.
@@ -147,13 +145,15 @@ impl Calls {
         }
     }
 
-    /// Sends the call, once. It has no limit of its own: drop it to cancel it.
+    /// Sends the call, once. It has no limit of its own: drop it to cancel it. `None` for a reply
+    /// through a keeper, which the run has had as a notice, in its place among the server's lines.
     pub async fn send(
         &self,
         caller: &Caller,
         plan: CallPlan,
         round: CallRound,
-    ) -> Result<CallReply, Fault> {
+    ) -> Result<Option<CallReply>, Fault> {
+        let is_kept = self.requests.core().connection.link().is_process();
         let CallPlan { mut params, headers, offers_tasks, .. } = plan;
         params["_meta"]["progressToken"] = progress_token(&caller.run).into();
         if !round.answers.is_empty() {
@@ -169,43 +169,14 @@ impl Calls {
             ..Request::new("tools/call", params, Some(caller))
         };
         let mut pending = self.requests.begin(request).await?;
-        match pending.reply().await {
-            Ok((result, context)) => read_reply(&context, &result).map_err(Fault::rejected),
-            Err(fault) if fault.error.rpc_code == Some(URL_ELICITATION_REQUIRED) => {
-                let context = pending.context(Meta::default());
-                let data = serde_json::from_str(fault.error.detail.as_deref().unwrap_or_default());
-                match questions::read_required_visits(&context, &data.unwrap_or_default()) {
-                    Ok(questions) if questions.is_empty() => Err(fault),
-                    Ok(questions) => {
-                        Ok(CallReply::Questions { questions, request_state: None, gate: true })
-                    }
-                    Err(error) => Err(Fault::rejected(error)),
-                }
-            }
-            Err(fault) => {
-                if fault.error.rpc_code == Some(HEADER_MISMATCH) {
-                    self.tools.outdate();
-                }
-                Err(fault)
-            }
+        let replied = pending.reply().await;
+        if replied.as_ref().is_err_and(|fault| fault.error.rpc_code == Some(HEADER_MISMATCH)) {
+            self.tools.outdate();
+        }
+        match replied {
+            Ok(_) | Err(Fault { kind: FaultKind::Rejected, .. }) if is_kept => Ok(None),
+            Ok((result, context)) => call_reply::read(&context, Ok(&result)).map(Some),
+            Err(fault) => call_reply::read(&pending.context(Meta::default()), Err(fault)).map(Some),
         }
     }
-}
-
-fn read_reply(context: &RequestContext, result: &Value) -> Result<CallReply, Error> {
-    if let Some(report) = task_report::created(context, result) {
-        return report.map(CallReply::Task);
-    }
-    if !result.is_object() {
-        return Err(Error::protocol("The server's reply to the call has no result in it."));
-    }
-    if result["resultType"] != "input_required" {
-        return Ok(CallReply::Result(Json::of(result)));
-    }
-    let questions = questions::read_all(context, &result["inputRequests"])?;
-    Ok(CallReply::Questions {
-        questions,
-        request_state: text_at(result, "requestState"),
-        gate: false,
-    })
 }

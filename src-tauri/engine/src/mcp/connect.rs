@@ -3,6 +3,7 @@
 use std::future::pending;
 use std::sync::Arc;
 
+use taskwatch_keeper::Keepers;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -11,7 +12,7 @@ use super::connection::OpenLink;
 use super::dialer::{Dial, Dialer};
 use super::facts::SessionFacts;
 use super::handshake::{STARTUP, offers_no_legacy};
-use super::link::InboundQueue;
+use super::link::{InboundQueue, ProcessOwner, Supervisor};
 use super::oauth::Authorizer;
 use super::session::{Session, SessionListener};
 use crate::model::{
@@ -36,6 +37,8 @@ pub struct Connect<'a> {
     pub caller: Option<&'a Caller>,
     pub listener: Arc<dyn SessionListener>,
     pub dialer: &'a dyn Dialer,
+    pub keepers: &'a Keepers,
+    pub owner: &'a Arc<dyn ProcessOwner>,
     /// Closes the session when it fires.
     pub shutdown: &'a CancellationToken,
     /// Waits for the server's process to be gone.
@@ -63,7 +66,7 @@ impl Connect<'_> {
         let caller =
             self.caller.map(|caller| Caller { timeout: Some(STARTUP.into()), ..caller.clone() });
         let caller = caller.as_ref();
-        let session = self.open()?;
+        let session = self.open().await?;
         let handshake = session.handshake();
         if let Some(handle) = &self.handle
             && handshake.rejoin(handle).await?
@@ -95,7 +98,7 @@ impl Connect<'_> {
         let trying_legacy = async {
             session.handshake().has_ignored_probe().await;
             if !self.has_modern_tasks
-                && let Ok(second) = self.open()
+                && let Ok(second) = self.open().await
             {
                 // If this fails too, the probe's own fault is the one to report.
                 legacy = self.open_legacy(second, caller).await.ok();
@@ -134,7 +137,7 @@ impl Connect<'_> {
             // Some legacy servers exit or hang on a first request that is not `initialize`.
             _ if session.is_process() => {
                 session.close();
-                self.open_legacy(self.open()?, caller).await
+                self.open_legacy(self.open().await?, caller).await
             }
             // A gateway or a guard may fail the probe alone. If `initialize` fails too, the server
             // is down or wants a sign-in, whatever its era.
@@ -162,7 +165,7 @@ impl Connect<'_> {
         {
             return Err(fault);
         }
-        let session = self.open()?;
+        let session = self.open().await?;
         match session.handshake().open_old_stream(caller).await {
             Ok(address) => {
                 session.handshake().initialize_at(address, caller).await.map(|()| session)
@@ -172,22 +175,31 @@ impl Connect<'_> {
         }
     }
 
-    fn open(&self) -> Result<Arc<Session>, Fault> {
+    async fn open(&self) -> Result<Arc<Session>, Fault> {
         let closed = self.shutdown.child_token();
         let (queue, inbound) = InboundQueue::new();
-        let link = self.dialer.dial(Dial {
-            session: &self.id,
-            address: &self.address,
-            authorizer: &self.authorizer,
+        let Self { id: session, address, secrets, authorizer, keepers, owner, children, .. } = self;
+        let supervisor = Supervisor {
+            session,
+            keepers,
+            owner,
             inbound: queue.clone(),
             closed: closed.clone(),
-            children: self.children,
-        });
+            children,
+        };
+        let link = self.dialer.dial(Dial { address, secrets, authorizer, supervisor }).await;
         let link = link.map_err(Fault::unsent)?;
         let rejoined = self.handle.as_ref().map_or(0, |handle| handle.rejoined);
         let facts = SessionFacts::new(self.id.clone(), link.clone(), self.keeps_tasks, rejoined);
         let link = OpenLink { link, inbound: queue, closed };
-        Ok(Session::open(facts, link, inbound, self.secrets.clone(), self.listener.clone()))
+        Ok(Session::open(
+            facts,
+            link,
+            inbound,
+            self.secrets.clone(),
+            self.listener.clone(),
+            Vec::new(),
+        ))
     }
 }
 

@@ -1,6 +1,7 @@
 //! rmcp's transport. It shows every frame to the router first, raw and in order, and hands rmcp
 //! the replies untyped so that no field is dropped.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,6 +17,7 @@ use rmcp::transport::Transport;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
+use super::adopted::Label;
 use super::inbound::{ForRmcp, Router};
 use super::link::{Inbound, Outgoing, rpc_error};
 use super::requests::{LinkFault, Request, Requests, SendOptions};
@@ -30,7 +32,7 @@ const PING_WAIT: Duration = Duration::from_secs(5);
 pub fn serve(requests: &Arc<Requests>, router: Arc<Router>, inbound: mpsc::Receiver<Inbound>) {
     let core = requests.core().clone();
     let id = core.facts.id().clone();
-    let edge = Edge { core, requests: requests.clone(), router, inbound };
+    let edge = Edge { core, requests: requests.clone(), router, inbound, due: VecDeque::new() };
     let service = service::serve_directly(PingResponder, edge, None);
     requests.set_peer(service.peer().clone());
     tokio::spawn(async move {
@@ -46,6 +48,8 @@ struct Edge {
     requests: Arc<Requests>,
     router: Arc<Router>,
     inbound: mpsc::Receiver<Inbound>,
+    /// Routed already. One line can hold a batch of frames.
+    due: VecDeque<ForRmcp>,
 }
 
 type Sending = BoxFuture<'static, Result<(), Fault>>;
@@ -70,11 +74,14 @@ impl Transport<RoleClient> for Edge {
 
     async fn receive(&mut self) -> Option<RxJsonRpcMessage<RoleClient>> {
         loop {
+            while let Some(frame) = self.due.pop_front() {
+                if let Some(message) = self.message_of(frame) {
+                    return Some(message);
+                }
+            }
             let closed = self.core.connection.closed();
             let item = closed.run_until_cancelled(self.inbound.recv()).await??;
-            if let Some(message) = self.router.route(item).and_then(|it| self.message_of(it)) {
-                return Some(message);
-            }
+            self.router.route(item, &mut self.due);
         }
     }
 
@@ -90,13 +97,14 @@ impl Edge {
             unreachable!("Requests::begin gives every request its options");
         };
         let (id, run) = (self.requests.wire_id(id), sent_for.run.clone());
+        let label = Label::of(&request.method, id).zip(run.as_ref()).map(|(it, run)| it.write(run));
         let is_wanted = self.core.routes.open(id, sent_for, || ticket.is_abandoned());
         let mut body = json!({ "jsonrpc": "2.0", "id": id, "method": request.method });
         body["params"] = request.params.unwrap_or_default();
         if let Some(run) = run.filter(|_| is_wanted) {
             self.core.recorder.record(&run, Direction::Sent, &body);
         }
-        self.core.connection.link().clone().send(Outgoing { body, headers, ticket }).boxed()
+        self.core.connection.link().clone().send(Outgoing { body, headers, ticket, label }).boxed()
     }
 
     fn send_notification(&self, notification: ClientNotification) -> Sending {
@@ -154,7 +162,7 @@ impl Edge {
 
 /// rmcp cancels every request that is dropped. The server is told only of those that it needs to
 /// hear of, which are the ones that the routes hold as abandoned.
-async fn cancel(requests: Arc<Requests>, id: Option<i64>) -> Result<(), Fault> {
+pub async fn cancel(requests: Arc<Requests>, id: Option<i64>) -> Result<(), Fault> {
     let SessionCore { connection, facts, routes, recorder, .. } = &**requests.core();
     let Some((id, sent_for)) = id.zip(id.and_then(|id| routes.abandoned(id))) else {
         return Ok(());

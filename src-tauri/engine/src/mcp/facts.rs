@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::greeting::Greeting;
 use super::link::Link;
 use crate::model::{
-    Conversation, Generation, Introduction, Json, ServerStatus, SessionHandle, SessionId, TaskHome,
-    random_id, text_at,
+    Conversation, Generation, Introduction, Json, SavedKeeper, ServerStatus, SessionHandle,
+    SessionId, Target, TaskHome, random_id, text_at,
 };
 
 /// Each rejoining of a session numbers its requests from a multiple of this.
@@ -27,7 +27,8 @@ pub struct SessionFacts {
 
 impl SessionFacts {
     pub fn new(id: SessionId, link: Link, keeps_tasks: bool, rejoined: u32) -> Self {
-        Self { id, link, greeting: OnceLock::new(), keeps_tasks, rejoined, own_key: random_id() }
+        let own_key = link.ledger().map_or_else(random_id, |it| it.keeper().to_string());
+        Self { id, link, greeting: OnceLock::new(), keeps_tasks, rejoined, own_key }
     }
 
     pub fn id(&self) -> &SessionId {
@@ -97,6 +98,21 @@ impl SessionFacts {
             id: self.link.session_id()?,
             greeting: Json::of(&self.greeting()?.raw),
             rejoined: self.rejoined,
+        })
+    }
+
+    /// `None` unless the server is a process that has answered the handshake.
+    pub fn keeper(&self, target: Target) -> Option<SavedKeeper> {
+        let (ledger, greeting) = self.link.ledger().zip(self.greeting())?;
+        Some(SavedKeeper {
+            id: ledger.keeper().clone(),
+            session: target.session,
+            server: target.server,
+            endpoint: target.endpoint,
+            is_modern: greeting.modern,
+            greeting: Json::of(&greeting.raw),
+            is_retired: false,
+            heard: 0,
         })
     }
 

@@ -16,6 +16,12 @@ pub struct Greeting {
 }
 
 impl Greeting {
+    /// One that a handshake has accepted before.
+    pub fn saved(modern: bool, raw: Value) -> Self {
+        let named = raw["protocolVersion"].as_str().filter(|_| !modern);
+        Self { modern, version: named.unwrap_or(MODERN_VERSION).to_owned(), raw }
+    }
+
     /// Such as `tools` or `logging`, and the names of extensions.
     pub fn capability_names(&self) -> Vec<String> {
         let capabilities = &self.raw["capabilities"];

@@ -52,6 +52,11 @@ impl HostedTasks {
         entry(&mut self.tasks.lock(), request_id).finish(&self.connection, status, answer);
     }
 
+    /// For a task that the server was given by an earlier host.
+    pub fn restore(&self, request_id: &Json) {
+        entry(&mut self.tasks.lock(), request_id);
+    }
+
     /// Returns false if the request is not about a task of ours.
     pub fn serve(&self, context: &RequestContext, method: &str, params: &Value) -> bool {
         if !["tasks/get", "tasks/result", "tasks/cancel"].contains(&method) {

@@ -1,16 +1,16 @@
 //! Servers that live in memory and on tokio's clock, for tests of who starts and ends them.
 
-use std::sync::Arc;
 use std::time::Duration;
 
+use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream, duplex};
 use tokio_util::sync::CancellationToken;
 
 use super::dialer::{Dial, Dialer};
-use super::link::{Inbound, Link, Pipe, given_up};
-use crate::model::{Address, Error, SessionId};
+use super::link::{KeeperProcess, Link, Reading, Supervisor, given_up};
+use crate::model::{Address, Error, KeeperId, SessionId};
 
 /// How a server's start goes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -88,8 +88,14 @@ impl MemoryProcess {
 }
 
 impl Dialer for MemoryDialer {
-    fn dial(&self, dial: Dial<'_>) -> Result<Link, Error> {
-        let Dial { session, address, inbound, closed, children, .. } = dial;
+    fn dial<'a>(&'a self, dial: Dial<'a>) -> BoxFuture<'a, Result<Link, Error>> {
+        Box::pin(std::future::ready(self.start(dial.address, dial.supervisor)))
+    }
+}
+
+impl MemoryDialer {
+    fn start(&self, address: &Address, supervisor: Supervisor<'_>) -> Result<Link, Error> {
+        let Supervisor { session, closed, children, .. } = &supervisor;
         if closed.is_cancelled() {
             return Err(given_up());
         }
@@ -98,21 +104,24 @@ impl Dialer for MemoryDialer {
             return Err(Error::unreachable("Could not start the server."));
         }
         let process = MemoryProcess {
-            session: session.clone(),
+            session: (*session).clone(),
             address: address.clone(),
             closed: closed.clone(),
             exited: CancellationToken::new(),
         };
         self.processes.lock().push(process.clone());
         let (ours, theirs) = duplex(64 << 10);
-        let (reader, writer) = tokio::io::split(ours);
         children.spawn(process.live(startup, theirs));
-        tokio::spawn(closed.clone().run_until_cancelled_owned(async move {
-            Pipe::read(reader, inbound.clone()).await;
-            inbound.push(Inbound::Closed(Error::unreachable("The server exited."))).await;
-        }));
-        Ok(Link::Pipe(Arc::new(Pipe::new(writer, closed))))
+        Ok(link_in_memory(ours, supervisor))
     }
+}
+
+/// The real link and the real keeper's relay, with a stream in place of the server's pipes.
+pub fn link_in_memory(server: DuplexStream, supervisor: Supervisor<'_>) -> Link {
+    let (ours, theirs) = duplex(64 << 10);
+    tokio::spawn(taskwatch_keeper::relay_in_memory(theirs, server));
+    let keeper = KeeperProcess { id: KeeperId::random(), child: None, server_pid: None };
+    Link::Kept(supervisor.start(keeper, ours, Reading::default()))
 }
 
 async fn serve(stream: DuplexStream) {

@@ -12,17 +12,20 @@
 //!
 //! A session is made of parts with private state, each of which imports only those below it:
 //!
-//! 1. [`connect`] opens a [`session`], which is the front of the rest.
+//! 1. [`connect`] and [`rejoin`] open a [`session`], which is the front of the rest.
 //! 2. [`edge`], [`inbound`], [`handshake`], [`calls`], [`tasks`] and [`relay`].
 //! 3. [`tool_list`], [`subscriptions`] and [`hosted`].
 //! 4. [`requests`], and the [`context`] that a request's handler gets.
-//! 5. [`session_core`], which holds the [`connection`], [`report`], [`routes`] and [`facts`].
+//! 5. [`session_core`], which holds the [`connection`], [`report`], [`routes`], [`adopted`] and
+//!    [`facts`].
 //! 6. [`link`], and below it [`oauth`] and [`open_files`].
 //!
 //! Locks are taken in that same order. So a part may call a lower one, or the listener, while it
 //! holds its own lock, and [`routes`] and the masker call nothing under theirs. Only async locks are
 //! held across an `await`.
 
+mod adopted;
+mod call_reply;
 mod caller;
 mod calls;
 mod connect;
@@ -47,6 +50,7 @@ mod open_files;
 mod questions;
 #[cfg(test)]
 mod reader_tests;
+mod rejoin;
 mod relay;
 mod report;
 mod requests;
@@ -65,10 +69,12 @@ pub use caller::Caller;
 pub use calls::{CallPlan, CallRound, Checks};
 pub use connect::{Connect, connect};
 pub use dialer::{Dialer, SystemDialer};
+pub use link::{Arrival, ProcessOwner};
 #[cfg(test)]
 pub use memory_dialer::{MemoryDialer, MemoryProcess, Startup};
 pub use oauth::{Authorizer, GrantStore};
 pub use open_files::raise_open_file_limit;
+pub use rejoin::{Rejoin, rejoin};
 pub use relay::foreign_meta;
 pub use report::ServerNotice;
 pub use sampling::draft;

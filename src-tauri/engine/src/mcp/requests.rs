@@ -203,8 +203,7 @@ impl PendingRequest {
         match replied {
             Ok(ServerResult::CustomResult(result)) => {
                 requests.note_outage(None);
-                let known = ["complete", "input_required", "task"];
-                core.require_result_type(&result.0, &known).map_err(Fault::rejected)?;
+                core.require_known_result_type(&result.0).map_err(Fault::rejected)?;
                 let context = self.context(Meta::of(&result.0, Some(self.id)));
                 Ok((result.0, context))
             }

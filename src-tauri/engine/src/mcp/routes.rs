@@ -111,6 +111,11 @@ impl Routes {
         true
     }
 
+    /// For a run whose requests an earlier host made.
+    pub fn admit(&self, run: &RunId) {
+        self.0.lock().runs.entry(run.clone()).or_default();
+    }
+
     pub fn sent_one_way(&self) {
         let mut table = self.0.lock();
         table.one_way_frames = table.one_way_frames.saturating_add(1);
@@ -169,12 +174,15 @@ impl Routes {
         self.0.lock().may_have_asked.remove(&id);
     }
 
-    pub fn follow(&self, run: &RunId, task: &TaskId) {
+    /// Returns whether that is news.
+    pub fn follow(&self, run: &RunId, task: &TaskId) -> bool {
         let mut table = self.0.lock();
-        if table.tasks.get(task) != Some(run) {
+        let is_news = table.tasks.get(task) != Some(run);
+        if is_news {
             table.tasks.insert(task.clone(), run.clone());
             table.runs.insert(run.clone(), Some(task.clone()));
         }
+        is_news
     }
 
     pub fn release(&self, run: &RunId) {

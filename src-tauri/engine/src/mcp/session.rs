@@ -3,8 +3,9 @@
 
 use std::sync::{Arc, Weak};
 
+use futures::FutureExt;
 use futures::future::BoxFuture;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
@@ -26,8 +27,8 @@ use super::tasks::Tasks;
 use super::tool_list::ToolList;
 use crate::model::{
     Address, Call, CallReply, Direction, Error, Fault, Frame, InputRequest, Introduction, Json,
-    ListedTask, Millis, Notice, OwnRequest, PeerRequest, Response, RunId, Secrets, ServerStatus,
-    SessionHandle, Task, TaskReport, Tool,
+    KeeperId, KeptRun, ListedTask, Millis, Notice, OwnRequest, PeerRequest, Response, RunId,
+    SavedKeeper, Secrets, ServerStatus, SessionHandle, Target, Task, TaskReport, Tool,
 };
 
 /// The code that the specification gives to a person's refusal of a sampling request.
@@ -81,14 +82,20 @@ impl Session {
         inbound: mpsc::Receiver<Inbound>,
         secrets: Secrets,
         listener: Arc<dyn SessionListener>,
+        kept_runs: Vec<KeptRun>,
     ) -> Arc<Self> {
         Arc::new_cyclic(|session| {
             let sink = Arc::new(ListenerSink { listener, session: session.clone() });
-            let (core, keep_open) = SessionCore::new(facts, link, secrets, sink);
+            let earlier_tasks = Vec::from_iter(kept_runs.iter().flat_map(|run| run.hosted.clone()));
+            let (core, keep_open) = SessionCore::new(facts, link, secrets, sink, kept_runs);
             let core = Arc::new(core);
             let requests = Arc::new(Requests::new(core.clone()));
             let tools = Arc::new(ToolList::new(requests.clone()));
             let hosted = Arc::new(HostedTasks::new(core.connection.clone()));
+            for (id, answer) in earlier_tasks {
+                hosted.restore(&id);
+                answer.inspect(|answer| hosted.finish(&id, on_the_wire(answer)));
+            }
             let list_subscription = Arc::new(ListSubscription::new(core.clone()));
             let task_subscriptions = Arc::new(TaskSubscriptions::new(requests.clone()));
             let router = Router::new(
@@ -166,6 +173,19 @@ impl Session {
         self.core.facts.handle()
     }
 
+    pub fn was_rejoined(&self) -> bool {
+        self.core.facts.first_id() > 0
+    }
+
+    pub fn keeper(&self) -> Option<&KeeperId> {
+        self.core.connection.link().ledger().map(|ledger| ledger.keeper())
+    }
+
+    /// What to save in order to rejoin this session, if it is with a process.
+    pub fn saved_keeper(&self, target: Target) -> Option<SavedKeeper> {
+        self.core.facts.keeper(target)
+    }
+
     /// How many requests await their reply.
     pub fn open_requests(&self) -> usize {
         self.core.routes.open_requests()
@@ -188,6 +208,12 @@ impl Session {
     /// Forgets a run. With `keep_task`, what its task asks is still reported as the run's.
     pub fn release(&self, run: &RunId, keep_task: bool) {
         self.task_subscriptions.release(run);
+        for (id, _) in self.core.adopted.take_calls(|it| it == run) {
+            self.core.routes.abandon(id);
+            let cancelling = edge::cancel(self.requests.clone(), Some(id));
+            let keep_open = self.core.connection.keep_open();
+            tokio::spawn(cancelling.map(move |_| drop(keep_open)));
+        }
         // The routes forget it first, or a frame that trails the run could bring the rest back.
         if !keep_task {
             self.core.routes.release(run);
@@ -214,11 +240,14 @@ impl Session {
         if peer.conversation != self.core.facts.conversation() {
             return Err(Fault::rejected(Error::unreachable("The session that asked has ended.")));
         }
-        let rejected =
-            || json!({ "code": USER_REJECTED, "message": "The user rejected the request." });
-        let answer = response.result().map(Json::value).ok_or_else(rejected);
+        let answer = on_the_wire(response);
         if peer.hosted {
             self.hosted.finish(&peer.id, answer);
+            return Ok(());
+        }
+        // An earlier host may have sent it, and died before it could save that.
+        let ledger = self.core.connection.link().ledger();
+        if ledger.is_some_and(|ledger| !ledger.awaits_answer(&peer.id.value())) {
             return Ok(());
         }
         let mut frame = Outgoing::reply(&peer.id, answer);
@@ -244,13 +273,14 @@ impl Session {
         self.calls.plan(caller, call, checks).await
     }
 
-    /// Sends the call, once. It has no limit of its own: drop it to cancel it.
+    /// Sends the call, once. It has no limit of its own: drop it to cancel it. `None` if the reply
+    /// has gone to the listener instead.
     pub async fn call(
         &self,
         caller: &Caller,
         plan: CallPlan,
         round: CallRound,
-    ) -> Result<CallReply, Fault> {
+    ) -> Result<Option<CallReply>, Fault> {
         self.calls.send(caller, plan, round).await
     }
 
@@ -301,6 +331,12 @@ impl Session {
     ) -> Result<Json, Fault> {
         self.relay.request(caller, method, params, limit).await
     }
+}
+
+/// A result, or an error object.
+fn on_the_wire(response: &Response) -> Result<Value, Value> {
+    let rejected = || json!({ "code": USER_REJECTED, "message": "The user rejected the request." });
+    response.result().map(Json::value).ok_or_else(rejected)
 }
 
 /// Passes the parts' reports to the listener, and adds the session to an unowned question.

@@ -4,17 +4,19 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::adopted::Adopted;
 use super::connection::{Connection, KeepOpen, OpenLink};
 use super::facts::SessionFacts;
 use super::report::{FrameRecorder, ListChanges, LogThrottle, Masker, ReportSink, ServerNotice};
 use super::routes::Routes;
-use crate::model::{Error, Json, PeerRequest, Secrets, one_line};
+use crate::model::{Error, Json, KeptRun, Notice, PeerRequest, RunId, Secrets, one_line};
 
 /// The session as whatever handles a request sees it. It has no state but that of its parts.
 pub struct SessionCore {
     pub facts: Arc<SessionFacts>,
     pub connection: Arc<Connection>,
     pub routes: Arc<Routes>,
+    pub adopted: Adopted,
     pub masker: Arc<Masker>,
     pub sink: Arc<dyn ReportSink>,
     pub logs: Arc<LogThrottle>,
@@ -28,6 +30,7 @@ impl SessionCore {
         open_link: OpenLink,
         secrets: Secrets,
         sink: Arc<dyn ReportSink>,
+        kept_runs: Vec<KeptRun>,
     ) -> (Self, KeepOpen) {
         let (facts, routes) = (Arc::new(facts), Arc::<Routes>::default());
         let authorizer = open_link.link.http().map(|http| http.endpoint().authorizer().clone());
@@ -44,7 +47,11 @@ impl SessionCore {
             sink.clone(),
         );
         let connection = Arc::new(connection);
-        (Self { facts, connection, routes, masker, sink, logs, recorder, lists }, keep_open)
+        let adopted = Adopted::new(kept_runs, &routes);
+        (
+            Self { facts, connection, routes, adopted, masker, sink, logs, recorder, lists },
+            keep_open,
+        )
     }
 
     /// A modern result says what it is, and one of a type that was not asked for is invalid.
@@ -58,6 +65,17 @@ impl SessionCore {
              request may have taken effect.",
             one_line(&self.masker.text(&kind.to_string()), 100)
         )))
+    }
+
+    pub fn require_known_result_type(&self, result: &Value) -> Result<(), Error> {
+        self.require_result_type(result, &["complete", "input_required", "task"])
+    }
+
+    /// Tells a run which keeper its requests go through, if any.
+    pub fn report_keeper(&self, run: &RunId) {
+        if let Some(ledger) = self.connection.link().ledger() {
+            self.sink.run(run, Notice::KeptBy(ledger.keeper().clone()));
+        }
     }
 
     /// Reports that the server has taken back its request with this id.

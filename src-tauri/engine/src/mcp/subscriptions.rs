@@ -45,6 +45,15 @@ impl ListSubscription {
 
     /// Subscribes to the lists whose changes the server offers to tell, until the link closes.
     pub fn start(self: &Arc<Self>) {
+        self.follow(false);
+    }
+
+    /// For a process that still has the subscription of an earlier host.
+    pub fn resume(self: &Arc<Self>) {
+        self.follow(true);
+    }
+
+    fn follow(self: &Arc<Self>, is_open: bool) {
         let wanted: Map<_, _> = ListKind::ALL
             .map(ListKind::name)
             .iter()
@@ -57,7 +66,7 @@ impl ListSubscription {
         let mut params = json!({ "notifications": wanted });
         greeting::introduce(&mut params["_meta"], true);
         let closed = self.core.connection.closed().clone();
-        tokio::spawn(closed.run_until_cancelled_owned(self.clone().keep_up(params)));
+        tokio::spawn(closed.run_until_cancelled_owned(self.clone().keep_up(params, is_open)));
     }
 
     /// Does nothing unless `id` is that of this subscription.
@@ -79,7 +88,7 @@ impl ListSubscription {
         true
     }
 
-    async fn keep_up(self: Arc<Self>, params: Value) {
+    async fn keep_up(self: Arc<Self>, params: Value, mut is_open: bool) {
         let headers = headers::standard(LISTEN, &params);
         let id = LISTS_SUBSCRIPTION;
         let body = json!({ "jsonrpc": "2.0", "id": id, "method": LISTEN, "params": params });
@@ -87,7 +96,9 @@ impl ListSubscription {
         loop {
             let (mut ends, began) = (self.ends.subscribe(), Instant::now());
             let frame = Outgoing { headers: headers.clone(), ..Outgoing::plain(body.clone()) };
-            let is_refused = match self.core.connection.link().clone().send(frame).await {
+            let link = self.core.connection.link().clone();
+            let sent = if std::mem::take(&mut is_open) { Ok(()) } else { link.send(frame).await };
+            let is_refused = match sent {
                 Ok(()) => ends.changed().await.is_err() || *ends.borrow(),
                 Err(fault) => fault.kind == FaultKind::Rejected,
             };

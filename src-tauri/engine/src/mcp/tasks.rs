@@ -58,6 +58,9 @@ impl Tasks {
     ) -> Result<Json, Fault> {
         let conversation = self.core.facts.conversation();
         if let Some(hanging) = replaces.filter(|request| request.conversation == conversation) {
+            if self.core.adopted.finish(hanging.id) {
+                self.core.routes.finish(hanging.id);
+            }
             let mut frame = Outgoing::cancellation(hanging.id);
             frame.headers.clone_from(&caller.headers);
             self.core.connection.send_one_way(frame).await?;
@@ -123,7 +126,9 @@ impl Tasks {
                  Set the server's protocol to {wanted}."
             ))));
         }
-        self.core.routes.follow(&caller.run, &task.id);
+        if self.core.routes.follow(&caller.run, &task.id) {
+            self.core.report_keeper(&caller.run);
+        }
         Ok(Request::new(method, json!({ "taskId": task.id }), Some(caller)))
     }
 }

@@ -5,26 +5,30 @@ use std::time::Duration;
 
 use futures::future::BoxFuture;
 use serde_json::{Value, json};
+use taskwatch_keeper::Keepers;
 use taskwatch_testkit::eventually;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream, duplex};
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::connection::OpenLink;
 use super::facts::SessionFacts;
-use super::link::{InboundQueue, Link, Pipe};
+use super::link::{InboundQueue, Supervisor};
+use super::memory_dialer::link_in_memory;
 use super::*;
 use crate::model::{
-    Address, Call, Error, Fault, Frame, Json, Millis, Notice, Progress, ProtocolChoice, Question,
-    Response, RunId, Secrets, SignIn,
+    Address, Call, Error, Fault, Frame, Json, KeeperId, Millis, Notice, Progress, ProtocolChoice,
+    Question, Quit, Response, RunId, Secrets, SignIn,
 };
 
 struct Heard(mpsc::UnboundedSender<(RunId, Notice)>);
 
 impl SessionListener for Heard {
     fn run(&self, run: &RunId, notice: Notice) {
-        self.0.send((run.clone(), notice)).unwrap();
+        if !matches!(notice, Notice::KeptBy(_) | Notice::Sent { .. }) {
+            self.0.send((run.clone(), notice)).unwrap();
+        }
     }
 
     fn frame(&self, _: &RunId, _: Millis, _: Frame) {}
@@ -40,6 +44,28 @@ impl SessionListener for Heard {
     }
 }
 
+struct Idle;
+
+impl ProcessOwner for Idle {
+    fn holds_work(&self) -> watch::Receiver<bool> {
+        watch::channel(false).1
+    }
+
+    fn quitting(&self) -> Option<Quit> {
+        None
+    }
+
+    fn save_all(&self) -> BoxFuture<'_, bool> {
+        Box::pin(async { true })
+    }
+
+    fn forget(&self, _: &KeeperId) {}
+}
+
+fn no_keepers() -> Keepers {
+    Keepers::of("/nonexistent".as_ref())
+}
+
 /// The server's end of a legacy session whose pipe holds 1 KiB.
 pub(super) struct Wire {
     pub session: Arc<Session>,
@@ -50,15 +76,27 @@ pub(super) struct Wire {
 impl Wire {
     pub async fn open() -> Self {
         let (ours, theirs) = duplex(1024);
-        let (reader, writer) = tokio::io::split(ours);
         let ((queue, inbound), (told, heard)) = (InboundQueue::new(), mpsc::unbounded_channel());
         let closed = CancellationToken::new();
-        tokio::spawn(Pipe::read(reader, queue.clone()));
-        let link = Link::Pipe(Arc::new(Pipe::new(writer, closed.clone())));
+        let supervisor = Supervisor {
+            session: &"session".into(),
+            keepers: &no_keepers(),
+            owner: &(Arc::new(Idle) as _),
+            inbound: queue.clone(),
+            closed: closed.clone(),
+            children: &TaskTracker::new(),
+        };
+        let link = link_in_memory(ours, supervisor);
         let facts = SessionFacts::new("session".into(), link.clone(), false, 0);
         let link = OpenLink { link, inbound: queue, closed };
-        let session =
-            Session::open(facts, link, inbound, Secrets::default(), Arc::new(Heard(told)));
+        let session = Session::open(
+            facts,
+            link,
+            inbound,
+            Secrets::default(),
+            Arc::new(Heard(told)),
+            Vec::new(),
+        );
         let mut wire = Self { session: session.clone(), stream: BufReader::new(theirs), heard };
         let ready = tokio::spawn(async move {
             session.handshake().initialize(None).await.unwrap();
@@ -152,6 +190,7 @@ async fn progress_reaches_only_a_run_of_this_session() {
 
     let progress = Progress { value: 2.0, total: None, message: None };
     assert_eq!(wire.heard.try_recv().unwrap(), ("ours".into(), Notice::Progress(progress)));
+    assert!(matches!(wire.heard.try_recv().unwrap().1, Notice::Replied { .. }));
     assert!(wire.heard.is_empty());
 }
 
@@ -197,6 +236,8 @@ async fn connect_through(dialer: &dyn Dialer) -> Result<Arc<Session>, Fault> {
         caller: None,
         listener: Arc::new(Heard(mpsc::unbounded_channel().0)),
         dialer,
+        keepers: &no_keepers(),
+        owner: &(Arc::new(Idle) as _),
         shutdown: &CancellationToken::new(),
         children: &TaskTracker::new(),
     })
@@ -250,7 +291,7 @@ async fn catching_up_reports_what_had_arrived() {
     assert!(wire.heard.is_empty() && !call.is_finished());
 
     wire.session.catch_up().await;
-    assert!(wire.heard.len() == 1 && call.is_finished());
+    assert!(wire.heard.len() == 2 && call.is_finished());
 }
 
 #[tokio::test]

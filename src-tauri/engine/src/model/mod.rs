@@ -3,6 +3,7 @@
 
 mod answering;
 mod input;
+mod kept;
 mod report;
 mod run;
 mod run_facts;
@@ -14,6 +15,7 @@ mod view;
 
 pub(crate) use answering::*;
 pub(crate) use input::*;
+pub(crate) use kept::*;
 pub(crate) use report::*;
 pub(crate) use run::*;
 pub(crate) use schema::*;

@@ -1,8 +1,8 @@
 //! What a session reports about a run, in terms that hold for every protocol revision.
 
 use super::{
-    Conversation, Error, Generation, InputRequest, Json, LogLine, Millis, OwnRequest, PeerRequest,
-    Progress, RefusedQuestion, Response, Scope, TaskHome, TaskId, Timestamp,
+    Conversation, Error, Generation, InputRequest, Json, KeeperId, LogLine, Millis, OwnRequest,
+    PeerRequest, Progress, RefusedQuestion, Response, Scope, TaskHome, TaskId, Timestamp,
 };
 
 /// Questions by the key that their answers must carry.
@@ -82,6 +82,25 @@ pub enum Notice {
     RootsGiven(Response),
     /// Something went wrong that may concern the run.
     Problem(String),
+    /// The run's requests go through this keeper from now on.
+    KeptBy(KeeperId),
+    /// The keeper has the call with this request id, so the server may have it too.
+    Sent {
+        id: i64,
+    },
+    /// The keeper has the answers to the task's questions.
+    AnswersSent,
+    /// How a call that went through a keeper was answered, whichever host sent it.
+    Replied {
+        id: i64,
+        outcome: Result<CallReply, Fault>,
+    },
+    /// The task's result, for which an earlier host had asked.
+    Fetched(Json),
+    /// All that the server said while no host ran has been told.
+    Rejoined {
+        is_running: bool,
+    },
 }
 
 /// Why a request got no result.

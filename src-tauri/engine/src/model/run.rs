@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::{
-    Call, EndpointId, Error, ErrorCode, Hold, Input, Origin, Outcome, OwnRequest, Progress,
+    Call, EndpointId, Error, ErrorCode, Hold, Input, Kept, Origin, Outcome, OwnRequest, Progress,
     Question, RefusedQuestion, Result, Rule, RunId, RunOptions, RunState, ServerId, SessionId,
     Task, TaskReference, Timestamp, Waiter, one_line,
 };
@@ -46,6 +46,8 @@ pub(crate) struct Run {
     /// Whether the call may have left, as of the run's end. Older records do not say.
     pub was_sent: Option<bool>,
     pub refused_question: Option<RefusedQuestion>,
+    /// Set once it has used a stdio server.
+    pub kept: Option<Kept>,
 }
 
 impl Run {
@@ -81,6 +83,7 @@ impl Run {
             warnings: Vec::new(),
             was_sent: None,
             refused_question: None,
+            kept: None,
         }
     }
 

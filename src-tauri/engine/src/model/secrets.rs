@@ -34,6 +34,10 @@ impl Secrets {
         self.initials |= other.initials;
     }
 
+    pub fn values(&self) -> impl Iterator<Item = &String> {
+        self.values.iter()
+    }
+
     pub fn mask(&self, text: &str) -> String {
         if self.values.is_empty() {
             return text.to_owned();
@@ -61,6 +65,16 @@ impl Secrets {
             let shared = text.bytes().zip(nearest.bytes()).take_while(|(a, b)| a == b).count();
             text = &text[..text.floor_char_boundary(shared)];
         }
+    }
+}
+
+/// From the [`Secrets::values`] of another.
+impl FromIterator<String> for Secrets {
+    fn from_iter<I: IntoIterator<Item = String>>(values: I) -> Self {
+        let values: BTreeSet<_> = values.into_iter().collect();
+        let initials =
+            values.iter().filter_map(|it| it.chars().next()).fold(0, |all, it| all | bit(it));
+        Self { values, initials }
     }
 }
 

@@ -21,6 +21,7 @@ impl Run {
             hold: self.hold.clone(),
             cancel_requested: self.cancel.is_some(),
             on_quit: self.on_quit(),
+            can_be_kept: self.can_outlive_host(),
             outcome: self.outcome().cloned(),
             needs_person: self.needs_person(),
             may_have_taken_effect: self.may_have_taken_effect(),

@@ -17,8 +17,10 @@ use super::effects::Effects;
 use super::mailboxes::{Instruction, Mailbox, Message, Messages, deliver};
 use super::standing::standing_answers;
 use crate::lifecycle::{Effect, Happening, Machine, Now, Order, Save, Step};
-use crate::model::{Error, EventKind, InputId, Millis, Result, Run, RunId};
+use crate::mcp::Arrival;
+use crate::model::{Error, EventKind, InputId, Millis, Notice, Result, Run, RunId};
 use crate::servers::write_json_file;
+use crate::sessions::Lease;
 use crate::store::Change;
 use crate::workers::{blocking, spawn_boxed};
 
@@ -40,6 +42,8 @@ pub struct Driver {
     under_way: HashMap<Discriminant<Effect>, AbortOnDropHandle<()>>,
     /// The machine holds a step that could not be saved.
     is_unsaved: bool,
+    /// The keeper's lines that the machine has heard since its last step went to the store.
+    unsaved_lines: Vec<Arrival>,
     /// The time for which the host was stopped past a tick. It counts towards no timeout.
     overslept: Millis,
 }
@@ -59,6 +63,7 @@ impl Driver {
             effects: Effects::new(&services.sessions, &services.keyring),
             under_way: HashMap::new(),
             is_unsaved: false,
+            unsaved_lines: Vec::new(),
             overslept: Millis(0),
         }
     }
@@ -70,6 +75,12 @@ impl Driver {
             // Only a run that has settled refuses this.
             machine.obey(Order::StopWaiting, self.now()).ok();
         }
+        Self { machine: Some(machine), ..self }
+    }
+
+    /// For a live run whose keeper is being rejoined in the lease's slot.
+    pub fn rejoining(self, machine: Machine, lease: Lease) -> Self {
+        self.effects.begin_rejoining(machine.run(), lease);
         Self { machine: Some(machine), ..self }
     }
 
@@ -123,6 +134,7 @@ impl Driver {
                 match (message, before_tick) {
                     (Message::Happened(it), Some(then)) => self.observe_at(*it, then),
                     (Message::Happened(it), None) => self.observe(*it),
+                    (Message::Heard(it, arrival), then) => self.hear(*it, arrival, then),
                     (Message::Asked(it, reply), _) => drop(reply.send(self.obey(*it).await)),
                 }
             }
@@ -175,6 +187,14 @@ impl Driver {
         }
     }
 
+    fn hear(&mut self, notice: Notice, arrival: Arrival, then: Option<Now>) {
+        let now = then.unwrap_or_else(|| self.now());
+        if let Some(machine) = &mut self.machine {
+            machine.hear(notice, arrival.line(), now);
+            self.unsaved_lines.push(arrival);
+        }
+    }
+
     /// An instruction that cannot be saved is undone, so that the person can try again.
     async fn obey(&mut self, instruction: Instruction) -> Result<Arc<Run>> {
         if self.services.workers.is_quitting() {
@@ -191,7 +211,7 @@ impl Driver {
                     None => Machine::attach(run, now),
                 });
             }
-            (_, None) => {}
+            (_, None) | (Instruction::CatchUp, _) => {}
             (Instruction::Order(order), Some(machine)) => machine.obey(order, now)?,
             (Instruction::HandOff(file), Some(machine)) => {
                 machine.run().require_live()?;
@@ -258,6 +278,7 @@ impl Driver {
                 tracing::debug!(state = run.state().name(), "saved");
             }
         }
+        self.unsaved_lines.clear();
         // First, so that whoever hears of the end finds the run's lease gone.
         if run.outcome().is_some() {
             self.effects.settle(&run);
@@ -305,6 +326,7 @@ impl Driver {
         self.services.unowned.run_ended(&run.id);
         let effects = self.effects.clone();
         let finishing = async move {
+            effects.rejoined().await;
             let sending = join_all(last.into_iter().map(|effect| effects.perform(&run, effect)));
             if tokio::time::timeout(LONGEST_FINAL_MESSAGES, sending).await.is_err() {
                 tracing::info!("the server did not take the run's final messages");
@@ -317,8 +339,10 @@ impl Driver {
     /// What the server has already said is saved, since it may name a task.
     async fn quit(&mut self) -> Result<()> {
         while let Ok(message) = self.messages.try_recv() {
-            if let Message::Happened(happening) = message {
-                self.observe(*happening);
+            match message {
+                Message::Happened(happening) => self.observe(*happening),
+                Message::Heard(notice, arrival) => self.hear(*notice, arrival, None),
+                Message::Asked(..) => {}
             }
         }
         self.flush_or_note().await;

@@ -1,5 +1,6 @@
 //! Gets word to a run's driver, and starts one for a run that has none.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use derive_new::new;
@@ -11,20 +12,24 @@ use super::mailboxes::{Instruction, Message};
 use crate::lifecycle::{Happening, Machine};
 use crate::mcp::UnownedQuestion;
 use crate::model::{Error, Notice, Result, Run, RunId, ServerId, Timestamp};
-use crate::sessions::Observer;
+use crate::sessions::{Lease, Observer};
 
 #[derive(new)]
 pub struct Drivers(Arc<Services>);
 
 impl Drivers {
     /// All have their leases and are listening before any acts, since what one finds out may
-    /// concern the others.
-    pub fn reopen(&self, live: Vec<Run>, last_alive: Timestamp) {
+    /// concern the others. `kept` has the leases of those whose keepers are to be rejoined.
+    pub fn reopen(&self, live: Vec<Run>, mut kept: HashMap<RunId, Lease>, last_alive: Timestamp) {
         let reopen = |run: Run| {
             let (id, since) = (run.id.clone(), last_alive.max(run.created_at));
             let ends = self.0.mailboxes.post(&id, Message::Happened(Box::new(Happening::Tick)))?;
-            let machine = Machine::reopen(run, since, self.0.clock.now());
-            Some(Driver::new(&self.0, id, ends).reopening(machine))
+            let (lease, now) = (kept.remove(&id), self.0.clock.now());
+            let driver = Driver::new(&self.0, id, ends);
+            Some(match lease {
+                Some(lease) => driver.rejoining(Machine::rejoin(run, since, now), lease),
+                None => driver.reopening(Machine::reopen(run, since, now)),
+            })
         };
         live.into_iter().filter_map(reopen).collect::<Vec<_>>().into_iter().for_each(Driver::spawn);
     }
@@ -56,16 +61,16 @@ impl Observer for Drivers {
     fn run_notice(&self, run: &RunId, notice: Notice) {
         match notice {
             // These matter even to a run that has settled.
-            Notice::Task(_) | Notice::Asked { .. } => {
-                self.post(run, Message::Happened(Box::new(Happening::Noticed(notice))));
-            }
-            _ => self.0.mailboxes.tell(run, Happening::Noticed(notice)),
+            Notice::Task(_) | Notice::Asked { .. } => self.post(run, Message::of(notice)),
+            _ => self.0.mailboxes.send(run, Message::of(notice)),
         }
     }
 
     fn server_notice(&self, server: &ServerId, notice: Notice) {
         self.0.unowned.server_notice(&notice);
-        self.tell_all(server, &Happening::Noticed(notice));
+        for run in self.0.sessions.runs_of(server) {
+            self.0.mailboxes.send(&run, Message::of(notice.clone()));
+        }
     }
 
     fn unowned_question(&self, server: &ServerId, question: UnownedQuestion) {

@@ -9,7 +9,8 @@ use tokio::sync::OnceCell;
 use crate::lifecycle::{Effect, Happening};
 use crate::mcp::{CallPlan, CallRound, Caller, Checks, Session};
 use crate::model::{
-    CallReply, Error, Fault, FaultKind, Json, PeerRequest, Response, Result, Run, Secrets, Task,
+    CallReply, Error, Fault, FaultKind, Json, KeeperId, PeerRequest, Response, Result, Run,
+    Secrets, Task,
 };
 use crate::servers::{Keyring, resolve_headers};
 use crate::sessions::{Holder, Lease, Need, Sessions};
@@ -20,6 +21,8 @@ pub struct Effects {
     caller: OnceCell<(Caller, Secrets)>,
     place: Mutex<Option<Place>>,
     plan: Mutex<Option<CallPlan>>,
+    /// The run's keeper, until its slot has rejoined it or given it up.
+    rejoining: Mutex<Option<KeeperId>>,
 }
 
 /// Where the run's work is.
@@ -44,6 +47,7 @@ impl Effects {
             caller: OnceCell::new(),
             place: Mutex::default(),
             plan: Mutex::default(),
+            rejoining: Mutex::default(),
         })
     }
 
@@ -57,6 +61,25 @@ impl Effects {
         let connection = lease.slot().connection().filter(|it| is_at_home && it.is_process());
         *self.place.lock() = Some(Place { lease, holder, connection });
         Ok(())
+    }
+
+    pub fn begin_rejoining(&self, run: &Run, lease: Lease) {
+        *self.rejoining.lock() = run.keeper().cloned();
+        let holder = Holder::Run(run.id.clone());
+        *self.place.lock() = Some(Place { lease, holder, connection: None });
+    }
+
+    /// Returns once the run has the connection that an earlier host made for it, or that is gone.
+    pub async fn rejoined(&self) {
+        let Some(keeper) = self.rejoining.lock().clone() else { return };
+        let slot = self.place.lock().as_ref().map(|place| place.lease.slot().clone());
+        let Some(slot) = slot else { return };
+        slot.rejoined().await;
+        if let Some(place) = self.place.lock().as_mut()
+            && self.rejoining.lock().take().is_some()
+        {
+            place.connection = slot.connection().filter(|it| it.keeper() == Some(&keeper));
+        }
     }
 
     /// The run has settled. Its lease lasts only for its final messages, or for a task that it left.
@@ -77,16 +100,19 @@ impl Effects {
 
     /// Returns once what the server has already sent has been passed on.
     pub async fn catch_up(&self) {
+        self.rejoined().await;
         if let Some(last) = self.last_used() {
             last.connection.catch_up().await;
         }
     }
 
     pub async fn perform(&self, run: &Run, effect: Effect) -> Happening {
+        self.rejoined().await;
         match effect {
             Effect::Prepare => Happening::Prepared(self.prepare(run).await),
             Effect::Call { answers, request_state } => {
-                Happening::Replied(self.call(run, CallRound { answers, request_state }).await)
+                let replied = self.call(run, CallRound { answers, request_state }).await;
+                replied.transpose().map_or(Happening::Tick, Happening::Replied)
             }
             Effect::Respond { peer, response } => {
                 Happening::Delivered(self.respond(run, &peer, &response).await)
@@ -147,7 +173,7 @@ impl Effects {
     }
 
     /// Only ever on the connection that the call was planned for.
-    async fn call(&self, run: &Run, round: CallRound) -> Result<CallReply, Fault> {
+    async fn call(&self, run: &Run, round: CallRound) -> Result<Option<CallReply>, Fault> {
         let plan = self.plan.lock().take();
         let (used, plan) = self.last_used().zip(plan).ok_or_else(|| missing("plan"))?;
         used.connection.call(&self.caller(run).await?.0, plan, round).await

@@ -9,15 +9,28 @@ use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
 
 use crate::lifecycle::{Happening, Order};
-use crate::model::{Permission, Result, Run, RunId};
+use crate::mcp::Arrival;
+use crate::model::{Notice, Permission, Result, Run, RunId};
 
 pub type Mailbox = mpsc::UnboundedSender<Message>;
 pub type Messages = mpsc::UnboundedReceiver<Message>;
 
 pub enum Message {
     Happened(Box<Happening>),
+    /// A notice that comes of a keeper's line, which is held until the notice is saved.
+    Heard(Box<Notice>, Arrival),
     /// Answered with the run as it was saved.
     Asked(Box<Instruction>, oneshot::Sender<Result<Arc<Run>>>),
+}
+
+impl Message {
+    /// Must be made by the code that handles the notice's line, if it has one.
+    pub fn of(notice: Notice) -> Self {
+        match Arrival::current() {
+            Some(arrival) => Self::Heard(notice.into(), arrival),
+            None => Self::Happened(Happening::Noticed(notice).into()),
+        }
+    }
 }
 
 /// What a command asks of a run's driver. It may be refused.
@@ -28,6 +41,8 @@ pub enum Instruction {
     HandOff(PathBuf),
     /// Follows a settled run's task again, as the given run. Does nothing to a live one.
     FollowAgain(Run),
+    /// Changes nothing, so its reply tells that all earlier word has been taken in.
+    CatchUp,
 }
 
 #[derive(Clone, Default)]
@@ -36,8 +51,12 @@ pub struct Mailboxes(Arc<Mutex<HashMap<RunId, Mailbox>>>);
 impl Mailboxes {
     /// Tells a run, if it has anything going on.
     pub fn tell(&self, run: &RunId, happening: Happening) {
+        self.send(run, Message::Happened(Box::new(happening)));
+    }
+
+    pub fn send(&self, run: &RunId, message: Message) {
         if let Some(mailbox) = self.0.lock().get(run) {
-            deliver(mailbox, Message::Happened(Box::new(happening)));
+            deliver(mailbox, message);
         }
     }
 

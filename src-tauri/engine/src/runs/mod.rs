@@ -17,16 +17,21 @@ mod unsaved;
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use futures::future::join_all;
+use tokio::time::timeout;
 
 use crate::clock::Clock;
 use crate::feed::Feed;
 use crate::lifecycle::{Happening, Order};
+use crate::model::limits::LONGEST_KEPT;
 use crate::model::{
     Call, Error, HarmedRun, Json, NewRun, Permission, QuitEffect, QuitPreview, Result, Run,
     RunDetail, RunId, RunOptions, RunState, RunSummary, ServerId, check_chosen_id,
 };
 use crate::servers::{EarlierSecrets, Folders, Keyring, settle_options};
-use crate::sessions::Sessions;
+use crate::sessions::{Rejoining, Sessions};
 use crate::store::Store;
 use crate::workers::Workers;
 use drivers::Drivers;
@@ -35,6 +40,9 @@ use mailboxes::{Instruction, Mailboxes};
 pub use references::TaskReferences;
 pub use unowned::{UnownedQuestions, no_longer_open};
 use unsaved::Unsaved;
+
+/// The first command should see what keepers held for it. A slow one holds the start up this long.
+const KEEPERS_WAIT: Duration = Duration::from_secs(1);
 
 /// What every driver works with.
 struct Services {
@@ -122,8 +130,18 @@ impl Runs {
         for (run, session) in &left {
             sessions.keep_task_left_earlier(run, session);
         }
+        let left = store.read(move |store| store.runs_in_kept_sessions(&left)).await?;
+        let (keepers, leases) =
+            sessions.find_keepers(&Vec::from_iter(live.iter().chain(&left))).await?;
         feed.restore(total, &live);
-        self.drivers.reopen(live, last_alive);
+        let kept = Vec::from_iter(leases.keys().cloned());
+        self.drivers.reopen(live, leases, last_alive);
+        let rejoined = join_all(keepers.into_iter().map(Rejoining::start));
+        let taken_in = async {
+            rejoined.await;
+            join_all(kept.iter().map(|id| self.drivers.instruct(id, Instruction::CatchUp))).await
+        };
+        timeout(KEEPERS_WAIT, taken_in).await.ok();
         Ok(())
     }
 
@@ -213,13 +231,14 @@ impl Runs {
     }
 
     pub async fn preview_quit(&self) -> Result<QuitPreview> {
-        let mut preview = QuitPreview::default();
+        let mut preview = QuitPreview { kept_for: LONGEST_KEPT.into(), ..QuitPreview::default() };
         for id in self.services.sessions.runs_at_work() {
             // A run has its lease a moment before it is saved.
             let Some(run) = self.find(&id).await? else { continue };
             let is_handed_off = run.state() == RunState::HandedOff;
+            let may_need_process = run.can_outlive_host() && run.task.is_none();
             match run.on_quit().or(is_handed_off.then_some(QuitEffect::ProbablyLost)) {
-                Some(QuitEffect::Resumes) => preview.resuming += 1,
+                Some(QuitEffect::Resumes) if !may_need_process => preview.resuming += 1,
                 Some(effect) => preview.harmed.push(HarmedRun { run: run.summary(), effect }),
                 None => {}
             }

@@ -1,5 +1,5 @@
-//! The questions that no single run owns. They live in memory only, since the calls that could own
-//! them would not outlive the host either.
+//! The questions that no single run owns. They live in memory only. A keeper gives the next host
+//! those that are still open, and on HTTP the calls that could own them end with the host.
 
 use std::collections::HashMap;
 use std::sync::Arc;

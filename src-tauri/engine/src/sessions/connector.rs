@@ -86,6 +86,20 @@ impl Connector {
         }
     }
 
+    /// `rejoin` takes up an earlier host's connection. Nothing may connect until this returns.
+    pub async fn adopt(
+        &self,
+        rejoin: impl AsyncFnOnce(CancellationToken) -> Option<Arc<Session>>,
+    ) -> Option<Arc<Session>> {
+        let stop = self.state.lock().stop.clone();
+        let connection = rejoin(stop).await?;
+        let outcome = std::future::ready(Ok(connection.clone())).boxed().shared();
+        // Only an outcome that has been polled can be looked at.
+        outcome.clone().now_or_never();
+        self.state.lock().attempt = Some(Attempt { headers: Vec::new(), outcome });
+        Some(connection)
+    }
+
     /// Lets go of the connection, if one was begun, and returns the token that ends it.
     pub fn detach(&self) -> Option<CancellationToken> {
         let mut state = self.state.lock();

@@ -7,6 +7,7 @@
 //! Invariants:
 //! - Connecting takes a [`Lease`], so a slot has a connection only while it has a lease.
 //! - A slot's connection and process end with its last lease, whoever still holds an `Arc`.
+//! - A process outlives the host exactly while a live run or a handed-off task has a lease on it.
 //! - An agent's session is saved for as long as it has a lease, and through a quit.
 //!
 //! Lock order: the table, then a slot's state or connector, then the feed. None is held across an
@@ -14,7 +15,9 @@
 
 mod agent_variables;
 mod connector;
+mod keepers;
 mod lease;
+mod owner;
 mod reporter;
 mod roots;
 mod slot;
@@ -27,6 +30,7 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use futures::future::join_all;
 use parking_lot::Mutex;
+use taskwatch_keeper::Keepers;
 
 use crate::clock::Clock;
 use crate::feed::Feed;
@@ -39,6 +43,7 @@ use crate::servers::{Folders, Keyring};
 use crate::store::{Change, Store};
 use crate::workers::Workers;
 pub use connector::Need;
+pub use keepers::Rejoining;
 pub use lease::Lease;
 pub use roots::standing_roots;
 pub use slot::{Slot, adapt_session};
@@ -68,6 +73,7 @@ pub struct Services {
     pub keyring: Keyring,
     pub folders: Folders,
     pub dialer: Arc<dyn Dialer>,
+    pub keepers: Keepers,
     /// How to start the built-in server, where there is one.
     pub sample: Option<Address>,
     pub observer: OnceLock<Weak<dyn Observer>>,

@@ -7,11 +7,12 @@ use futures::future::BoxFuture;
 use tokio_util::sync::CancellationToken;
 
 use super::{Services, Slot, standing_roots};
-use crate::mcp::{ServerNotice, SessionListener, UnownedQuestion};
+use crate::mcp::{Arrival, ServerNotice, SessionListener, UnownedQuestion};
 use crate::model::limits::MOST_OPEN_PER_SERVER;
 use crate::model::{
     Answer, EventKind, Frame, ListChange, ListKind, LogLine, LogSource, Millis, Notice,
-    OnAmbiguous, Question, Response, RunId, ServerId, ServerProblem, SessionId, Target, respond,
+    OnAmbiguous, Question, Response, RunId, ServerId, ServerProblem, SessionId, Target, Timestamp,
+    respond,
 };
 use crate::store::Change;
 
@@ -25,19 +26,42 @@ pub struct Reporter {
     is_agents: bool,
     /// Has fired if it was we who closed the connection.
     stop: CancellationToken,
+    /// The frames and the server's events of a keeper's lines up to this one are saved already.
+    heard_before: u64,
 }
 
 impl Reporter {
-    pub fn new(slot: &Arc<Slot>, stop: CancellationToken) -> Self {
+    pub fn new(slot: &Arc<Slot>, stop: CancellationToken, heard_before: u64) -> Self {
         let Target { server, session, .. } = slot.target();
         let (services, is_agents) = (slot.services.clone(), slot.is_agents());
-        Self { services, slot: Arc::downgrade(slot), server, session, is_agents, stop }
+        Self {
+            services,
+            slot: Arc::downgrade(slot),
+            server,
+            session,
+            is_agents,
+            stop,
+            heard_before,
+        }
     }
 
     fn record(&self, kind: EventKind) {
-        let Services { store, feed, clock, .. } = &*self.services;
-        store.defer(Change::ServerEvent { server: self.server.clone(), at: clock.wall(), kind });
+        self.save(Millis(0), |at| Change::ServerEvent { server: self.server.clone(), at, kind });
+        let feed = &self.services.feed;
         feed.change_server(&self.server, |it| it.log_revision = it.log_revision.wrapping_add(1));
+    }
+
+    /// What comes of a keeper's line is saved once, with the time at which the line came.
+    fn save(&self, age: Millis, change: impl FnOnce(Timestamp) -> Change) {
+        let Services { store, clock, .. } = &*self.services;
+        match Arrival::current().as_ref().map(Arrival::line) {
+            None => store.defer(change(clock.ago(age))),
+            Some(line) if line.number <= self.heard_before => {}
+            Some(line) => {
+                let change = change(line.waited_since.unwrap_or_else(|| clock.ago(age)));
+                store.defer(Change::OfLine(line.clone(), change.into()));
+            }
+        }
     }
 
     fn tell_runs(&self, notice: Notice) {
@@ -59,8 +83,7 @@ impl SessionListener for Reporter {
     }
 
     fn frame(&self, run: &RunId, age: Millis, frame: Frame) {
-        let at = self.services.clock.ago(age);
-        self.services.store.defer(Change::Frame { run: run.clone(), at, frame });
+        self.save(age, |at| Change::Frame { run: run.clone(), at, frame });
     }
 
     fn server(&self, notice: ServerNotice) {

@@ -7,17 +7,19 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures::FutureExt;
 use parking_lot::Mutex;
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::Services;
 use super::agent_variables::AgentVariables;
 use super::connector::{Connector, Need};
+use super::owner::Owner;
 use super::reporter::Reporter;
-use crate::mcp::{self, Authorizer, Caller, Connect, Session};
+use crate::mcp::{self, Authorizer, Caller, Connect, ProcessOwner, Rejoin, Session};
 use crate::model::{
-    Address, Agent, Conversation, Environment, Error, ErrorCode, Fault, Generation, ListChange,
-    ListKind, ProtocolChoice, Result, Run, SavedSession, Secrets, Server, ServerId, ServerSettings,
-    ServerStatus, SessionHandle, SessionId, Target, Transport,
+    Address, Agent, Conversation, Environment, Error, ErrorCode, Fault, Generation, KeptRun,
+    ListChange, ListKind, ProtocolChoice, Result, Run, SavedKeeper, SavedSession, Secrets, Server,
+    ServerId, ServerSettings, ServerStatus, SessionHandle, SessionId, Target, Transport,
 };
 use crate::servers::{self, endpoint_id};
 use crate::store::Change;
@@ -27,6 +29,9 @@ pub struct Slot {
     authorizer: Arc<Authorizer>,
     variables: AgentVariables,
     connector: Connector,
+    owner: Arc<Owner>,
+    /// True while a keeper of an earlier host's is being rejoined, and nothing may connect.
+    rejoining: watch::Sender<bool>,
     /// The settings have moved on, so this slot no longer speaks for its session.
     retired: AtomicBool,
     state: Mutex<State>,
@@ -37,6 +42,8 @@ struct State {
     saved: SavedSession,
     /// Of the tools as any of its connections last listed them.
     tools_digest: Option<u64>,
+    /// Of its newest process.
+    keeper: Option<SavedKeeper>,
 }
 
 /// What anyone may ask of a slot.
@@ -82,10 +89,21 @@ impl Slot {
         self.connector.connection()
     }
 
+    /// Returns once an earlier host's keeper has been rejoined, or at once if there is none.
+    pub async fn rejoined(&self) {
+        // It fails only without a sender, and the slot has that.
+        self.rejoining.subscribe().wait_for(|is_rejoining| !is_rejoining).await.ok();
+    }
+
     /// A process without its agent's variables could act on the wrong project, so it gets no call.
     pub async fn require_fit_for_calls(&self) -> Result<(), Fault> {
         let is_process = matches!(self.server().settings.transport, Transport::Stdio { .. });
-        if is_process && self.is_agents() && self.environment().await.is_none() {
+        // One that was rejoined has had them from its start.
+        if is_process
+            && self.is_agents()
+            && !self.has_rejoined_process()
+            && self.environment().await.is_none()
+        {
             let message = "The server needs its agent's variables, which Taskwatch has not had since \
                            it restarted. The run goes on if that agent reconnects; otherwise cancel it.";
             return Err(Fault::unsent(Error::new(ErrorCode::MissingValue, message)));
@@ -115,11 +133,13 @@ impl Slot {
         let saved = adapt_session(saved, &server.settings);
         Arc::new(Self {
             connector: Connector::new(services.clock.clone(), services.workers.clone()),
+            owner: Arc::new(Owner::new(services.clone())),
+            rejoining: watch::Sender::new(false),
             services,
             authorizer,
             variables,
             retired: AtomicBool::new(false),
-            state: Mutex::new(State { server, saved, tools_digest: None }),
+            state: Mutex::new(State { server, saved, tools_digest: None, keeper: None }),
         })
     }
 
@@ -131,6 +151,19 @@ impl Slot {
     pub(super) fn successor(&self, server: Server, authorizer: Arc<Authorizer>) -> Arc<Self> {
         let (services, variables) = (self.services.clone(), self.variables.clone());
         Self::with_variables(services, server, self.saved(), authorizer, variables)
+    }
+
+    /// A retired slot, for a process that was started under settings which have since changed.
+    pub(super) fn predecessor(&self, keeper: &SavedKeeper) -> Arc<Self> {
+        let slot = self.successor(self.server(), self.authorizer());
+        let (id, endpoint) = (keeper.session.clone(), keeper.endpoint.clone());
+        slot.state.lock().saved = SavedSession { id, endpoint, handle: None, ..self.saved() };
+        slot.retire();
+        slot
+    }
+
+    pub(super) fn set_has_work(&self, has_work: bool) {
+        self.owner.set_has_work(has_work);
     }
 
     pub(super) fn server_id(&self) -> ServerId {
@@ -186,6 +219,9 @@ impl Slot {
 
     pub(super) fn retire(&self) {
         self.retired.store(true, Ordering::SeqCst);
+        if self.has_process() {
+            self.save_keeper();
+        }
     }
 
     /// Tells the session's owner that what they knew of the server may no longer hold.
@@ -274,6 +310,7 @@ impl Slot {
         caller: Option<(&Caller, &Secrets)>,
         need: Need,
     ) -> Result<Arc<Session>, Fault> {
+        self.rejoined().await;
         let headers = caller.map_or(&[][..], |(caller, _)| &caller.headers);
         let open = |stop| {
             let caller = caller.map(|(caller, secrets)| (caller.clone(), secrets.clone()));
@@ -316,6 +353,7 @@ impl Slot {
             run.target.session == saved.id
                 && run.task.as_ref().is_some_and(|task| task.generation == Some(Generation::V2))
         };
+        self.owner.set_starting(true);
         let connection = mcp::connect(Connect {
             id: saved.id.clone(),
             address,
@@ -326,8 +364,10 @@ impl Slot {
             handle: saved.handle.clone(),
             authorizer: self.authorizer(),
             caller: caller.as_ref().map(|(caller, _)| caller),
-            listener: Arc::new(Reporter::new(self, stop.clone())),
+            listener: Arc::new(Reporter::new(self, stop.clone(), 0)),
             dialer: &*self.services.dialer,
+            keepers: &self.services.keepers,
+            owner: &(self.owner.clone() as Arc<dyn ProcessOwner>),
             shutdown: stop,
             children: self.services.workers.awaited(),
         })
@@ -336,7 +376,56 @@ impl Slot {
         if connection.handle() != saved.handle {
             self.save_handle(connection.handle()).await?;
         }
+        let keeper = connection.saved_keeper(self.target());
+        self.state.lock().keeper = keeper;
+        self.save_keeper();
+        self.owner.set_starting(false);
         Ok(connection)
+    }
+
+    pub(super) fn await_rejoining(&self) {
+        self.rejoining.send_replace(true);
+    }
+
+    pub(super) fn is_rejoining(&self) -> bool {
+        *self.rejoining.borrow()
+    }
+
+    /// Returns whether the keeper's server is still running, and is now this slot's connection.
+    pub(super) async fn rejoin(self: &Arc<Self>, saved: SavedKeeper, runs: Vec<KeptRun>) -> bool {
+        let rejoining = self.connector.adopt(async |stop| {
+            let rejoin = Rejoin {
+                saved: &saved,
+                runs,
+                keeps_tasks: self.server().settings.transport == Transport::Sample,
+                listener: Arc::new(Reporter::new(self, stop.clone(), saved.heard)),
+                keepers: &self.services.keepers,
+                owner: &(self.owner.clone() as Arc<dyn ProcessOwner>),
+                shutdown: &stop,
+                children: self.services.workers.awaited(),
+            };
+            mcp::rejoin(rejoin, async { Some(self.resolve().await.ok()?.1) }).await
+        });
+        let connection = rejoining.await;
+        if let Some(connection) = &connection {
+            self.show(connection.status());
+            self.state.lock().keeper = Some(saved);
+            self.save_keeper();
+        }
+        self.rejoining.send_replace(false);
+        connection.is_some()
+    }
+
+    fn has_rejoined_process(&self) -> bool {
+        self.connection().is_some_and(|connection| connection.was_rejoined())
+    }
+
+    /// It goes to the disk ahead of the mark of any call that is made in the process.
+    fn save_keeper(&self) {
+        if let Some(keeper) = self.state.lock().keeper.clone() {
+            let keeper = SavedKeeper { is_retired: self.is_retired(), ..keeper };
+            self.services.store.defer(Change::Keeper(keeper.into()));
+        }
     }
 
     async fn resolve(&self) -> Result<(Address, Secrets)> {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::slot::Slot;
-use crate::model::{Error, Result, Run, RunId, SavedSession, ServerId, SessionId};
+use crate::model::{Error, Result, Run, RunId, SavedKeeper, SavedSession, ServerId, SessionId};
 
 /// The reason for a lease.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,6 +19,13 @@ pub enum Holder {
         is_promised: bool,
     },
     Request,
+}
+
+impl Holder {
+    /// Whether its process is to go on without the host.
+    fn is_work(&self) -> bool {
+        matches!(self, Self::Run(_) | Self::LeftTask { is_promised: true, .. })
+    }
 }
 
 #[derive(Clone)]
@@ -76,6 +83,16 @@ impl Table {
         }
     }
 
+    /// The slot of the keeper's session if it can serve that, or else a retired one of its own. The
+    /// caller must lease it before the table is unlocked.
+    pub fn of_keeper(&self, keeper: &SavedKeeper) -> Result<Arc<Slot>> {
+        let slot = self.of_agent(&keeper.session).or_else(|_| self.of_person(&keeper.server))?;
+        let target = slot.target();
+        let is_same = (&target.session, &target.endpoint) == (&keeper.session, &keeper.endpoint);
+        let can_serve = is_same && !keeper.is_retired && !slot.is_rejoining();
+        Ok(if can_serve { slot } else { slot.predecessor(keeper) })
+    }
+
     pub fn current_slots(&self, server: &ServerId) -> Vec<Arc<Slot>> {
         let slots = self.sessions_of(server).map(|entry| &entry.current);
         slots.filter(|slot| !slot.is_retired()).cloned().collect()
@@ -119,6 +136,9 @@ impl Table {
     pub fn lease(&mut self, slot: &Arc<Slot>, holder: Holder) -> LeaseId {
         self.last_number += 1;
         let id = LeaseId { session: slot.session_id(), number: self.last_number };
+        if holder.is_work() {
+            slot.set_has_work(true);
+        }
         let leased = &mut self.entry(slot).leased;
         match leased.iter_mut().find(|(known, _)| Arc::ptr_eq(known, slot)) {
             Some((_, holders)) => drop(holders.insert(id.number, holder)),
@@ -129,8 +149,12 @@ impl Table {
 
     pub fn release(&mut self, id: &LeaseId) {
         let Some(entry) = self.sessions.get_mut(&id.session) else { return };
-        let was_last = |(_, holders): &mut (_, HashMap<_, _>)| {
-            holders.remove(&id.number).is_some() && holders.is_empty()
+        let was_last = |(slot, holders): &mut (Arc<Slot>, HashMap<_, Holder>)| {
+            let Some(holder) = holders.remove(&id.number) else { return false };
+            if holder.is_work() {
+                slot.set_has_work(holders.values().any(Holder::is_work));
+            }
+            holders.is_empty()
         };
         let Some((unused, _)) = entry.leased.extract_if(.., was_last).next() else { return };
         if !entry.leased.is_empty() {

@@ -6,8 +6,8 @@ use super::results::Part;
 use super::runs::CallKey;
 use super::searchable::SearchText;
 use crate::model::{
-    EventKind, Frame, Json, Library, Run, RunId, SavedSession, Server, ServerId, SessionId,
-    Timestamp,
+    EventKind, Frame, Json, KeeperId, Library, Line, Run, RunId, SavedKeeper, SavedSession, Server,
+    ServerId, SessionId, Timestamp,
 };
 
 /// JSON up to this size is parsed in well under a millisecond.
@@ -45,6 +45,10 @@ pub enum Change {
     },
     Session(SavedSession),
     DeleteSession(SessionId),
+    Keeper(Box<SavedKeeper>),
+    DeleteKeeper(KeeperId),
+    /// A frame or a server's event, together with the fact that its line has been heard.
+    OfLine(Line, Box<Change>),
     /// Taskwatch was still watching at this time.
     Alive(Timestamp),
 }

@@ -152,9 +152,7 @@ fn connect(path: &Path, found: &Inspection) -> rusqlite::Result<Connection> {
     // What the person deletes should not linger in the file's free pages.
     connection.pragma_update(None, "secure_delete", true)?;
     connection.pragma_update(None, "journal_size_limit", 16 << 20)?;
-    if found.format == 0 {
-        migrations::create(&mut connection)?;
-    }
+    migrations::complete(&mut connection, found.format)?;
     // What was saved can be read without these, so a full disk must not stop the start here.
     let is_index_sound = !found.is_index_damaged && index::answers(&connection);
     let marked = if is_index_sound { Ok(()) } else { index::mark_damaged(&connection) };

@@ -9,7 +9,7 @@ use super::sql::Sql;
 use super::{results, runs};
 use crate::model::{
     EndpointId, Event, InputId, Json, Library, RecordedFrame, Run, RunFilter, RunId, RunState,
-    SavedSession, Seq, Server, ServerId, SessionId, TaskId, Timestamp,
+    SavedKeeper, SavedSession, Seq, Server, ServerId, SessionId, TaskId, Timestamp,
 };
 
 pub(super) const EVENT_PAGE: u32 = 2000;
@@ -46,6 +46,25 @@ impl Reader<'_> {
     pub fn agent_session(&self, id: &SessionId) -> Result<Option<SavedSession>> {
         let sql = "SELECT * FROM sessions WHERE id = ? AND agent IS NOT NULL";
         Ok(self.readable("Session", sql, params![id.0], None, session)?.pop())
+    }
+
+    /// Newest first.
+    pub fn keepers(&self) -> Result<Vec<SavedKeeper>> {
+        let sql = "SELECT id, heard, record FROM keepers ORDER BY number DESC";
+        self.readable("Keeper", sql, &[], None, |row| {
+            let (heard, Stored(keeper)): (i64, _) = (row.get(1)?, row.get(2)?);
+            Ok(SavedKeeper { heard: heard.cast_unsigned(), ..keeper })
+        })
+    }
+
+    /// Those of the runs whose sessions have a keeper. The others are not read, since they add up.
+    pub fn runs_in_kept_sessions(&self, runs: &[(RunId, SessionId)]) -> Result<Vec<Run>> {
+        let (keepers, mut found) = (self.keepers()?, Vec::new());
+        let sql = format!("SELECT {COLUMNS} FROM runs WHERE id = ?");
+        for (run, _) in runs.iter().filter(|it| keepers.iter().any(|kept| kept.session == it.1)) {
+            found.extend(self.whole_runs(&sql, params![run.0], None)?);
+        }
+        Ok(found)
     }
 
     pub fn library(&self) -> Result<Library> {

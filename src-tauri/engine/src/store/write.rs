@@ -155,6 +155,16 @@ impl<'w> Writing<'_, 'w> {
                 ],
             ),
             Change::DeleteSession(id) => connection.run("DELETE FROM sessions WHERE id = ?", [&id.0]),
+            Change::Keeper(keeper) => connection.run(
+                "INSERT INTO keepers VALUES (NULL, ?, 0, ?) ON CONFLICT DO UPDATE SET record = excluded.record",
+                params![keeper.id.as_str(), Stored(&**keeper)],
+            ),
+            Change::DeleteKeeper(id) => connection.run("DELETE FROM keepers WHERE id = ?", [id.as_str()]),
+            Change::OfLine(line, change) => {
+                let sql = "UPDATE keepers SET heard = max(heard, ?) WHERE id = ?";
+                connection.run(sql, params![line.number.cast_signed(), line.keeper.as_str()])?;
+                self.change(change, derived)
+            }
             Change::Alive(at) => connection.run("UPDATE host SET last_alive = ?", [at.0]),
         }
     }

@@ -24,13 +24,14 @@ pub async fn run(url: &str) -> ExitCode {
     let folder = tempfile::tempdir().unwrap();
     let engine = Engine::start(Config {
         data_dir: folder.path().into(),
+        keeper: (env!("CARGO_BIN_EXE_keeper-for-tests").into(), Vec::new()),
         sample_server: None,
         on_migration: None,
     })
     .await
     .unwrap();
     let outcome = play(&engine, url, &serde_json::from_str(&context).unwrap_or_default()).await;
-    engine.shutdown().await;
+    engine.shutdown(Quit::EndWork).await;
     ExitCode::from(u8::from(outcome.inspect_err(|error| eprintln!("{error:?}")).is_err()))
 }
 

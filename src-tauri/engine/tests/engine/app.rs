@@ -23,14 +23,23 @@ impl App {
         Self { engine: start(folder.path()).await.unwrap(), folder }
     }
 
-    /// A quit tells neither servers nor runs anything, so to them it is as good as a crash.
+    /// A quit tells neither HTTP servers nor runs anything, so to them it is as good as a crash.
     pub async fn restart(&mut self) {
         self.restart_after(async {}).await;
     }
 
     pub async fn restart_after(&mut self, meanwhile: impl Future<Output = ()>) {
-        self.engine.shutdown().await;
+        self.engine.shutdown(Quit::EndWork).await;
         meanwhile.await;
+        self.reopen().await;
+    }
+
+    pub async fn restart_keeping_work(&mut self) {
+        self.engine.shutdown(Quit::KeepWork).await;
+        self.reopen().await;
+    }
+
+    pub async fn reopen(&mut self) {
         self.engine = start(self.folder.path()).await.unwrap();
     }
 
@@ -217,8 +226,13 @@ impl App {
 }
 
 pub async fn start(folder: &Path) -> Result<Engine> {
-    Engine::start(Config { data_dir: folder.to_owned(), sample_server: None, on_migration: None })
-        .await
+    Engine::start(Config {
+        data_dir: folder.to_owned(),
+        keeper: (env!("CARGO_BIN_EXE_keeper-for-tests").into(), Vec::new()),
+        sample_server: None,
+        on_migration: None,
+    })
+    .await
 }
 
 fn log_text(events: Vec<Event>) -> String {

@@ -24,7 +24,7 @@ async fn a_backup_taken_while_runs_are_live_opens_and_goes_on_with_them() {
     assert_eq!(std::fs::read_dir(restored.path()).unwrap().count(), 1);
     #[cfg(unix)]
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&file.metadata().unwrap()) & 0o777, 0o600);
-    app.engine.shutdown().await;
+    app.engine.shutdown(Quit::EndWork).await;
 
     let app = App::on(restored).await;
     assert_has(&app.result(&ended).await, "kept");

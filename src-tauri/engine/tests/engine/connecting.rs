@@ -159,7 +159,7 @@ async fn credentials_from_the_environment_are_sent_and_never_written_down() {
 
     assert_eq!(app.error(&run, RunState::Failed).await, "••• has expired");
     assert_eq!(app.log(&run).await, "got •••");
-    app.engine.shutdown().await;
+    app.engine.shutdown(Quit::EndWork).await;
     assert!(
         !String::from_utf8_lossy(&std::fs::read(app.path("taskwatch.db")).unwrap())
             .contains(secret)
@@ -197,7 +197,7 @@ async fn a_quit_ends_a_server_that_ignores_every_hint_while_it_is_still_connecti
     })
     .await;
 
-    app.engine.shutdown().await;
+    app.engine.shutdown(Quit::EndWork).await;
     let stat = format!("/proc/{}/stat", pid.trim());
     eventually("the grandchild to be dead", async || {
         !std::fs::read_to_string(&stat).is_ok_and(|stat| !stat.contains(") Z "))

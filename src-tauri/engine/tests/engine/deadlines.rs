@@ -101,7 +101,7 @@ async fn a_stuck_server_holds_up_neither_a_deadline_nor_a_cancel_nor_other_serve
         assert_has(&app.result(&app.work(&other).await).await, "fine");
         assert_eq!(app.cancel(&unlimited).await.state, RunState::Cancelled);
     }
-    app.engine.shutdown().await;
+    app.engine.shutdown(Quit::EndWork).await;
 }
 
 #[tokio::test]
@@ -134,5 +134,5 @@ async fn nothing_is_left_pending_after_10_000_timed_out_calls() {
         tokio::runtime::Handle::current().metrics().num_alive_tasks() < 20
     })
     .await;
-    app.engine.shutdown().await;
+    app.engine.shutdown(Quit::EndWork).await;
 }

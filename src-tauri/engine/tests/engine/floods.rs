@@ -96,5 +96,5 @@ async fn progress_that_is_merged_unread_is_counted_and_its_last_shows_at_once() 
 
     assert_eq!(updates(&app, &run).await.iter().sum::<u32>(), SENT);
     assert_eq!(app.frames(&run).await.iter().map(|it| it.skipped + 1).sum::<u32>(), SENT + 2);
-    app.engine.shutdown().await;
+    app.engine.shutdown(Quit::EndWork).await;
 }

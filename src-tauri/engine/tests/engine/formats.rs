@@ -44,6 +44,11 @@ async fn format_2_opens_with_runs_in_every_state() {
 }
 
 #[tokio::test]
+async fn format_3_opens_with_runs_in_every_state() {
+    opens_whole(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-3.db")).await;
+}
+
+#[tokio::test]
 async fn the_live_runs_of_format_1_go_on_and_finish() {
     let (modern, legacy) = (Script::http(Era::Modern).await, Script::http(Era::Legacy).await);
     let app = App::on(format_1_with([("modern", &modern), ("legacy", &legacy)]).await).await;
@@ -109,7 +114,7 @@ async fn format_1_with(scripts: [(&str, &Script); 2]) -> tempfile::TempDir {
             ))
             .unwrap();
     }
-    scratch.engine.shutdown().await;
+    scratch.engine.shutdown(Quit::EndWork).await;
     folder
 }
 
@@ -330,7 +335,7 @@ async fn write_fixture(path: &Path) {
     for (id, state) in REOPENED.into_iter().filter(|(id, _)| !ended_by_reopening.contains(id)) {
         app.until(&id.into(), id, |it| it.state == state).await;
     }
-    app.engine.shutdown().await;
+    app.engine.shutdown(Quit::EndWork).await;
     // With a variable that is never set, opening the fixture reaches for no port.
     let database = rusqlite::Connection::open(app.path("taskwatch.db")).unwrap();
     let header =

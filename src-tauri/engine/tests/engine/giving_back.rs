@@ -43,6 +43,6 @@ fn six_results_of_30_mib_leave_the_heap_and_once_deleted_the_disk() {
         assert!(disk() > 180 * MIB);
         assert_eq!(app.ask::<u32>(Command::DeleteRuns { filter: RunFilter::default() }).await, 7);
         falls_below("the disk", MIB, disk).await;
-        app.engine.shutdown().await;
+        app.engine.shutdown(Quit::EndWork).await;
     });
 }

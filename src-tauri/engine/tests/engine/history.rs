@@ -128,7 +128,7 @@ async fn a_deleted_run_leaves_nothing_in_the_file_and_a_live_one_is_refused() {
     assert_eq!(app.list(searching("xylophone")).await, []);
     let overview = app.overview().await;
     assert_eq!((overview.total_runs, overview.deletions), (1, 1));
-    app.engine.shutdown().await;
+    app.engine.shutdown(Quit::EndWork).await;
     let file =
         String::from_utf8_lossy(&std::fs::read(app.path("taskwatch.db")).unwrap()).into_owned();
     assert!(!file.contains("xylophone") && !file.contains(&doomed.0));

@@ -55,7 +55,7 @@ async fn a_task_that_was_handed_off_resumed_and_finished_no_longer_keeps_the_hos
 
     assert_eq!(app.harmed_by_quit().await, []);
     eventually("no work to be held", async || !app.engine.holds_work()).await;
-    app.engine.shutdown().await;
+    app.engine.shutdown(Quit::EndWork).await;
 }
 
 #[tokio::test]
@@ -75,7 +75,7 @@ async fn a_handed_off_task_keeps_its_process_through_an_edit_until_it_ends() {
     assert_eq!(running(&app), [true, true]);
     resume_and_finish(&app, &run).await;
     until_running(&app, &[false, true]).await;
-    app.engine.shutdown().await;
+    app.engine.shutdown(Quit::EndWork).await;
 }
 
 #[tokio::test]

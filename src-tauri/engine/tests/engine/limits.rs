@@ -59,7 +59,7 @@ fn a_reply_that_is_too_large_or_deep_fails_its_own_run_only() {
         }
         ask_for(&app, &server, "release").await;
         app.result(&bystander).await;
-        app.engine.shutdown().await;
+        app.engine.shutdown(Quit::EndWork).await;
     });
 }
 
@@ -81,7 +81,7 @@ fn a_schema_that_would_take_for_ever_is_refused_and_the_result_is_kept() {
             assert_has(&app.problem(&run).await, limit);
             app.cancel(&run).await;
         }
-        app.engine.shutdown().await;
+        app.engine.shutdown(Quit::EndWork).await;
     });
 }
 
@@ -98,7 +98,7 @@ fn a_listing_without_end_is_given_up() {
                 &format!("limit of {limit}"),
             );
         }
-        app.engine.shutdown().await;
+        app.engine.shutdown(Quit::EndWork).await;
     });
 }
 
@@ -130,7 +130,7 @@ fn too_many_questions_fail_the_run_that_asks_them() {
             "limit of 100 open inputs for a run",
         );
         eventually("the others to stand", async || app.inputs().await.len() == 5000).await;
-        app.engine.shutdown().await;
+        app.engine.shutdown(Quit::EndWork).await;
     });
 }
 

@@ -19,6 +19,7 @@ mod import;
 mod import_formats;
 mod import_launching;
 mod inputs;
+mod kept;
 mod launching;
 #[cfg(unix)]
 mod leases;

@@ -42,7 +42,7 @@ async fn server_everything_asks_in_every_way_on_every_transport() {
             assert_has(&app.result(&run).await, expected);
         }
     }
-    app.engine.shutdown().await;
+    app.engine.shutdown(Quit::EndWork).await;
 }
 
 #[tokio::test]
@@ -61,7 +61,7 @@ async fn a_legacy_task_asks_while_a_plain_call_reports_progress() {
     let moving = app.until(&long, "progress", |it| it.progress.is_some()).await;
     assert_eq!(moving.progress.unwrap().total, Some(3000.0));
     assert_eq!(app.cancel(&long).await.state, RunState::Cancelled);
-    app.engine.shutdown().await;
+    app.engine.shutdown(Quit::EndWork).await;
 }
 
 #[tokio::test]
@@ -75,7 +75,7 @@ async fn a_legacy_task_is_listed_and_cancelled() {
     app.cancel(&run).await;
     app.ends(&run, RunState::Cancelled).await;
     assert_eq!(app.inputs().await, []);
-    app.engine.shutdown().await;
+    app.engine.shutdown(Quit::EndWork).await;
 }
 
 #[tokio::test]
@@ -105,7 +105,7 @@ async fn a_task_on_stdio_is_lost_with_its_process() {
     app.restart().await;
     app.ends(&run, RunState::Lost).await;
     assert_eq!(app.overview().await.resumed, Resumed { lost: 1, ..Resumed::default() });
-    app.engine.shutdown().await;
+    app.engine.shutdown(Quit::EndWork).await;
 }
 
 #[tokio::test]
@@ -126,7 +126,7 @@ async fn server_filesystem_takes_up_changed_roots() {
     })
     .await;
     assert!(!app.server(&server).await.wants_roots);
-    app.engine.shutdown().await;
+    app.engine.shutdown(Quit::EndWork).await;
 }
 
 #[tokio::test]

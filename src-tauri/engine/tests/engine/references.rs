@@ -73,7 +73,7 @@ async fn a_task_in_a_process_is_kept_alive_with_its_question() {
     app.ask::<RunSummary>(resume(&app.path("task.json"), None)).await;
     app.answer(&app.input(&run).await, accept(json!({ "interpretation": "snake" }))).await;
     assert_has(&app.result(&run).await, "python (snake)");
-    app.engine.shutdown().await;
+    app.engine.shutdown(Quit::EndWork).await;
 }
 
 #[tokio::test]

@@ -80,7 +80,7 @@ async fn a_database_that_is_too_new_or_damaged_is_refused_and_left_as_it_is() {
     let app = App::new().await;
     app.add(shell("true")).await;
     assert_eq!(refusal_to_open(&app.path("")).await.code, ErrorCode::Conflict);
-    app.engine.shutdown().await;
+    app.engine.shutdown(Quit::EndWork).await;
     let path = app.path("taskwatch.db");
     let sound = std::fs::read(&path).unwrap();
 
@@ -133,7 +133,7 @@ async fn once_the_data_folder_is_deleted_calls_are_refused_and_the_engine_says_s
     assert_eq!((refused.code, script.seen("tools/call").len()), (ErrorCode::Storage, 0));
     assert_has(&refused.message, "was deleted or moved");
     tokio::time::timeout(LONGEST_WAIT, app.engine.folder_gone()).await.unwrap();
-    app.engine.shutdown().await;
+    app.engine.shutdown(Quit::EndWork).await;
     assert!(!app.path("").exists(), "the folder was made again");
 }
 

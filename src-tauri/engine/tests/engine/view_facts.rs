@@ -45,7 +45,7 @@ async fn a_task_offers_the_next_step_from_its_hold_to_its_end() {
     let working = app.detail(&run).await.summary;
     assert_eq!(working.actions, [Cancel, HandOff, SaveCall]);
     let preview: QuitPreview = app.ask(Command::PreviewQuit).await;
-    assert_eq!(preview, QuitPreview { harmed: Vec::new(), resuming: 1 });
+    assert_eq!((preview.harmed, preview.resuming), (Vec::new(), 1));
 
     let moved = Script::http(Era::Modern).await;
     app.edit(&server, |settings| settings.transport = moved.transport.clone()).await;

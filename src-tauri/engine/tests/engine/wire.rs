@@ -171,5 +171,5 @@ async fn a_linked_resource_is_read_from_a_real_server_only_when_asked_for() {
     let missing = app.refusal(Command::ReadResource { run, uri: "demo://nothing".into() }).await;
     assert_eq!(missing.code, ErrorCode::ServerError);
     eventually("nothing to be pending", async || app.engine.pending() == 0).await;
-    app.engine.shutdown().await;
+    app.engine.shutdown(Quit::EndWork).await;
 }

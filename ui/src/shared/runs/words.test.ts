@@ -38,6 +38,6 @@ test("the line after a restart names only what happened", () => {
   expect(describeResumed(none)).toBeNull();
   expect(describeResumed({ ...none, interrupted: 1 })).toBe("1 call was interrupted.");
   expect(describeResumed({ live: 2, finished: 1, lost: 1, interrupted: 0 })).toBe(
-    "Resumed 4 tasks: 2 are live, 1 finished meanwhile, 1 is lost.",
+    "Resumed 4 runs: 2 are live, 1 finished meanwhile, 1 is lost.",
   );
 });

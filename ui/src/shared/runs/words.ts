@@ -83,8 +83,7 @@ export function describeResumed({ live, finished, lost, interrupted }: Resumed):
     lost && `${is(lost)} lost`,
   ].filter(Boolean);
   const sentences = [
-    outcomes.length &&
-      `Resumed ${counted(live + finished + lost, "task")}: ${outcomes.join(", ")}.`,
+    outcomes.length && `Resumed ${counted(live + finished + lost, "run")}: ${outcomes.join(", ")}.`,
     interrupted &&
       `${counted(interrupted, "call")} ${interrupted === 1 ? "was" : "were"} interrupted.`,
   ];

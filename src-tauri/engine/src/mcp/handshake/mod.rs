@@ -58,6 +58,13 @@ impl Handshake {
         Ok(true)
     }
 
+    /// For a process whose handshake an earlier host made.
+    pub fn resume(&self) {
+        if self.requests.core().facts.is_modern() {
+            self.list_subscription.resume();
+        }
+    }
+
     /// Opens the stream of the old SSE transport, and returns the address it names for messages.
     pub async fn open_old_stream(&self, caller: Option<&Caller>) -> Result<Url, Fault> {
         let no_url = || Fault::rejected(Error::invalid("The old SSE transport needs a URL."));

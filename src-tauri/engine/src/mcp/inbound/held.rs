@@ -6,6 +6,8 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::time::Instant;
 
+use crate::mcp::link::Arrival;
+
 const LONGEST_HOLD: Duration = Duration::from_secs(5);
 const MOST_HELD: usize = 256;
 
@@ -16,11 +18,17 @@ pub struct ServerFrame {
     pub stream: Option<i64>,
     /// After this it is handled even if its task is still unknown.
     pub held_until: Instant,
+    pub arrival: Option<Arrival>,
 }
 
 impl ServerFrame {
     pub fn new(body: Value, stream: Option<i64>) -> Self {
-        Self { body, stream, held_until: Instant::now() + LONGEST_HOLD }
+        Self {
+            body,
+            stream,
+            held_until: Instant::now() + LONGEST_HOLD,
+            arrival: Arrival::current(),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Takes each thing that a server says to the run or the part that it concerns.
 
 mod held;
+mod kept;
 mod question;
 mod router;
 

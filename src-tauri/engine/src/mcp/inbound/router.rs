@@ -1,15 +1,16 @@
 //! Hands each inbound frame to its owner.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::held::{HeldFrames, ServerFrame};
-use super::question;
+use super::{kept, question};
 use crate::mcp::caller::run_of_token;
 use crate::mcp::context::RequestContext;
 use crate::mcp::hosted::HostedTasks;
-use crate::mcp::link::{Inbound, is_nameless_error, replies_to, rpc_error};
+use crate::mcp::link::{Arrival, Inbound, is_nameless_error, replies_to, rpc_error};
 use crate::mcp::meta::Meta;
 use crate::mcp::routes::{Owner, Purpose, SentFor};
 use crate::mcp::session_core::SessionCore;
@@ -54,10 +55,14 @@ impl Router {
         Self { core, hosted, list_subscription, task_subscriptions, held: HeldFrames::default() }
     }
 
-    pub fn route(self: &Arc<Self>, item: Inbound) -> Option<ForRmcp> {
+    pub fn route(self: &Arc<Self>, item: Inbound, for_rmcp: &mut VecDeque<ForRmcp>) {
         let core = &self.core;
         match item {
-            Inbound::Frame { body, stream } => return self.frame(body, stream),
+            Inbound::Frame { body, stream } => for_rmcp.extend(self.frame(body, stream)),
+            Inbound::Line(line, items) => Arrival::during(kept::arrive(core, line), || {
+                items.into_iter().for_each(|item| self.route(item, for_rmcp));
+            }),
+            Inbound::Receipt(label) => kept::receipt(core, &label),
             Inbound::Merged { token, count } => {
                 if let Some(run) = run_of_token(&token).filter(|run| core.routes.knows(run)) {
                     core.recorder.count_skipped(&run, count);
@@ -68,11 +73,14 @@ impl Router {
             Inbound::Log(line) => core.logs.add(None, line),
             Inbound::Closed(cause) => {
                 core.connection.end(cause);
+                kept::closed(core);
                 core.connection.close();
             }
-            Inbound::Marker(marker) => drop(marker),
+            Inbound::Marker(marker) => {
+                core.adopted.reach_line(u64::MAX, &core.routes);
+                drop(marker);
+            }
         }
-        None
     }
 
     fn frame(self: &Arc<Self>, body: Value, stream: Option<i64>) -> Option<ForRmcp> {
@@ -81,6 +89,7 @@ impl Router {
             replied => replied,
         };
         let Some(id) = replied else {
+            kept::note_request(&self.core, &body);
             return self.unprompted(ServerFrame::new(body, stream)).map(ForRmcp::Request);
         };
         self.list_subscription.note_end(&id.into(), body["error"].is_object());
@@ -112,9 +121,17 @@ impl Router {
     fn reply(self: &Arc<Self>, id: i64, body: &Value) {
         let core = &self.core;
         let Some(SentFor { run: Some(run), purpose }) = core.routes.answered(id) else { return };
+        let is_adopted = core.adopted.finish(id);
+        if is_adopted {
+            let method = if purpose == Purpose::Call { "tools/call" } else { "tasks/result" };
+            core.recorder.expect_reply(&run, id, method);
+        }
         core.recorder.record(&run, Direction::Received, body);
         // The run may end with this reply, and a flood's last lines belong before that.
         core.logs.flush(&Some(run.clone()));
+        if is_adopted && purpose == Purpose::Fetch {
+            kept::fetched(core, &run, body);
+        }
         if purpose != Purpose::Call {
             return;
         }
@@ -124,6 +141,7 @@ impl Router {
             core.routes.follow(&run, &report.id);
             core.sink.run(&run, Notice::Task(report));
         }
+        kept::replied(&context, &run, id, body);
         self.retry_held();
     }
 
@@ -166,7 +184,7 @@ impl Router {
     fn retry_held(self: &Arc<Self>) {
         for frame in self.held.take_all() {
             // A frame for rmcp is never held, so none comes back.
-            self.unprompted(frame);
+            Arrival::during(frame.arrival.clone(), || self.unprompted(frame));
         }
     }
 
@@ -175,6 +193,10 @@ impl Router {
     }
 
     fn question(&self, context: &RequestContext, method: &str, frame: &ServerFrame) -> Routed {
+        if let Some(is_hosted) = kept::known_question(context) {
+            is_hosted.then(|| self.hosted.create(context));
+            return Routed::Done;
+        }
         let owner = self.core.routes.owner(&context.meta);
         if owner == Owner::NotYetKnown && self.held.can_hold(frame) {
             return Routed::TaskUnknown;

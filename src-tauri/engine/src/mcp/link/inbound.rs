@@ -10,7 +10,7 @@ use serde_json::Value;
 use tokio::sync::{Mutex, mpsc, oneshot};
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::model::{Error, LogLine};
+use crate::model::{Error, Line, LogLine, LogSource};
 
 /// Bounded, so that a server that floods us is slowed down rather than buffered.
 const QUEUE_LENGTH: usize = 256;
@@ -34,6 +34,10 @@ pub enum Inbound {
     Gap,
     Log(LogLine),
     Closed(Error),
+    /// The keeper has the frame with this label.
+    Receipt(String),
+    /// All that comes of one of a keeper's lines.
+    Line(Line, Vec<Inbound>),
     /// The session drops this, which shows that it has handled everything before it.
     Marker(oneshot::Sender<()>),
 }
@@ -132,4 +136,11 @@ impl InboundQueue {
             () = self.wait_out(limit) => None,
         }
     }
+}
+
+/// `None` for a blank line.
+pub fn log_line(source: LogSource, bytes: &[u8]) -> Option<LogLine> {
+    let text = String::from_utf8_lossy(bytes);
+    let text = text.trim_start_matches('\u{feff}').trim_end();
+    (!text.is_empty()).then(|| LogLine::plain(source, text))
 }

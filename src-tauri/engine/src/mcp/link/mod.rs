@@ -7,10 +7,8 @@ mod endpoint;
 mod events;
 mod http;
 mod inbound;
+mod kept;
 mod outgoing;
-mod pipe;
-mod process;
-mod progress_merger;
 #[cfg(test)]
 mod reader_tests;
 mod response;
@@ -22,14 +20,13 @@ use std::sync::Arc;
 pub use self::http::Http;
 use crate::model::Fault;
 pub use inbound::{Inbound, InboundQueue};
+pub use kept::{Arrival, KeeperProcess, Kept, Ledger, ProcessOwner, Reading, Supervisor};
 pub use outgoing::{Outgoing, Ticket, given_up};
-pub use pipe::Pipe;
-pub use process::spawn;
 pub use rpc::{HEADER_MISMATCH, is_nameless_error, replies_to, rpc_error};
 
 #[derive(Clone)]
 pub enum Link {
-    Pipe(Arc<Pipe>),
+    Kept(Arc<Kept>),
     Http(Arc<Http>),
 }
 
@@ -37,13 +34,13 @@ impl Link {
     /// On HTTP a request's sending lasts until its reply has been passed on.
     pub async fn send(self, frame: Outgoing) -> Result<(), Fault> {
         match self {
-            Self::Pipe(pipe) => pipe.send(frame).await,
+            Self::Kept(kept) => kept.send(frame).await,
             Self::Http(http) => http.send(frame).await,
         }
     }
 
     pub fn is_process(&self) -> bool {
-        matches!(self, Self::Pipe(_))
+        matches!(self, Self::Kept(_))
     }
 
     /// Whether all of the server's frames share one stream, whose end is the session's.
@@ -53,7 +50,7 @@ impl Link {
 
     /// Whether a process is known to have read all that was sent to it.
     pub fn has_read_all(&self) -> bool {
-        matches!(self, Self::Pipe(pipe) if pipe.is_all_read())
+        matches!(self, Self::Kept(kept) if kept.is_all_read())
     }
 
     /// The id under which a legacy HTTP server keeps the session.
@@ -61,9 +58,17 @@ impl Link {
         self.http()?.endpoint().session_id()
     }
 
+    /// Of a process.
+    pub fn ledger(&self) -> Option<&Arc<Ledger>> {
+        match self {
+            Self::Kept(kept) => Some(kept.ledger()),
+            Self::Http(_) => None,
+        }
+    }
+
     pub fn http(&self) -> Option<&Http> {
         match self {
-            Self::Pipe(_) => None,
+            Self::Kept(_) => None,
             Self::Http(http) => Some(http),
         }
     }

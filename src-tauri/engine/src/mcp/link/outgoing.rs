@@ -12,11 +12,13 @@ pub struct Outgoing {
     pub body: Value,
     pub headers: Vec<(String, String)>,
     pub ticket: Arc<Ticket>,
+    /// A keeper gives it back as the frame's receipt, to this host or a later one.
+    pub label: Option<String>,
 }
 
 impl Outgoing {
     pub fn plain(body: Value) -> Self {
-        Self { body, headers: Vec::new(), ticket: Arc::default() }
+        Self { body, headers: Vec::new(), ticket: Arc::default(), label: None }
     }
 
     /// The reply to a request of the server's: a result, or an error object.

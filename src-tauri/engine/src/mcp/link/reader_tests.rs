@@ -9,7 +9,7 @@ use reqwest::Body;
 use serde_json::{Value, json};
 
 use super::events::events;
-use super::progress_merger::ProgressMerger;
+use super::kept::ProgressMerger;
 use super::response::refusal;
 use crate::model::{FaultKind, Millis};
 use taskwatch_testkit::{JSON_SYNTAX as SYNTAX, any_json, seeded};

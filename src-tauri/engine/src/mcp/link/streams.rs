@@ -17,8 +17,7 @@ use url::Url;
 
 use super::endpoint::Endpoint;
 use super::events::events;
-use super::inbound::{Inbound, InboundQueue};
-use super::pipe::log_line;
+use super::inbound::{Inbound, InboundQueue, log_line};
 use super::response;
 use super::rpc::{is_nameless_error, replies_to, too_large};
 use crate::model::{Error, Fault, FaultKind, LogSource};

@@ -53,7 +53,8 @@ struct Awaited {
     direction: Direction,
     id: String,
     method: String,
-    at: Instant,
+    /// `None` if an earlier host sent it.
+    at: Option<Instant>,
     /// A poll is recorded only once its reply turns out to be news.
     held: Option<Value>,
 }
@@ -70,24 +71,31 @@ impl FrameRecorder {
         }
     }
 
+    /// For a request that an earlier host sent, so that its reply is recorded under its method.
+    pub fn expect_reply(&self, run: &RunId, id: i64, method: &str) {
+        let (direction, id, method) = (Direction::Sent, id.to_string(), method.to_owned());
+        if let Some(frames) = self.frames_of(&mut self.runs.lock(), run) {
+            frames.awaited.push_back(Awaited { direction, id, method, at: None, held: None });
+        }
+    }
+
     pub fn release(&self, run: &RunId) {
         self.runs.lock().remove(run);
     }
 
     pub fn record(&self, run: &RunId, direction: Direction, body: &Value) {
-        // A frame that trails a released run must not bring its entry back, so the routes are
-        // asked under the lock.
         let (mut runs, mut spare) = (self.runs.lock(), RunFrames::default());
-        let frames =
-            if self.routes.knows(run) { runs.entry(run.clone()).or_default() } else { &mut spare };
+        let frames = self.frames_of(&mut runs, run).unwrap_or(&mut spare);
         let request = frames.request_of(direction, body);
         let method = text_at(body, "method").or_else(|| Some(request.as_ref()?.method.clone()));
         let held = request.as_ref().and_then(|request| request.held.as_ref());
         if !frames.admits(direction, body, method.as_deref(), held.is_some()) {
             return;
         }
-        let (skipped, latency) =
-            (std::mem::take(&mut frames.skipped), request.as_ref().map(|it| it.at.elapsed()));
+        let (skipped, latency) = (
+            std::mem::take(&mut frames.skipped),
+            request.as_ref().and_then(|it| Some(it.at?.elapsed())),
+        );
         drop(runs);
 
         let record = |direction, body, age: Duration, latency: Option<Duration>, skipped| {
@@ -108,6 +116,16 @@ impl FrameRecorder {
             record(Direction::Sent, poll, latency.unwrap_or_default(), None, skipped);
         }
         record(direction, body, Duration::ZERO, latency, if held.is_some() { 0 } else { skipped });
+    }
+
+    /// A frame that trails a released run must not bring its entry back, so the routes are asked
+    /// under the lock.
+    fn frames_of<'a>(
+        &self,
+        runs: &'a mut HashMap<RunId, RunFrames>,
+        run: &RunId,
+    ) -> Option<&'a mut RunFrames> {
+        self.routes.knows(run).then(|| runs.entry(run.clone()).or_default())
     }
 }
 
@@ -131,7 +149,13 @@ impl RunFrames {
             let held = (direction == Direction::Sent && method == POLL).then(|| body.clone());
             let is_held = held.is_some();
             let (id, method) = (id_text(&body["id"]), method.to_owned());
-            self.awaited.push_back(Awaited { direction, id, method, at: Instant::now(), held });
+            self.awaited.push_back(Awaited {
+                direction,
+                id,
+                method,
+                at: Some(Instant::now()),
+                held,
+            });
             if self.awaited.len() > MOST_AWAITED {
                 // Polls that got no reply would otherwise crowd out the call.
                 let oldest = self.awaited.iter().position(|it| it.held.is_some());

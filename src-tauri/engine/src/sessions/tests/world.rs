@@ -102,6 +102,7 @@ impl World {
             keyring: Keyring::new(|| panic!("no server here has a secret")),
             folders: Folders::system(),
             dialer: dialer.clone(),
+            keepers: taskwatch_keeper::Keepers::of(folder.path()),
             sample: None,
             observer: OnceLock::new(),
         });
@@ -200,7 +201,9 @@ impl World {
         assert!(self.dialer.processes().iter().all(MemoryProcess::is_ended));
         assert!(self.sessions.table.lock().all_slots().is_empty());
         let Services { workers, store, .. } = &*self.sessions.services;
-        tokio::time::timeout(LONGEST_WAIT, workers.quit()).await.unwrap();
+        tokio::time::timeout(LONGEST_WAIT, workers.quit(crate::model::Quit::EndWork))
+            .await
+            .unwrap();
         store.close().await;
     }
 

@@ -10,7 +10,7 @@ use rusqlite::Connection;
 use crate::model::Result;
 
 /// The present format, which is the database's `user_version`.
-pub const FORMAT: u32 = 2;
+pub const FORMAT: u32 = 3;
 
 /// How far the upgrade of a database to the present format has got. The total is its number of runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,7 +19,7 @@ pub struct Migration {
     pub total: u64,
 }
 
-/// Leaves the database either as it was or in the present format, wherever it is stopped.
+/// The upgrades that write a new file. Each leaves a whole database, wherever it is stopped.
 pub fn upgrade(database: &Path, format: u32, report: &dyn Fn(Migration)) -> Result<()> {
     if format == 1 {
         format_2::migrate(database, free_space(database), report)?;
@@ -27,9 +27,19 @@ pub fn upgrade(database: &Path, format: u32, report: &dyn Fn(Migration)) -> Resu
     Ok(())
 }
 
-/// Gives an empty database the present format.
-pub fn create(connection: &mut Connection) -> rusqlite::Result<()> {
-    format_2::create(connection)
+/// The upgrades that take one transaction. `format` is the one from before [`upgrade`], and 0 for an
+/// empty database.
+pub fn complete(connection: &mut Connection, format: u32) -> rusqlite::Result<()> {
+    if format == 0 {
+        format_2::create(connection)?;
+    }
+    if format < 3 {
+        let transaction = connection.transaction()?;
+        transaction.execute_batch(include_str!("003_keepers.sql"))?;
+        transaction.pragma_update(None, "user_version", 3)?;
+        transaction.commit()?;
+    }
+    Ok(())
 }
 
 /// The bytes that can still be written beside the file, where the system says.

@@ -14,8 +14,8 @@ use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::model::{
-    EndpointId, InputId, Json, Millis, RuleId, RunId, SavedCallId, ServerId, SessionId, TaskId,
-    Timestamp,
+    EndpointId, InputId, Json, KeeperId, Millis, RuleId, RunId, SavedCallId, ServerId, SessionId,
+    TaskId, Timestamp,
 };
 
 /// A type that has a stored shape.
@@ -76,8 +76,9 @@ macro_rules! wrapped {
     ($plain:ty: $($type:ty),*) => { stored_as! { $(<> $type: |it| it.0, |it: $plain| Self(it);)* } };
 }
 
-plain!(bool, u16, u32, i32, i64, f64, String, PathBuf, Arc<str>);
+plain!(bool, u16, u32, u64, i32, i64, f64, String, PathBuf, Arc<str>);
 wrapped!(String: EndpointId, InputId, RuleId, RunId, SavedCallId, ServerId, SessionId, TaskId);
+wrapped!(Arc<str>: KeeperId);
 wrapped!(i64: Timestamp);
 wrapped!(u64: Millis);
 

@@ -36,7 +36,10 @@ records! {
         warnings: Vec<String>,
         #[serde(default, skip_serializing_if = "Option::is_none")] was_sent: Option<bool>,
         #[serde(default, skip_serializing_if = "Option::is_none")] refused_question: Option<RefusedQuestion>,
+        #[serde(default, skip_serializing_if = "Option::is_none")] kept: Option<Kept>,
     }
+    struct Kept { keeper: KeeperId, heard: u64, call: Option<KeptCall> }
+    struct KeptCall { id: i64, line: u64 }
     struct Target { server: ServerId, server_name: String, session: SessionId, endpoint: EndpointId }
     struct Call {
         tool: String,
@@ -227,6 +230,16 @@ records! {
     }
     struct AgentPolicy { calls: Permission, tools: BTreeMap<String, Permission>, cancel_tasks: bool }
     struct SessionHandle { id: String, greeting: Json, rejoined: u32 }
+    struct SavedKeeper {
+        id: KeeperId,
+        session: SessionId,
+        server: ServerId,
+        endpoint: EndpointId,
+        is_modern: bool,
+        greeting: Json,
+        is_retired: bool,
+        #[serde(skip)] heard: u64,
+    }
     struct Agent { client: String, folder: PathBuf, roots: Vec<PathBuf> }
 
     #[serde(tag = "type", rename_all = "camelCase")]

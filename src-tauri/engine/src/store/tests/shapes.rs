@@ -7,7 +7,7 @@ use crate::store::CallKey;
 use crate::store::migrations::FORMAT;
 
 /// A digest of the tables and the shapes of each format since the store has had records. Append only.
-const FORMATS: [(u32, &str); 1] = [(2, "2e659275cdb705bd")];
+const FORMATS: [(u32, &str); 2] = [(2, "2e659275cdb705bd"), (3, "37ddbfb5f69dccd5")];
 
 fn without_layout(source: &str, comment: &str) -> String {
     let code = source.lines().filter_map(|line| line.split(comment).next());

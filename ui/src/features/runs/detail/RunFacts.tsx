@@ -67,10 +67,14 @@ export function RunFacts({ detail }: { detail: RunDetail }) {
         "Last heard": live && lastHeardAt && ago(lastHeardAt),
         "Server keeps it": live && task?.expiresAt && keptFor(task.expiresAt),
         Deadline: live && deadlineAt && `In ${formatSpan(deadlineAt - now)}`,
-        "If you quit": run.onQuit && ON_QUIT[run.onQuit],
+        "If you quit": run.onQuit && ifYouQuit(run.onQuit, run.canBeKept),
       }}
     />
   );
+}
+
+function ifYouQuit(effect: QuitEffect, canBeKept: boolean): string {
+  return canBeKept && effect !== "resumes" ? "Can keep running" : ON_QUIT[effect];
 }
 
 type FilterProps = { text: string; short?: string; by: Parameters<typeof showAgentRuns>[0] };

@@ -106,6 +106,20 @@ describe("the timeline", () => {
     ]);
   });
 
+  test("what a server said while the app was closed stands within that time", () => {
+    const events = eventsAt(
+      [500, { type: "status", message: "Building" }],
+      [9000, { type: "status", message: "Testing" }],
+      [21_000, { type: "resumed", unwatchedSince: 1000 }],
+    );
+    expect(deriveTimeline(events, aRun()).map((entry) => entry.text)).toEqual([
+      "Building",
+      "Taskwatch was closed for 20s",
+      "Testing",
+      "Resumed",
+    ]);
+  });
+
   test("a result with isError does not end in a tick", () => {
     const events = eventsAt([0, { type: "settled", state: "completed" }]);
     const entries = deriveTimeline(events, aSettledRun({}, { toolError: true }));

@@ -27,8 +27,7 @@ export function deriveTimeline(events: EngineEvent[], run: RunSummary, args?: st
   for (const event of events) {
     const { seq, at, kind } = event;
     const last = entries.at(-1);
-    const add = (line: Line, key = `${seq}`, time = at) =>
-      entries.push({ ...line, key, at: time, updates: 1 });
+    const add = (line: Line) => entries.push({ ...line, key: `${seq}`, at, updates: 1 });
 
     switch (kind.type) {
       case "sent": {
@@ -65,9 +64,18 @@ export function deriveTimeline(events: EngineEvent[], run: RunSummary, args?: st
         break;
       }
       case "resumed": {
-        const since = Math.max(kind.unwatchedSince, last?.at ?? 0);
+        const since = kind.unwatchedSince;
         const text = `Taskwatch was closed for ${formatFinalSpan(at - since)}`;
-        add({ mark: "lost", tone: "dim", text }, `${seq} gap`, since);
+        const gap: Entry = {
+          mark: "lost",
+          tone: "dim",
+          text,
+          key: `${seq} gap`,
+          at: since,
+          updates: 1,
+        };
+        // What a stdio server said meanwhile is among the events already.
+        entries.splice(entries.findLastIndex((entry) => entry.at <= since) + 1, 0, gap);
         add({ mark: "resumed", tone: "work", text: "Resumed" });
         break;
       }

@@ -23,7 +23,7 @@ export function Welcome() {
         <h1>Start a long tool call, and turn to something else</h1>
         <p className="dim">
           Taskwatch shows every run on your MCP servers, brings you the questions that they ask, and
-          picks their tasks up again after a quit or a crash.
+          picks their work up again after a quit or a crash.
         </p>
         <div className="ways">
           <button type="button" className="way" onClick={() => perform(trySample)}>

@@ -1,0 +1,14 @@
+//! The link to a stdio server, which runs through the server's keeper.
+
+mod arrival;
+mod progress_merger;
+mod reader;
+mod sender;
+mod supervisor;
+
+pub use arrival::{Arrival, Ledger, ProcessOwner};
+#[cfg(test)]
+pub use progress_merger::ProgressMerger;
+pub use reader::Reading;
+pub use sender::Kept;
+pub use supervisor::{KeeperProcess, Supervisor};
