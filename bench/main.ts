@@ -9,6 +9,7 @@ import { cli } from "./rows/cli.ts";
 import { cpu } from "./rows/cpu.ts";
 import { floods } from "./rows/floods.ts";
 import { history } from "./rows/history.ts";
+import { keepers } from "./rows/keepers.ts";
 import { launch } from "./rows/launch.ts";
 import { memory } from "./rows/memory.ts";
 import { polling } from "./rows/polling.ts";
@@ -31,6 +32,7 @@ const ROWS = new Map<string, Row>(
     cli,
     proxy,
     scale,
+    keepers,
     history,
     polling,
     floods,
