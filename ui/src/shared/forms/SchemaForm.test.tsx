@@ -97,3 +97,15 @@ test("an earlier value that its control cannot show is shown as JSON, and kept",
   expect(screen.getByText("Also sent: gone")).toBeTruthy();
   expect(json()).toBe('{"count":"12","gone":true}');
 });
+
+test("a problem that was found while its field was empty does not show once it is filled", async () => {
+  const properties = [required("id", { kind: "number", whole: true })];
+  const { user, rerender } = draw(
+    <Form properties={properties} problems={[{ pointer: "/id", message: "Is required." }]} />,
+  );
+  await user.type(screen.getByLabelText("id required"), "7");
+  expect(screen.queryByRole("alert")).toBeNull();
+
+  rerender(<Form properties={properties} problems={[{ pointer: "/id", message: "Too small." }]} />);
+  expect(screen.getByRole("alert").textContent).toBe("Too small.");
+});

@@ -1,7 +1,7 @@
 // A form made from a schema: its fields, and the groups and lists that hold more of them.
 
 import { X } from "lucide-react";
-import { createContext, use, useId } from "react";
+import { createContext, use, useId, useState } from "react";
 import type { FieldProblem } from "../../backend";
 import { IconButton } from "../components/IconButton";
 import { Control } from "./Control";
@@ -77,12 +77,18 @@ type FieldProps = {
 };
 
 function FieldView(props: FieldProps & { inList?: boolean }) {
-  const { label, field, required, pointer, draft, onChange } = props;
+  const { label, field, required, pointer, draft } = props;
   const { problems, attempted } = use(FindingsContext);
   const id = useId();
+  // The check lags, and "is required" must not flash up just as the field is filled in.
+  const [whileEmpty, setWhileEmpty] = useState<FieldProblem[]>([]);
+  function onChange(next: Draft) {
+    if (draft === undefined) setWhileEmpty(problems);
+    props.onChange(next);
+  }
   const shown: Field = fits(field, draft) ? field : { ...field, kind: "json" };
   const own = problems.filter((problem) => {
-    if (draft === undefined && !attempted) return false;
+    if (!attempted && (draft === undefined || whileEmpty.includes(problem))) return false;
     if (shown.kind === "group" && isGroup(draft)) return false;
     return shown.kind === "list" ? problem.pointer === pointer : isWithin(problem, pointer);
   });
@@ -98,9 +104,9 @@ function FieldView(props: FieldProps & { inList?: boolean }) {
       problems={own}
     >
       {shown.kind === "list" ? (
-        <List {...props} item={shown.item} />
+        <List {...props} onChange={onChange} item={shown.item} />
       ) : shown.kind === "group" ? (
-        <Nested {...props} properties={shown.properties} />
+        <Nested {...props} onChange={onChange} properties={shown.properties} />
       ) : (
         <Control {...common} id={id} invalid={own.length > 0} />
       )}
