@@ -21,6 +21,12 @@ export function derivePhases(events: EngineEvent[], start: number, end: number):
     else phases.push({ kind, from, to });
   }
 
+  function cutBack(until: number) {
+    phases.length = phases.findLastIndex((phase) => phase.from < until) + 1;
+    const last = phases.at(-1);
+    if (last) last.to = Math.min(last.to, until);
+  }
+
   function current(): PhaseKind {
     // Time after settling counts only for a run that was followed again.
     if (settled) return "unwatched";
@@ -30,6 +36,8 @@ export function derivePhases(events: EngineEvent[], start: number, end: number):
 
   for (const { at, kind } of events) {
     if (kind.type === "resumed") {
+      // What a stdio server said meanwhile has carried the phases past this.
+      cutBack(kind.unwatchedSince);
       extend(kind.unwatchedSince);
       extend(at, "unwatched");
     }

@@ -36,6 +36,13 @@ describe("the time bar", () => {
     ]);
   });
 
+  test("time with the app closed is not watched, whatever the server said in it", () => {
+    const resumed: EventKind = { type: "resumed", unwatchedSince: 3 };
+    expect(
+      phases(9, [4, progress("on")], [5, asked("a")], [7, progress("on")], [8, resumed]),
+    ).toEqual(["working until 3", "unwatched until 8", "waiting until 9"]);
+  });
+
   test("a hold ends with a hand-off, and nothing is watched until the task is followed again", () => {
     const held: EventKind = { type: "held", reason: "unreachable", message: "" };
     const handedOff: EventKind = { type: "settled", state: "handed_off" };
