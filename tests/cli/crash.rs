@@ -131,10 +131,12 @@ fn check(runs: &[Value], ledger: &HashMap<String, Received>, told: &Told) {
         *endings.entry((words, got.is_task)).or_default() += 1;
     }
     println!("{} runs, and whether the server made a task: {endings:#?}", runs.len());
-    let has_finished = |server| endings.contains_key(&([server, "task", "completed"], true));
-    let has_both = ["modern", "legacy"].into_iter().any(has_finished)
-        && ["stdio-modern", "stdio-legacy"].into_iter().any(has_finished);
-    assert!(has_both && !told.answered.is_empty(), "there was no load");
+    let has_finished =
+        |(server, tool)| endings.contains_key(&([server, tool, "completed"], tool == "task"));
+    let mut on_stdio = CALLS.into_iter().filter(|(server, _)| server.starts_with("stdio"));
+    let has_all = on_stdio.all(has_finished)
+        && [("modern", "task"), ("legacy", "task")].into_iter().any(has_finished);
+    assert!(has_all && !told.answered.is_empty(), "there was too little load");
 }
 
 fn check_run(name: &str, run: &Value, got: &Received, told: &Told) {
@@ -157,9 +159,9 @@ fn submit(cli: &Cli, told: &Mutex<Told>, number: u32) {
     let (server, tool) = CALLS[number as usize % CALLS.len()];
     static SOLO_TURN: Mutex<()> = Mutex::new(());
     let _turn = (server == SOLO).then(|| SOLO_TURN.lock().unwrap());
-    let newest = || cli.run(&["--json", "list", "--server", SOLO, "--limit", "1"]).json();
-    let is_free = |runs: &Vec<Value>| runs.iter().all(|run| !run["endedAt"].is_null());
-    if server == SOLO && !newest().as_array().is_some_and(is_free) {
+    let live = ["--json", "list", "--state=starting", "--state=working", "--state=needs_input"];
+    let is_free = |runs: &Vec<Value>| runs.iter().all(|run| run["server"] != SOLO);
+    if server == SOLO && !cli.run(&live).json().as_array().is_some_and(is_free) {
         return;
     }
     let arguments = json!({ "name": format!("call-{number}") }).to_string();
