@@ -55,7 +55,7 @@ fn quit_can_keep_work_and_says_which_and_for_how_long() {
 
     let quit = cli.run(&["quit", "--keep-work", "--json"]).exits(0);
 
-    let runs = &quit.says("(hold on local) goes on, for up to 1d").json()["runs"];
+    let runs = &quit.says("(hold on local) goes on, for up to 24 hours.").json()["runs"];
     assert_eq!(json!([runs[0]["onQuit"], runs[0]["kept"]]), json!(["interrupted", true]));
     assert_eq!((holder.processes(), idle.processes()), (server, Vec::new()));
     holder.answer(1);

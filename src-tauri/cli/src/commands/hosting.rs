@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 use taskwatch_api::limits::LONGEST_KEPT;
-use taskwatch_api::{HarmedRun, Millis, Quit, Result};
+use taskwatch_api::{HarmedRun, Quit, Result};
 use taskwatch_keeper::Keepers;
 use taskwatch_shared::data_dir;
 use taskwatch_socket::upgrade::{self, Progress};
@@ -53,7 +53,7 @@ pub async fn quit(keep_work: bool, output: Output) -> CliResult {
     let Stopped { live, harmed, unsaved } = stopped.unwrap_or_default();
     for HarmedRun { run, effect } in harmed {
         let effect = match keep_work && run.can_be_kept {
-            true => format!("goes on, for up to {}", Millis::from(LONGEST_KEPT)),
+            true => format!("goes on, for up to {} hours", LONGEST_KEPT.as_secs() / 3600),
             false => words::quit_effect(effect).to_owned(),
         };
         note(&format!(
