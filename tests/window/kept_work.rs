@@ -26,7 +26,7 @@ async fn a_plain_call_and_an_open_question_survive_a_kill() {
     let (app, mut film) = (desktop.launch().await, Film::of(&desktop, "main-job.gif"));
     let (cli, record) = (Cli::beside(&desktop), desktop.home().join("record"));
     app.add_command_server("everything", recorded_everything(&record)).await;
-    app.call(LONG, &[("duration", "28"), ("steps", "56")]).await;
+    app.call(LONG, &[("duration", "24"), ("steps", "48")]).await;
     app.wait_in(".facts", "If you quit Can keep running").await;
     film.scene(3, "A plain call on server-everything, an ordinary stdio server").await;
     app.start_ambiguous_research("python").await;
@@ -47,8 +47,9 @@ async fn a_plain_call_and_an_open_question_survive_a_kill() {
     film.scene(4, "Approve, and the task finishes").await;
     app.wait_for_result("Research Report: python (snake)").await;
     app.open_run(LONG).await;
-    film.scene(8, "So does the plain call. Each tool was called once.").await;
+    film.scene(4, "The plain call has gone on all along").await;
     app.wait_for_result("Long running operation completed").await;
+    film.scene(3, "It finishes too. Each tool was called once.").await;
     app.click("Timeline").await;
     app.wait_in(".timeline", "Taskwatch was closed for").await;
     let received = fs::read_to_string(record).unwrap();
