@@ -7,7 +7,8 @@
 //! Invariants:
 //! - Connecting takes a [`Lease`], so a slot has a connection only while it has a lease.
 //! - A slot's connection and process end with its last lease, whoever still holds an `Arc`.
-//! - A process outlives the host exactly while a live run or a handed-off task has a lease on it.
+//! - A process outlives the host exactly while it has finished its handshake, and a live run or a
+//!   handed-off task has a lease on it.
 //! - An agent's session is saved for as long as it has a lease, and through a quit.
 //!
 //! Lock order: the table, then a slot's state or connector, then the feed. None is held across an
