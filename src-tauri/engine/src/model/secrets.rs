@@ -23,10 +23,14 @@ impl Secrets {
         let credential = value.split_once(' ').map(|(_, rest)| rest.trim());
         for part in [Some(value), credential].into_iter().flatten() {
             if part.len() >= SHORTEST {
-                self.initials |= part.chars().next().map_or(0, bit);
-                self.values.insert(part.to_owned());
+                self.insert(part.to_owned());
             }
         }
+    }
+
+    fn insert(&mut self, value: String) {
+        self.initials |= value.chars().next().map_or(0, bit);
+        self.values.insert(value);
     }
 
     pub fn extend(&mut self, other: &Self) {
@@ -71,10 +75,9 @@ impl Secrets {
 /// From the [`Secrets::values`] of another.
 impl FromIterator<String> for Secrets {
     fn from_iter<I: IntoIterator<Item = String>>(values: I) -> Self {
-        let values: BTreeSet<_> = values.into_iter().collect();
-        let initials =
-            values.iter().filter_map(|it| it.chars().next()).fold(0, |all, it| all | bit(it));
-        Self { values, initials }
+        let mut secrets = Self::default();
+        values.into_iter().for_each(|value| secrets.insert(value));
+        secrets
     }
 }
 
