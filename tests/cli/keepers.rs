@@ -188,6 +188,25 @@ fn a_flood_with_no_host_blocks_nothing_and_is_thinned_to_its_end() {
 }
 
 #[test]
+fn a_secret_that_is_echoed_with_no_host_is_masked_by_one_that_cannot_resolve_it() {
+    let cli = Cli::new(Keyring::Absent);
+    let token = cli.home().join("token");
+    fs::write(&token, "hunter2-hunter2").unwrap();
+    let said = format!("I have ${{file:{}}} here", token.display());
+    let echo = format!("until [ -e echo ]; do sleep 0.05; done; echo '{said}'");
+    let (holder, run) = holding(&cli, &format!("({echo}) >&2 & {PLAIN}"));
+    cli.kill_host();
+    fs::remove_file(token).unwrap();
+
+    fs::write(cli.home().join("echo"), "").unwrap();
+    wait_until_spooled(&cli, "hunter2-hunter2");
+    holder.answer(1);
+
+    cli.run(&["wait", &run]).exits(0).prints("Done");
+    cli.run(&["show", &run, "--log"]).exits(0).prints("I have ••• here");
+}
+
+#[test]
 fn a_server_ends_once_its_data_folder_is_deleted() {
     let cli = Cli::new(Keyring::Absent);
     let _held = holding(&cli, STUBBORN);
