@@ -33,7 +33,10 @@ export class Home {
     this.agent = agent;
     this.#path = path;
     this.#ledger = join(path, "ledger.jsonl");
-    this.#env = { HOME: path, PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };
+    // Without this an agent shares its scratch folder in /tmp with the user's own copy of it.
+    const scratch = join(path, "tmp");
+    mkdirSync(scratch);
+    this.#env = { HOME: path, TMPDIR: scratch, PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };
     this.#model = new ScriptedModel(agent.api);
     // Agents are not told of this folder, so their proxies find it only if `connect` names it.
     this.taskwatch = new Taskwatch(join(path, "data"), this.#env);
