@@ -17,7 +17,7 @@ const LAYERS: [&[&str]; 10] = [
     &["runs"],
     &["library", "agents"],
     &["catalog", "history"],
-    &["inbox"],
+    &["inbox", "connect"],
     &["parts"],
     &["commands"],
 ];

@@ -5,6 +5,8 @@
 mod support;
 
 mod backup;
+mod connect;
+mod connect_guards;
 mod crash;
 mod holder;
 mod import;

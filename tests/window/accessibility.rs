@@ -8,6 +8,7 @@ use std::{env, fs};
 use serde_json::{Value, json};
 use taskwatch_testkit::servers_dir;
 
+use crate::connect::install_codex;
 use crate::support::{Agent, App, Cli, Desktop, Era};
 
 /// Gathers what is wrong, so that one run of a test tells all of it.
@@ -133,7 +134,7 @@ async fn a_server_and_its_runs() {
     let mut tour = Tour::start(&desktop).await;
     tour.app.add_everything().await;
     tour.check("server", "get-sum").await;
-    for tab in ["Roots", "Agents", "About", "Log"] {
+    for tab in ["Roots", "Approval", "About", "Log"] {
         tour.check_after(tab, &format!("server-{}", tab.to_lowercase()), tab).await;
     }
     tour.check_dialog("Edit", "edit-server", "Command").await;
@@ -195,12 +196,22 @@ async fn an_agents_call_and_run() {
     cli.json(&["server", "add", "sample", "--sample", "--calls", "ask"]);
     let agent = Agent::start(&cli, Era::Modern, "sample");
     let call = agent.call("prepare-release", json!({ "version": "2.4.0" }));
-    tour.check_question("question-call", "needs your approval").await;
+    tour.check_question("question-call", "wants to call").await;
+    tour.app.click("Edit").await;
+    tour.check_after("Allow prepare-release from now on", "question-call-policy", "This would")
+        .await;
     tour.app.click("Approve").await;
     tour.app.wait_for_question("Publish 2.4.0 to production?").await;
     tour.escape().await;
     call.cancel();
     tour.app.choose("Filter by agent", Agent::NAME).await;
     tour.check("agent-run", "The agent stopped waiting").await;
+    tour.check_after("Rules", "policies", "/version is 2.4.0").await;
+    tour.app.click("Add policy").await;
+    tour.check_after("Add condition", "add-policy", "Add condition").await;
+    tour.escape().await;
+    install_codex(&desktop);
+    tour.check_after("Agents", "agents", "Live sessions").await;
+    tour.check_dialog("Connect Codex", "connect", "Goes through Taskwatch").await;
     tour.finish();
 }

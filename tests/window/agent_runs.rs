@@ -142,5 +142,6 @@ async fn the_timeline_says_who_let_a_call_through_and_why_another_was_refused() 
     app.open_run("echo").await;
     app.wait_for_count("[role=tab][aria-selected=true][id$=Result]", 1).await;
     app.click("Timeline").await;
-    app.wait_in(".timeline", "A rule approved the call").await;
+    let rule = app.library("rules").await[0]["id"].as_str().unwrap()[..8].to_owned();
+    app.wait_in(".timeline", &format!("The rule {rule} approved the call")).await;
 }

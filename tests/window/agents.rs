@@ -40,10 +40,10 @@ async fn a_held_call_is_declined_with_a_reason_and_another_approved() {
     let agent = Agent::start(&cli, Era::Modern, "ship");
 
     let declined = agent.call("echo", json!({ "text": "on Friday" }));
-    app.wait_for_question(&format!("{} needs your approval", Agent::NAME)).await;
-    app.wait_for_question("Call echo on ship?").await;
-    app.wait_for_question(&format!("Folder {}", desktop.home().display())).await;
-    app.wait_for_question(r#"{ "text": "on Friday" }"#).await;
+    app.wait_for_question(&format!("{} in ", Agent::NAME)).await;
+    app.wait_for_question("wants to call echo on ship").await;
+    app.wait_for_question(desktop.home().to_str().unwrap()).await;
+    app.wait_for_question("text on Friday").await;
     app.fill("Reason, if you decline", &format!("Wait for Monday{}", Key::Enter)).await;
     app.click("Decline").await;
 
@@ -63,10 +63,49 @@ async fn a_held_call_is_declined_with_a_reason_and_another_approved() {
     let cancelled = agent.call("echo", json!({ "text": "on Tuesday" }));
     app.wait_for_question("on Tuesday").await;
     cancelled.cancel();
-    app.wait_in(".notices", "The question was withdrawn.").await;
+    app.wait_in(".notices", "The question was withdrawn. The agent stopped waiting").await;
     assert_eq!(server.call_count("echo"), 2);
     app.click("Rules").await;
-    app.wait_in(".rule", r#"{ "text": "on Monday" } Approve"#).await;
+    app.wait_in(".rule", "text on Monday Approve").await;
+    app.wait_in(".rule", "Last used Today").await;
+}
+
+#[tokio::test]
+async fn an_edited_call_makes_a_policy_that_lets_the_next_one_through() {
+    let desktop = Desktop::start().await;
+    let app = desktop.launch().await;
+    let cli = Cli::beside(&desktop);
+    cli.json(&["server", "add", "sample", "--sample", "--calls", "ask"]);
+    let agent = Agent::start(&cli, Era::Modern, "sample");
+
+    let edited = agent.call("backfill", json!({ "rows": 900, "seconds": 0 }));
+    app.click("Edit").await;
+    app.fill("Arguments", r#"{"rows": "few"}"#).await;
+    app.wait_in("dialog [role=status]", "rows: ").await;
+    app.fill("Arguments", r#"{"rows": 3, "seconds": 0}"#).await;
+    app.click("Allow backfill from now on").await;
+    app.fill("The glob for rows", "?").await;
+    app.wait_for_question("This would").await;
+    app.click("Approve").await;
+    assert!(edited.text().contains("Backfilled 3"), "{}", edited.text());
+    app.click("Arguments").await;
+    app.wait_in(".detail", "before your edit rows 900").await;
+
+    assert!(
+        agent.call("backfill", json!({ "rows": 7, "seconds": 0 })).text().contains("Backfilled 7")
+    );
+    app.wait_for_count(".run-row", 2).await;
+    app.click("Rules").await;
+    app.wait_in(
+        ".policies",
+        "Allow backfill, when /rows is ? and /seconds is 0 sample · Last used: Today",
+    )
+    .await;
+    app.click("Agents").await;
+    app.wait_in(".agent-card", &format!("Live sessions {} sample", desktop.home().display())).await;
+    app.click("backfill on sample").await;
+    app.click("Timeline").await;
+    app.wait_in(".timeline", "Allowed by the policy").await;
 }
 
 #[tokio::test]
@@ -85,9 +124,9 @@ async fn a_held_call_shows_its_arguments_exactly_and_as_text() {
     app.arrive_as_agent(MARKUP).await;
     app.call_as_agent("held", "backfill", &arguments).await;
 
-    app.wait_for_question(&format!("Agent {MARKUP}")).await;
+    app.wait_for_question(&format!("{MARKUP} in shop wants")).await;
     app.wait_for_question(&format!(
-        r#"{{ "id": 18446744073709551615, "__proto__": "{MARKUP}", "file": "\u202egpj.exe", "long": "{long}" }}"#
+        r#"id 18446744073709551615 __proto__ {MARKUP} file "\u202egpj.exe" long {long}"#
     ))
     .await;
     assert_eq!(app.count("img, marquee").await, 0);
@@ -103,18 +142,20 @@ async fn a_policy_set_on_the_page_survives_an_edit_and_decides_each_call() {
     let app = desktop.launch().await;
     let cli = Cli::beside(&desktop);
     app.add_url_server("ship", &server.url()).await;
-    app.click("Agents").await;
+    app.click("Approval").await;
     app.wait_for_text("no barrier to an agent that has your shell").await;
 
     app.click("Deny").await;
-    for tool in ["echo", "wait_for_file", "greet"] {
-        app.choose("Tool to make an exception for", tool).await;
-        app.click("Add exception").await;
-        app.choose(&format!("Calls of {tool}"), "Allow").await;
+    for (count, tool) in (1..).zip(["echo", "wait_*", "greet"]) {
+        app.click("Add policy").await;
+        app.click("Allow").await;
+        app.fill("Tool", tool).await;
+        app.click("Add").await;
+        app.wait_for_count(".policies li", count).await;
     }
-    app.click("Remove the exception for greet").await;
+    app.click("Remove the policy for greet").await;
     // The checkbox moves up when the row goes.
-    app.wait_for_count(".exceptions li", 2).await;
+    app.wait_for_count(".policies li", 2).await;
     app.click("An agent's cancel also stops a task").await;
     app.wait_for_count(".agents input:checked", 1).await;
     app.click("Edit").await;
@@ -141,7 +182,7 @@ async fn every_snippet_starts_the_proxy_for_a_server_with_an_awkward_name() {
     app.fill("Name", r#"-it's "$odd" \ `one`;"#).await;
     app.click("Sample").await;
     app.click("Save").await;
-    app.click("Agents").await;
+    app.click("Approval").await;
     let snippet = async |agent, place| {
         app.click(agent).await;
         app.wait_in(".agents", place).await;
@@ -174,7 +215,7 @@ async fn every_snippet_starts_the_proxy_for_a_server_with_an_awkward_name() {
 
 /// From the server's page.
 async fn hold_every_call(app: &App<'_>) {
-    app.click("Agents").await;
+    app.click("Approval").await;
     app.click("Ask").await;
     app.wait_for_text("Each call waits for your approval.").await;
 }

@@ -18,6 +18,7 @@ mod accessibility;
 mod agent_runs;
 mod agents;
 mod appearance;
+mod connect;
 mod content;
 mod facts;
 mod faults;

@@ -30,7 +30,8 @@ async fn a_rule_answers_with_no_dialog_shows_in_the_timeline_and_stops_once_remo
     app.wait_for_result("Hello, Ada").await;
     assert_eq!(app.eval("return window.asked", Value::Null).await, false);
     app.click("Timeline").await;
-    app.wait_in(".timeline", "A rule answered").await;
+    let rule = rules(&app).await[0]["id"].as_str().unwrap()[..8].to_owned();
+    app.wait_in(".timeline", &format!("The rule {rule} answered")).await;
 
     app.click("Rules").await;
     app.wait_in(".rule", "What is your name?").await;

@@ -1,12 +1,11 @@
 //! A coding agent that calls a server's tools through `taskwatch proxy`.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use super::{Json, RunId, SessionId};
+use super::{Json, Permission, RunId, SessionId};
 
 /// The requests that are passed on as they are. A call is not among them, so that none gets past
 /// its approval and its record.
@@ -53,6 +52,8 @@ pub struct Origin {
     pub trace_id: Option<String>,
     /// `None` once the agent has stopped waiting.
     pub waiter: Option<Waiter>,
+    /// The person changed the call's arguments before approving it.
+    pub was_edited: bool,
 }
 
 /// The agent's call that is to get a run's outcome.
@@ -72,28 +73,19 @@ pub struct KnownAgent {
 /// What agents may do with a server. The person's own runs are never held.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
-pub struct AgentPolicy {
+pub struct AgentSettings {
+    /// For the calls that no policy matches.
     pub calls: Permission,
-    /// Exceptions, by tool name.
-    pub tools: BTreeMap<String, Permission>,
     /// Whether an agent's cancel stops a task too. Agents also cancel when their timer runs out.
     pub cancel_tasks: bool,
+    #[serde(default)]
+    #[specta(skip)]
+    pub tools: Retired,
 }
 
-impl AgentPolicy {
-    pub fn permission(&self, tool: &str) -> Permission {
-        self.tools.get(tool).copied().unwrap_or(self.calls)
-    }
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
-#[serde(rename_all = "snake_case")]
-pub enum Permission {
-    #[default]
-    Allow,
-    Ask,
-    Deny,
-}
+/// A field that says nothing any more. A proxy from before an upgrade still demands it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Retired {}
 
 /// The server of an agent's session says that one of its lists has changed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]

@@ -3,6 +3,7 @@
 //! A row reads `Name { fields } -> Reply`. It is `repeatable` if giving it twice does what giving
 //! it once does, so that a client may give it again to a new host.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::*;
@@ -103,6 +104,37 @@ crate::table::commands! {
     RemoveSavedCall { call: SavedCallId } -> ();
     StartSavedCall { call: SavedCallId, run: RunId } -> RunSummary;
     RemoveRule { rule: RuleId } -> ();
+    /// When each rule last answered.
+    ListRuleUses -> BTreeMap<RuleId, Timestamp>;
+
+    /// Oldest first.
+    ListPolicies -> Vec<PolicyView>, repeatable;
+    /// It also decides the calls that are held. One that is there already is not added again.
+    AddPolicy { server: ServerId, permission: Permission, conditions: Conditions }
+        -> PolicyView, repeatable;
+    /// Takes any unique prefix of the policy's id.
+    RemovePolicy { prefix: String } -> PolicyView;
+    /// For a held call, if it had these arguments.
+    SuggestPolicy { input: InputId, arguments: String } -> PolicySuggestion;
+    /// Tries a policy that allows on the recent calls of a held call's tool. Saves nothing.
+    TryPolicy { input: InputId, conditions: Conditions } -> PolicyTrial;
+
+    /// The agents that are connected, or found for the user or in `project`. With no `environment`,
+    /// the host's says where to look.
+    ListAgentSetups { project: Option<PathBuf>, environment: Option<Environment> }
+        -> Vec<AgentSetup>, repeatable;
+    /// Fails if the agent has no such file.
+    FindAgentFiles { agent: AgentKind, project: Option<PathBuf>, environment: Option<Environment> }
+        -> AgentFiles, repeatable;
+    /// Changes nothing. It asks a URL that has no credentials whether it wants a sign-in.
+    PreviewAgentChange { files: AgentFiles, change: AgentChange } -> AgentPlan, repeatable;
+    /// Refused unless it would still do what the preview with this `key` showed.
+    ApplyAgentChange { files: AgentFiles, change: AgentChange, key: String } -> AgentPlan;
+    /// The connected agents that use the server, each with only those entries.
+    ListServerUsers { server: String } -> Vec<AgentSetup>, repeatable;
+    /// Has each connected agent ask again by itself before it calls the server.
+    RestorePrompts { server: String } -> (), repeatable;
+    ListAgentActivity -> Vec<AgentActivity>;
 
     /// Gives a proxy a session of its own, under an id that it chose. Connects to nothing. It is
     /// said again to a new host, and when the agent's roots change.
@@ -130,6 +162,8 @@ crate::table::commands! {
     /// Answers, and makes a rule of it. Refused, unanswered, for a URL or sampling input, and for
     /// one with no run or no tool.
     AnswerAndRemember { input: InputId, answer: crate::Answer, span: RuleSpan } -> ();
+    /// Approves a held call, and adds a policy that allows under these conditions.
+    ApproveAndAllow { input: InputId, answer: crate::Answer, conditions: Conditions } -> ();
     /// Has the person's model draft a reply to a sampling request. Sends the server nothing, and
     /// ends with a `conflict` when the input closes or the draft is stopped.
     DraftReply { input: InputId } -> Draft;

@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 use specta_typescript::Number;
 
-use super::{HoldReason, InputId, Progress, Question, Response, RunState, TaskId, Timestamp};
+use super::{
+    HoldReason, InputId, Permission, PolicyId, Progress, Question, Response, RuleId, RunState,
+    TaskId, Timestamp,
+};
 
 /// An event's place among all events.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]
@@ -23,6 +26,12 @@ pub struct Event {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum EventKind {
+    /// A policy decided on an agent's call, or the server's setting did on one that was held.
+    Decided {
+        permission: Permission,
+        policy: Option<PolicyId>,
+        message: String,
+    },
     /// The call went out. Rounds after 0 carry answers.
     Sent {
         round: u32,
@@ -53,6 +62,7 @@ pub enum EventKind {
     Answered {
         input: InputId,
         by: Answerer,
+        rule: Option<RuleId>,
         response: Response,
     },
     Withdrawn {

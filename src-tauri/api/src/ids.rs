@@ -33,6 +33,7 @@ id!(
     RunId
 );
 id!(InputId);
+id!(PolicyId);
 id!(RuleId);
 id!(SavedCallId);
 id!(ServerId);
@@ -47,6 +48,12 @@ id!(
 );
 
 const LONGEST_CHOSEN: usize = 64;
+const SHORT: usize = 8;
+
+/// The start of an id, which is enough for a person to tell it from others and to type it.
+pub fn short_id(id: &impl fmt::Display) -> String {
+    id.to_string().chars().take(SHORT).collect()
+}
 
 /// For an id that a client chose.
 pub fn check_chosen_id(id: &str) -> Result<()> {

@@ -91,6 +91,11 @@ impl fmt::Display for Json {
     }
 }
 
+/// The JSON Pointer to the member `key` of the object at `parent`.
+pub fn pointer_below(parent: &str, key: &str) -> String {
+    format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
 /// The string at `key` of an object, if there is one.
 pub fn text_at(value: &Value, key: &str) -> Option<String> {
     value[key].as_str().map(str::to_owned)

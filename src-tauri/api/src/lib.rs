@@ -3,7 +3,10 @@
 //! Internal. Programs use the command line; this API changes without notice.
 
 mod agent;
+mod agent_kind;
 pub mod command;
+mod connect;
+mod diff;
 mod environment;
 mod error;
 mod event;
@@ -14,6 +17,7 @@ mod import;
 mod json;
 mod library;
 pub mod limits;
+mod policy;
 mod question;
 mod run;
 mod run_request;
@@ -29,7 +33,10 @@ mod tool;
 mod view;
 
 pub use agent::*;
+pub use agent_kind::*;
 pub use command::{Command, Reply};
+pub use connect::*;
+pub use diff::*;
 pub use environment::*;
 pub use error::*;
 pub use event::*;
@@ -39,6 +46,7 @@ pub use ids::*;
 pub use import::*;
 pub use json::*;
 pub use library::*;
+pub use policy::*;
 pub use question::*;
 pub use run::*;
 pub use run_request::*;

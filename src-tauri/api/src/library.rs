@@ -4,17 +4,20 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use super::{
-    Answer, Call, EndpointId, Millis, Question, RuleId, RunOptions, SavedCallId, ServerId,
-    ServerView, Timestamp,
+    AgentFiles, Answer, Call, EndpointId, Millis, Policy, Question, RuleId, RunOptions,
+    SavedCallId, ServerId, ServerView, Timestamp,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct Library {
     pub preferences: Preferences,
-    /// Oldest first, as are the saved calls.
+    /// Oldest first, as are the other lists.
+    pub policies: Vec<Policy>,
     pub rules: Vec<Rule>,
     pub saved_calls: Vec<SavedCall>,
+    /// The agents' files that `connect` has changed.
+    pub connections: Vec<AgentFiles>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, Type)]

@@ -68,6 +68,10 @@ pub enum Answer {
         folders: Vec<PathBuf>,
         save: bool,
     },
+    /// Approves a call with other arguments, which are a JSON object as text.
+    Edit {
+        arguments: String,
+    },
     /// Declines a call, and tells the agent why.
     Refuse {
         reason: String,

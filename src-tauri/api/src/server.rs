@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use super::{AgentPolicy, Limits, OAuthSettings};
+use super::{AgentSettings, Limits, OAuthSettings};
 
 /// Any text in the transport may hold `${env:NAME}`, and once saved `${secret:SLOT}` where a
 /// secret was moved to the keyring. Both are filled in on connecting.
@@ -29,7 +29,7 @@ pub struct ServerSettings {
     /// For runs that set none of their own.
     pub limits: Limits,
     pub oauth: OAuthSettings,
-    pub agents: AgentPolicy,
+    pub agents: AgentSettings,
 }
 
 impl ServerSettings {
@@ -45,7 +45,7 @@ impl ServerSettings {
             on_ambiguous: OnAmbiguous::default(),
             limits: Limits::default(),
             oauth: OAuthSettings::default(),
-            agents: AgentPolicy::default(),
+            agents: AgentSettings::default(),
         }
     }
 }

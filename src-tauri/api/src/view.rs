@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use super::{
-    Call, Delivery, EndpointId, Hold, InputId, Json, Library, ListChange, Millis, Origin, Outcome,
-    Progress, Property, Question, RefusedQuestion, RunId, RunOptions, RunState, Scope, ServerId,
-    ServerSettings, SessionId, SignIn, Task, TaskId, Timestamp,
+    Call, Delivery, EndpointId, HeldCall, Hold, InputId, Json, Library, ListChange, Millis, Origin,
+    Outcome, Progress, Property, Question, RefusedQuestion, RunId, RunOptions, RunState, Scope,
+    ServerId, ServerSettings, SessionId, SignIn, Task, TaskId, Timestamp,
 };
 
 /// What a subscriber wants to hear of. It costs nothing when anything else changes.
@@ -175,6 +175,8 @@ pub struct HarmedRun {
 pub struct RunDetail {
     pub summary: RunSummary,
     pub call: Option<Call>,
+    /// What the agent asked for, if the person changed that.
+    pub original_arguments: Option<Json>,
     pub options: RunOptions,
     pub task: Option<Task>,
     pub deadline_at: Option<Timestamp>,
@@ -200,6 +202,10 @@ pub struct InputView {
     pub scope: Option<Scope>,
     pub delivery: Option<Delivery>,
     pub question: Question,
+    /// The agent behind its run.
+    pub origin: Option<Origin>,
+    /// For the approval of a call.
+    pub held_call: Option<Arc<HeldCall>>,
     /// The question on one line.
     pub headline: String,
     /// Those of its form. Other kinds of question have none.

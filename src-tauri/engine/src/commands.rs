@@ -1,6 +1,8 @@
 //! Takes each command to the part of the engine that owns what it concerns.
 
+use crate::agents::activity;
 use crate::catalog::{import, parse_server_line, preview_import};
+use crate::connect::find_files;
 use crate::lifecycle::Order;
 use crate::model::{self, Command, Json, Library, Preference, Reply, Result};
 use crate::parts::Parts;
@@ -18,6 +20,7 @@ macro_rules! dispatch {
 pub async fn execute(parts: &Parts, command: Command) -> Result<Reply> {
     let Parts { store, feed, runs, references, catalog, sign_ins, librarian, .. } = parts;
     let Parts { saved_calls, inbox, drafts, agents, agent_calls, history, exports, .. } = parts;
+    let Parts { policies, lasting, connections, sessions, .. } = parts;
     Ok(dispatch! { command;
         ListServers => catalog.all(),
         FindServer { name } => catalog.by_name(&name)?,
@@ -85,6 +88,25 @@ pub async fn execute(parts: &Parts, command: Command) -> Result<Reply> {
         RemoveSavedCall { call } => librarian.remove_saved_calls(|saved| saved.id == call).await?,
         StartSavedCall { call, run } => saved_calls.start(&call, run).await?,
         RemoveRule { rule } => librarian.remove_rule(&rule).await?,
+        ListRuleUses => librarian.rule_uses().await?,
+
+        ListPolicies => policies.list().await?,
+        AddPolicy { server, permission, conditions } => {
+            policies.add(&server, permission, conditions).await?
+        },
+        RemovePolicy { prefix } => policies.remove(&prefix).await?,
+        SuggestPolicy { input, arguments } => lasting.suggest_policy(&input, &arguments).await?,
+        TryPolicy { input, conditions } => lasting.try_policy(&input, conditions).await?,
+
+        ListAgentSetups { project, environment } => connections.setups(project, environment).await?,
+        FindAgentFiles { agent, project, environment } => {
+            find_files(agent, project, environment).await?
+        },
+        PreviewAgentChange { files, change } => connections.preview(&files, change).await?,
+        ApplyAgentChange { files, change, key } => connections.apply(files, change, &key).await?,
+        ListServerUsers { server } => connections.users_of(&server).await?,
+        RestorePrompts { server } => connections.restore_prompts(server).await?,
+        ListAgentActivity => activity(store, sessions).await?,
 
         AgentArrived { session, server, agent, environment } => {
             agents.arrived(session, &server, agent, environment).await?
@@ -102,7 +124,10 @@ pub async fn execute(parts: &Parts, command: Command) -> Result<Reply> {
         },
         Answer { input, answer } => inbox.answer(&input, answer).await?,
         AnswerAndRemember { input, answer, span } => {
-            inbox.answer_and_remember(&input, answer, span).await?
+            lasting.answer_and_remember(&input, answer, span).await?
+        },
+        ApproveAndAllow { input, answer, conditions } => {
+            lasting.approve_and_allow(&input, answer, conditions).await?
         },
         DraftReply { input } => drafts.draft(inbox.open_input(&input).await?).await?,
         StopDraft { input } => drafts.stop(&input),

@@ -7,6 +7,7 @@ mod agents;
 mod catalog;
 mod clock;
 mod commands;
+mod connect;
 mod feed;
 mod history;
 mod inbox;

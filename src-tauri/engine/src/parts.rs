@@ -1,6 +1,6 @@
 //! Puts the engine's parts together, giving each what it needs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -9,13 +9,14 @@ use taskwatch_keeper::Keepers;
 use crate::agents::{AgentCalls, Agents};
 use crate::catalog::{Catalog, SignIns};
 use crate::clock::Clock;
+use crate::connect::Connections;
 use crate::feed::Feed;
 use crate::history::{Exports, History};
-use crate::inbox::{Drafts, Inbox};
-use crate::library::{Librarian, SavedCalls};
+use crate::inbox::{Drafts, Inbox, LastingAnswers};
+use crate::library::{Librarian, Policies, SavedCalls};
 use crate::mcp::{Dialer, SystemDialer};
 use crate::model::{Address, Quit, Result};
-use crate::runs::{Runs, TaskReferences};
+use crate::runs::{Judge, Runs, TaskReferences};
 use crate::servers::{Folders, Keyring};
 use crate::sessions::{self, Sessions};
 use crate::store::{Change, Migration, Store};
@@ -66,10 +67,13 @@ pub struct Parts {
     pub saved_calls: SavedCalls,
     pub sign_ins: SignIns,
     pub catalog: Catalog,
+    pub policies: Policies,
     pub inbox: Inbox,
+    pub lasting: LastingAnswers,
     pub drafts: Drafts,
     pub agents: Agents,
     pub agent_calls: AgentCalls,
+    pub connections: Connections,
     pub history: History,
     pub exports: Exports,
 }
@@ -90,8 +94,9 @@ impl Parts {
             Address::Process { program, args, env, cwd: Some(home) }
         });
         let report = move |step| on_migration.iter().for_each(|tell| tell(step));
+        let folder = Arc::from(data_dir.as_path());
         let store = blocking(move || Store::open(&data_dir, &report)).await?;
-        let parts = Self::assemble(store, keepers, sample, system);
+        let parts = Self::assemble(store, keepers, sample, folder, system);
         parts.librarian.load().await?;
         parts.catalog.load().await?;
         parts.runs.reopen().await?;
@@ -107,7 +112,13 @@ impl Parts {
         Ok(parts)
     }
 
-    fn assemble(store: Store, keepers: Keepers, sample: Option<Address>, system: System) -> Self {
+    fn assemble(
+        store: Store,
+        keepers: Keepers,
+        sample: Option<Address>,
+        data_dir: Arc<Path>,
+        system: System,
+    ) -> Self {
         let System { clock, keyring, folders, dialer } = system;
         let (feed, workers) = (Feed::default(), Workers::on_current_runtime());
         let sessions = Sessions::new(sessions::Services {
@@ -127,13 +138,17 @@ impl Parts {
         let sign_ins = part!(SignIns: store, feed, sessions, runs, workers, keyring);
         let catalog =
             part!(Catalog: store, feed, sessions, runs, librarian, sign_ins, keyring, folders);
+        let judge = part!(Judge: store, feed);
+        let policies = part!(Policies: store, librarian, runs, judge, clock);
+        let inbox = part!(Inbox: store, feed, runs, catalog, policies, folders);
         Self {
             references: part!(TaskReferences: store, feed, sessions, runs, clock, keyring),
             saved_calls: part!(SavedCalls: librarian, sessions, runs, keyring),
-            inbox: part!(Inbox: store, feed, runs, catalog, librarian, clock, folders),
+            lasting: part!(LastingAnswers: inbox, runs, librarian, policies, clock),
             drafts: part!(Drafts: feed, keyring),
             agents: part!(Agents: feed, sessions, runs, folders),
             agent_calls: part!(AgentCalls: store, sessions, runs, clock),
+            connections: part!(Connections: catalog, librarian, keyring, data_dir),
             history: part!(History: store, feed, sessions, runs, clock, keyring),
             exports: part!(Exports: store, sessions, runs, keyring),
             store,
@@ -145,6 +160,8 @@ impl Parts {
             librarian,
             sign_ins,
             catalog,
+            policies,
+            inbox,
         }
     }
 

@@ -1,6 +1,6 @@
 //! Files that people hand us or ask us for.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io::{Read, Write};
 use std::path::Path;
 
@@ -54,6 +54,11 @@ pub fn read_text_file(path: &Path) -> Result<String> {
 
 /// Text in UTF-8 or UTF-16, with or without a byte order mark. `name` is for the error. Blocks.
 pub fn read_text(source: impl Read, name: &str) -> Result<String> {
+    Ok(Framing::split(&read_bytes(source, name)?, name)?.1)
+}
+
+/// Blocks.
+pub fn read_bytes(source: impl Read, name: &str) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source
         .take(LARGEST_FILE + 1)
@@ -65,20 +70,45 @@ pub fn read_text(source: impl Read, name: &str) -> Result<String> {
             format!("it is over the limit of {} MiB", LARGEST_FILE >> 20),
         ));
     }
-    let text = decode(&bytes)
-        .ok_or_else(|| unreadable(name, "it is neither UTF-8 nor UTF-16. Save it as UTF-8"))?;
-    // A second mark, padding, and the end-of-file character of old Windows tools.
-    Ok(text.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\u{1a}']).to_owned())
+    Ok(bytes)
 }
 
-fn decode(bytes: &[u8]) -> Option<String> {
-    // Such a file starts with an ASCII character, whose zero half gives UTF-16 away even with no mark.
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or(match bytes {
-        [0, _, ..] => (UTF_16BE, 0),
-        [_, 0, ..] => (UTF_16LE, 0),
-        _ => (UTF_8, 0),
-    });
-    encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]).map(Into::into)
+/// All that a file has beside its text, so that other text can be written back in the same way.
+#[derive(Clone)]
+pub struct Framing {
+    encoding: &'static Encoding,
+    /// One byte order mark, or several.
+    before: String,
+    /// Padding, and the end-of-file character of old Windows tools.
+    after: String,
+}
+
+impl Framing {
+    pub fn split(bytes: &[u8], name: &str) -> Result<(Self, String)> {
+        // Such a file starts with an ASCII character, whose zero half gives UTF-16 away even with no mark.
+        let encoding =
+            Encoding::for_bom(bytes).map(|(encoding, _)| encoding).unwrap_or(match bytes {
+                [0, _, ..] => UTF_16BE,
+                [_, 0, ..] => UTF_16LE,
+                _ => UTF_8,
+            });
+        let whole = encoding
+            .decode_without_bom_handling_and_without_replacement(bytes)
+            .ok_or_else(|| unreadable(name, "it is neither UTF-8 nor UTF-16. Save it as UTF-8"))?;
+        let (before, rest) =
+            whole.split_at(whole.len() - whole.trim_start_matches('\u{feff}').len());
+        let (text, after) = rest.split_at(rest.trim_end_matches(['\0', '\u{1a}']).len());
+        Ok((Self { encoding, before: before.to_owned(), after: after.to_owned() }, text.to_owned()))
+    }
+
+    pub fn around(&self, text: &str) -> Vec<u8> {
+        let whole = [&self.before, text, &self.after].concat();
+        match self.encoding {
+            it if it == UTF_16BE => whole.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            it if it == UTF_16LE => whole.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            _ => whole.into_bytes(),
+        }
+    }
 }
 
 pub fn unreadable(name: &str, cause: impl std::fmt::Display) -> Error {
@@ -93,6 +123,15 @@ pub fn write_json_file(path: &Path, value: &impl serde::Serialize) -> Result<()>
 /// Once this returns, the whole file would survive a power cut. Until then the old one is
 /// untouched. Blocks.
 pub fn write_file(path: &Path, content: &[u8]) -> Result<()> {
+    write_with(path, content, None)
+}
+
+/// [`write_file`] for another program's file, which stays as readable to others as it was.
+pub fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
+    write_with(path, content, path.metadata().ok().map(|it| it.permissions()))
+}
+
+fn write_with(path: &Path, content: &[u8], permissions: Option<Permissions>) -> Result<()> {
     let write = || -> std::io::Result<()> {
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         if path.exists() && !path.is_file() {
@@ -102,6 +141,7 @@ pub fn write_file(path: &Path, content: &[u8]) -> Result<()> {
         let folder = folder.ok_or_else(|| std::io::Error::other("its folder does not exist"))?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(content)?;
+        permissions.map_or(Ok(()), |it| file.as_file().set_permissions(it))?;
         file.as_file().sync_all()?;
         file.persist(&path)?;
         #[cfg(unix)]

@@ -8,4 +8,4 @@ pub mod frames;
 pub mod login_shell;
 mod program;
 
-pub use program::Program;
+pub use program::{Program, proxy_launch};

@@ -1,9 +1,11 @@
 //! Taskwatch's two programs, which are installed side by side.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use taskwatch_api::{Error, ErrorCode, Result};
+use taskwatch_api::{Error, ErrorCode, ProxyLaunch, Result};
+
+use crate::data_dir;
 
 #[derive(Clone, Copy)]
 pub enum Program {
@@ -29,6 +31,14 @@ impl Program {
         );
         Err(Error::new(ErrorCode::Internal, message))
     }
+}
+
+pub fn proxy_launch(home: &Path) -> Result<ProxyLaunch> {
+    // Agents pass on few variables, so a folder that one of them chose must be named.
+    let is_chosen =
+        ["TASKWATCH_HOME", "XDG_DATA_HOME"].iter().any(|name| env::var_os(name).is_some());
+    let home = (is_chosen || data_dir::usual().as_deref() != Some(home)).then(|| home.to_owned());
+    Ok(ProxyLaunch { command: Program::Command.find()?, home })
 }
 
 fn own_path() -> Result<PathBuf> {

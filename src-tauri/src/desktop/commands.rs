@@ -1,19 +1,15 @@
 //! All that the page can ask for: the engine's commands, its change feed, and a few things
 //! that only a desktop has. The TypeScript bindings are generated from these.
 
-use std::env;
-use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use serde::Serialize;
 use specta::datatype::DataType;
 use specta::{Type, Types};
 use taskwatch_api::{
-    Command, Error, ErrorCode, InputId, Interest, Question, Quit, Reply, RunId, ServerId, Update,
-    command,
+    Command, Error, ErrorCode, InputId, Interest, ProxyLaunch, Question, Quit, Reply, RunId,
+    ServerId, Update, command,
 };
 use taskwatch_engine::Engine;
-use taskwatch_shared::{Program, data_dir};
 use tauri::async_runtime::JoinHandle;
 use tauri::ipc::{Channel, InvokeResponseBody, IpcResponse};
 use tauri::{State, Url, Wry};
@@ -152,24 +148,10 @@ async fn begin_sign_in(engine: State<'_, Engine>, server: ServerId) -> Result<St
     Ok(url)
 }
 
-/// What an agent must run to reach this host.
-#[derive(Serialize, Type)]
-struct ProxyLaunch {
-    command: PathBuf,
-    /// For `TASKWATCH_HOME`, where the data folder is not the usual one.
-    home: Option<PathBuf>,
-}
-
 #[tauri::command]
 #[specta::specta]
 fn proxy_launch(shell: State<'_, Shell>) -> Result<ProxyLaunch, Error> {
-    let command = Program::Command.find()?;
-    // Agents pass on few variables, so a folder that one of them chose must be named.
-    let is_chosen =
-        ["TASKWATCH_HOME", "XDG_DATA_HOME"].iter().any(|name| env::var_os(name).is_some());
-    let home = shell.host.data_dir();
-    let home = (is_chosen || data_dir::usual().as_deref() != Some(home)).then(|| home.to_owned());
-    Ok(ProxyLaunch { command, home })
+    taskwatch_shared::proxy_launch(shell.host.data_dir())
 }
 
 /// Sends what a click on a notification or in the tray asks the page to show.

@@ -1,7 +1,8 @@
 // The window: where to look, the runs, one run or server, and the dialog on top.
 
 import { lazy, memo, Suspense } from "react";
-import { AgentsTab } from "../features/agents/AgentsTab";
+import { ApprovalTab } from "../features/agents/ApprovalTab";
+import { AgentsPane } from "../features/agents/page/AgentsPane";
 import { InputDialog } from "../features/inputs/InputDialog";
 import { RulesPane } from "../features/rules/RulesPane";
 import { RunPane } from "../features/runs/detail/RunPane";
@@ -66,11 +67,9 @@ function Panes() {
         </Boundary>
         <Splitter label="Width of the left pane" {...sidebar} />
       </div>
-      {view === "rules" ? (
-        <main className="detail">
-          <Boundary>
-            <RulesPane />
-          </Boundary>
+      {view === "rules" || view === "agents" ? (
+        <main key={view} className="detail">
+          <Boundary>{view === "rules" ? <RulesPane /> : <AgentsPane />}</Boundary>
         </main>
       ) : isNew ? (
         <Boundary>
@@ -102,7 +101,7 @@ const Detail = memo(() => {
         {run ? (
           <RunPane id={run} />
         ) : server ? (
-          <ServerPane server={server} agentsTab={AgentsTab} />
+          <ServerPane server={server} approvalTab={ApprovalTab} />
         ) : (
           <Empty title="No run selected">
             Choose a run to see its timeline and result, or find anything with {showKeys("Ctrl+K")}.

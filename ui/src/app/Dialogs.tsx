@@ -1,8 +1,10 @@
 // Draws the dialog that the person has opened.
 
+import { AgentChangeDialog } from "../features/agents/connect/AgentChangeDialog";
 import { NewRunDialog } from "../features/calls/newRun/NewRunDialog";
 import { RemoveSavedCallDialog } from "../features/calls/saved/RemoveSavedCallDialog";
 import { SaveRunDialog } from "../features/calls/saved/SaveCallDialog";
+import { PolicyDialog } from "../features/rules/PolicyDialog";
 import { EndRunDialog } from "../features/runs/detail/EndRunDialog";
 import { AttachDialog } from "../features/runs/follow/AttachDialog";
 import { HandedOffDialog } from "../features/runs/follow/HandedOffDialog";
@@ -27,6 +29,10 @@ export function Dialogs() {
       return <ServerDialog {...dialog} />;
     case "import":
       return <ImportDialog />;
+    case "agentChange":
+      return <AgentChangeDialog {...dialog} />;
+    case "policy":
+      return <PolicyDialog {...dialog} />;
     case "removeServer":
       return <RemoveServerDialog {...dialog} />;
     case "attach":

@@ -55,6 +55,14 @@ export type Agent = {
 	roots: string[],
 };
 
+/**  What the agents of one name are doing. */
+export type AgentActivity = {
+	client: string,
+	agent: AgentKind | null,
+	folders: FolderSessions[],
+	lastCall: RunSummary | null,
+};
+
 export type AgentCall = {
 	/**  For the run, unless the call joins an earlier one. The same id again gives the same run. */
 	id: RunId,
@@ -66,13 +74,60 @@ export type AgentCall = {
 	meta: Json | null,
 };
 
+export type AgentChange = 
+/**  With no `calls`, a saved server keeps its setting and a new one allows. */
+{ type: "connect"; calls: Permission | null } | { type: "disconnect" };
+
+export type AgentEntry = {
+	name: string,
+	/**  The server that it starts the proxy for. That may have been removed since. */
+	server: string | null,
+	/**  It goes around Taskwatch, and `connect` would try to route it. */
+	isOffered: boolean,
+	/**  Taskwatch has switched off the agent's own prompt for it. */
+	promptIsOff: boolean,
+};
+
+/**  Where one agent keeps the user's servers, or a project's. The files need not exist. */
+export type AgentFiles = {
+	agent: AgentKind,
+	project: string | null,
+	servers: string[],
+	/**  The file that says which tools need no approval, where that is another one. */
+	permissions: string | null,
+};
+
+export type AgentKind = "claude-code" | "claude-desktop" | "codex" | "cursor" | "gemini" | "opencode" | "vscode";
+
+/**  All that a change would do, or has done. */
+export type AgentPlan = {
+	/**  Changes with the files and the saved servers, so that only what was shown is done. */
+	key: string,
+	changesAnything: boolean,
+	entries: PlannedEntry[],
+	files: FileChange[],
+	notes: string[],
+};
+
 /**  What agents may do with a server. The person's own runs are never held. */
-export type AgentPolicy = {
+export type AgentSettings = {
+	/**  For the calls that no policy matches. */
 	calls: Permission,
-	/**  Exceptions, by tool name. */
-	tools: { [key in string]: Permission },
 	/**  Whether an agent's cancel stops a task too. Agents also cancel when their timer runs out. */
 	cancelTasks: boolean,
+};
+
+/**  An agent's settings as they are now. */
+export type AgentSetup = {
+	files: AgentFiles,
+	title: string,
+	/**  Those of its files of servers that exist. */
+	found: string[],
+	/**  Why they cannot be read. */
+	problem: string | null,
+	/**  `connect` has changed them, and `disconnect` would have something to undo. */
+	isConnected: boolean,
+	entries: AgentEntry[],
 };
 
 /**  What a person says to a question. */
@@ -90,12 +145,24 @@ model: string | null;
 cutShort?: boolean } | 
 /**  For a roots request. With `save` they become the server's roots. */
 { type: "share"; folders: string[]; save: boolean } | 
+/**  Approves a call with other arguments, which are a JSON object as text. */
+{ type: "edit"; arguments: string } | 
 /**  Declines a call, and tells the agent why. */
 { type: "refuse"; reason: string } | { type: "decline" } | { type: "cancel" };
 
 export type Answerer = "person" | "saved_roots" | 
 /**  The roots of the agent that made the call. */
 "agent_roots" | "rule";
+
+export type ArgumentCondition = {
+	/**  A JSON Pointer into the arguments. */
+	pointer: string,
+	test: ArgumentTest,
+	/**  The glob or the folder. */
+	value: string,
+};
+
+export type ArgumentTest = "glob" | "under";
 
 export type Call = {
 	tool: string,
@@ -203,6 +270,33 @@ export type Command = { type: "listServers" } |
 { type: "setPreference"; preference: Preference } | 
 /**  Saves what `StartRun` would start. The same id again replaces it. */
 { type: "saveCall"; name: string; run: NewRun } | { type: "renameSavedCall"; call: SavedCallId; name: string } | { type: "removeSavedCall"; call: SavedCallId } | { type: "startSavedCall"; call: SavedCallId; run: RunId } | { type: "removeRule"; rule: RuleId } | 
+/**  When each rule last answered. */
+{ type: "listRuleUses" } | 
+/**  Oldest first. */
+{ type: "listPolicies" } | 
+/**  It also decides the calls that are held. One that is there already is not added again. */
+{ type: "addPolicy"; server: ServerId; permission: Permission; conditions: Conditions } | 
+/**  Takes any unique prefix of the policy's id. */
+{ type: "removePolicy"; prefix: string } | 
+/**  For a held call, if it had these arguments. */
+{ type: "suggestPolicy"; input: InputId; arguments: string } | 
+/**  Tries a policy that allows on the recent calls of a held call's tool. Saves nothing. */
+{ type: "tryPolicy"; input: InputId; conditions: Conditions } | 
+/**
+ *  The agents that are connected, or found for the user or in `project`. With no `environment`,
+ *  the host's says where to look.
+ */
+{ type: "listAgentSetups"; project: string | null; environment: Environment | null } | 
+/**  Fails if the agent has no such file. */
+{ type: "findAgentFiles"; agent: AgentKind; project: string | null; environment: Environment | null } | 
+/**  Changes nothing. It asks a URL that has no credentials whether it wants a sign-in. */
+{ type: "previewAgentChange"; files: AgentFiles; change: AgentChange } | 
+/**  Refused unless it would still do what the preview with this `key` showed. */
+{ type: "applyAgentChange"; files: AgentFiles; change: AgentChange; key: string } | 
+/**  The connected agents that use the server, each with only those entries. */
+{ type: "listServerUsers"; server: string } | 
+/**  Has each connected agent ask again by itself before it calls the server. */
+{ type: "restorePrompts"; server: string } | { type: "listAgentActivity" } | 
 /**
  *  Gives a proxy a session of its own, under an id that it chose. Connects to nothing. It is
  *  said again to a new host, and when the agent's roots change.
@@ -232,13 +326,37 @@ export type Command = { type: "listServers" } |
  *  one with no run or no tool.
  */
 { type: "answerAndRemember"; input: InputId; answer: Answer; span: RuleSpan } | 
+/**  Approves a held call, and adds a policy that allows under these conditions. */
+{ type: "approveAndAllow"; input: InputId; answer: Answer; conditions: Conditions } | 
 /**
  *  Has the person's model draft a reply to a sampling request. Sends the server nothing, and
  *  ends with a `conflict` when the input closes or the draft is stopped.
  */
 { type: "draftReply"; input: InputId } | { type: "stopDraft"; input: InputId };
 
+/**  A policy matches a call when all of these hold. */
+export type Conditions = {
+	/**  A glob for the tool's name. */
+	tool: string | null,
+	arguments: ArgumentCondition[],
+	/**  The tool's own hint says that it changes nothing. */
+	readOnly: boolean,
+	/**  The agent's own name for itself, or the name that `connect` knows it by. */
+	client: string | null,
+	/**  The agent works in this folder, or below it. */
+	folder: string | null,
+};
+
 export type Delivery = "peer-request" | "request-retry" | "task-update";
+
+export type DiffKind = "same" | "removed" | "added" | 
+/**  Lines that are the same, and are left out. */
+"gap";
+
+export type DiffLine = {
+	kind: DiffKind,
+	text: string,
+};
 
 export type Direction = "sent" | "received";
 
@@ -252,6 +370,12 @@ export type Draft = {
 
 /**  A server's stable identity: a digest of how it is reached, without names or secrets. */
 export type EndpointId = string;
+
+export type EntryStatus = 
+/**  This change routes it through the proxy. */
+"routed" | 
+/**  It was routed already. */
+"connected" | "restored" | "left";
 
 /**  It holds the agent's keys, so it is never stored, and its `Debug` shows nothing of it. */
 export type Environment = { [key in string]: string };
@@ -293,6 +417,8 @@ export type Event = {
 };
 
 export type EventKind = 
+/**  A policy decided on an agent's call, or the server's setting did on one that was held. */
+{ type: "decided"; permission: Permission; policy: PolicyId | null; message: string } | 
 /**  The call went out. Rounds after 0 carry answers. */
 { type: "sent"; round: number } | 
 /**  The server refused the call unperformed, so it may be sent once more. */
@@ -300,7 +426,7 @@ export type EventKind =
 /**  The person asked to follow this task. */
 { type: "attached"; taskId: TaskId } | { type: "status"; message: string } | 
 /**  `merged` counts the updates before this one that were not recorded. */
-{ type: "progress"; progress: Progress; merged: number } | { type: "asked"; input: InputId; question: Question } | { type: "answered"; input: InputId; by: Answerer; response: Response } | { type: "withdrawn"; input: InputId; reason: string } | 
+{ type: "progress"; progress: Progress; merged: number } | { type: "asked"; input: InputId; question: Question } | { type: "answered"; input: InputId; by: Answerer; rule: RuleId | null; response: Response } | { type: "withdrawn"; input: InputId; reason: string } | 
 /**  The server asked for roots on its own behalf during the run, and got the standing ones. */
 { type: "rootsGiven"; response: Response } | { type: "held"; reason: HoldReason; message: string } | 
 /**  The hold is over. */
@@ -340,7 +466,20 @@ export type FieldShape = { kind: "text"; format: string | null } | { kind: "numb
 /**  The first type that its schema names. */
 firstType: string | null };
 
+export type FileChange = {
+	path: string,
+	lines: DiffLine[],
+	/**  Where the file is kept as it would be without Taskwatch. */
+	backup: string | null,
+};
+
 export type FileContent = { type: "text"; text: string } | { type: "base64"; data: string };
+
+export type FolderSessions = {
+	folder: string,
+	/**  The server of each live session. */
+	servers: string[],
+};
 
 export type Frame = {
 	direction: Direction,
@@ -371,6 +510,16 @@ export type HandedOff = {
 export type HarmedRun = {
 	run: RunSummary,
 	effect: QuitEffect,
+};
+
+/**  What the person needs, beside the arguments, to decide on an agent's call. */
+export type HeldCall = {
+	/**  `None` if the server does not list it. */
+	tool: Tool | null,
+	/**  Why it is held, unless that is the server's setting. */
+	reason: string | null,
+	/**  How the tool differs from the one that was allowed. Approving the call accepts that. */
+	toolChanges: DiffLine[],
 };
 
 /**  Why nothing moves on a live run. */
@@ -447,6 +596,10 @@ export type InputView = {
 	scope: Scope | null,
 	delivery: Delivery | null,
 	question: Question,
+	/**  The agent behind its run. */
+	origin: Origin | null,
+	/**  For the approval of a call. */
+	heldCall: HeldCall | null,
 	/**  The question on one line. */
 	headline: string,
 	/**  Those of its form. Other kinds of question have none. */
@@ -480,9 +633,12 @@ export type KnownAgent = {
 
 export type Library = {
 	preferences: Preferences,
-	/**  Oldest first, as are the saved calls. */
+	/**  Oldest first, as are the other lists. */
+	policies: Policy[],
 	rules: Rule[],
 	savedCalls: SavedCall[],
+	/**  The agents' files that `connect` has changed. */
+	connections: AgentFiles[],
 };
 
 export type Limits = {
@@ -577,6 +733,8 @@ export type Origin = {
 	traceId: string | null,
 	/**  `None` once the agent has stopped waiting. */
 	waiter: Waiter | null,
+	/**  The person changed the call's arguments before approving it. */
+	wasEdited: boolean,
 };
 
 export type Outcome = {
@@ -613,6 +771,46 @@ export type Panes = {
 
 export type Permission = "allow" | "ask" | "deny";
 
+export type PlannedEntry = {
+	/**  Its name in the agent's file, which stays. */
+	name: string,
+	/**  The name of its server in Taskwatch. */
+	server: string | null,
+	status: EntryStatus,
+	/**  For one that is left, the first is the reason. */
+	notes: string[],
+};
+
+/**  It lasts until it or its server is removed. */
+export type Policy = {
+	id: PolicyId,
+	server: ServerId,
+	permission: Permission,
+	conditions: Conditions,
+	createdAt: Timestamp,
+};
+
+export type PolicyId = string;
+
+/**  The conditions under which a policy would allow a call, and others like it. */
+export type PolicySuggestion = {
+	conditions: Conditions,
+	/**  The pointers of the arguments that no condition can hold to their values. */
+	unconstrained: string[],
+};
+
+/**  What one more policy would have done to a tool's recent calls from agents. */
+export type PolicyTrial = {
+	calls: number,
+	allowed: number,
+};
+
+export type PolicyView = {
+	/**  Its conditions in words. */
+	text: string,
+	lastUsedAt: Timestamp | null,
+} & Policy;
+
 /**  One at a time, so that two writers never undo each other. */
 export type Preference = { type: "theme"; value: Theme } | { type: "retention"; value: Retention } | { type: "model"; value?: ModelSettings | null } | { type: "panes"; value: Panes } | { type: "window"; value: WindowSize };
 
@@ -641,10 +839,10 @@ export type ProtocolChoice = "auto" | "modern" | "legacy" |
 /**  Legacy, over the HTTP+SSE transport of 2024. `Auto` finds that too. */
 "sse";
 
-/**  What an agent must run to reach this host. */
+/**  How an agent starts the proxy. */
 export type ProxyLaunch = {
 	command: string,
-	/**  For `TASKWATCH_HOME`, where the data folder is not the usual one. */
+	/**  The data folder, where the proxy would not find it by itself. */
 	home: string | null,
 };
 
@@ -689,7 +887,7 @@ export type RefusedQuestion = {
 };
 
 /**  The reply to the command of the same name. */
-export type Reply = { type: "listServers"; value: ServerView[] } | { type: "findServer"; value: ServerView } | { type: "saveServer"; value: ServerView } | { type: "editServer"; value: ServerView } | { type: "parseServerLine"; value: ServerSettings } | { type: "splitCommand"; value: string[] } | { type: "previewImport"; value: ImportList[] } | { type: "import"; value: ImportOutcome[] } | { type: "removeServer"; value: null } | { type: "beginSignIn"; value: string } | { type: "awaitSignIn"; value: null } | { type: "signOut"; value: null } | { type: "listTools"; value: ToolView[] } | { type: "listTasks"; value?: ListedTask[] | null } | { type: "serverLog"; value: Event[] } | { type: "readFields"; value: Property[] } | { type: "readSpan"; value?: Millis | null } | { type: "checkArguments"; value: FieldProblem[] } | { type: "startRun"; value: RunSummary } | { type: "attach"; value: RunSummary } | { type: "resume"; value: RunSummary } | { type: "followAgain"; value: RunSummary } | { type: "handOff"; value: HandedOff } | { type: "cancelRun"; value: RunSummary } | { type: "stopWaiting"; value: RunSummary } | { type: "acceptNewAddress"; value: RunSummary } | { type: "listRuns"; value: RunSummary[] } | { type: "findRun"; value: RunId } | { type: "getRun"; value: RunDetail } | { type: "getResult"; value?: Json | null } | { type: "runEvents"; value: Event[] } | { type: "runLog"; value: Event[] } | { type: "runFrames"; value: RecordedFrame[] } | { type: "readResource"; value: Json } | { type: "exportRun"; value: string } | { type: "deleteRun"; value: null } | { type: "deleteRuns"; value: number } | { type: "listAgents"; value: KnownAgent[] } | { type: "dismissResumed"; value: null } | { type: "listSetAside"; value: string[] } | { type: "backup"; value: null } | { type: "previewQuit"; value: QuitPreview } | { type: "getLibrary"; value: Library } | { type: "setPreference"; value: null } | { type: "saveCall"; value: SavedCall } | { type: "renameSavedCall"; value: null } | { type: "removeSavedCall"; value: null } | { type: "startSavedCall"; value: RunSummary } | { type: "removeRule"; value: null } | { type: "agentArrived"; value: null } | { type: "agentLeft"; value: null } | { type: "agentIntroduction"; value: Introduction } | { type: "agentRequest"; value: Json } | { type: "agentCall"; value: RunSummary } | { type: "agentCancel"; value: null } | { type: "listInputs"; value: InputView[] } | { type: "findInput"; value: InputView } | { type: "checkAnswer"; value: FieldProblem[] } | { type: "answer"; value: null } | { type: "answerAndRemember"; value: null } | { type: "draftReply"; value: Draft } | { type: "stopDraft"; value: null };
+export type Reply = { type: "listServers"; value: ServerView[] } | { type: "findServer"; value: ServerView } | { type: "saveServer"; value: ServerView } | { type: "editServer"; value: ServerView } | { type: "parseServerLine"; value: ServerSettings } | { type: "splitCommand"; value: string[] } | { type: "previewImport"; value: ImportList[] } | { type: "import"; value: ImportOutcome[] } | { type: "removeServer"; value: null } | { type: "beginSignIn"; value: string } | { type: "awaitSignIn"; value: null } | { type: "signOut"; value: null } | { type: "listTools"; value: ToolView[] } | { type: "listTasks"; value?: ListedTask[] | null } | { type: "serverLog"; value: Event[] } | { type: "readFields"; value: Property[] } | { type: "readSpan"; value?: Millis | null } | { type: "checkArguments"; value: FieldProblem[] } | { type: "startRun"; value: RunSummary } | { type: "attach"; value: RunSummary } | { type: "resume"; value: RunSummary } | { type: "followAgain"; value: RunSummary } | { type: "handOff"; value: HandedOff } | { type: "cancelRun"; value: RunSummary } | { type: "stopWaiting"; value: RunSummary } | { type: "acceptNewAddress"; value: RunSummary } | { type: "listRuns"; value: RunSummary[] } | { type: "findRun"; value: RunId } | { type: "getRun"; value: RunDetail } | { type: "getResult"; value?: Json | null } | { type: "runEvents"; value: Event[] } | { type: "runLog"; value: Event[] } | { type: "runFrames"; value: RecordedFrame[] } | { type: "readResource"; value: Json } | { type: "exportRun"; value: string } | { type: "deleteRun"; value: null } | { type: "deleteRuns"; value: number } | { type: "listAgents"; value: KnownAgent[] } | { type: "dismissResumed"; value: null } | { type: "listSetAside"; value: string[] } | { type: "backup"; value: null } | { type: "previewQuit"; value: QuitPreview } | { type: "getLibrary"; value: Library } | { type: "setPreference"; value: null } | { type: "saveCall"; value: SavedCall } | { type: "renameSavedCall"; value: null } | { type: "removeSavedCall"; value: null } | { type: "startSavedCall"; value: RunSummary } | { type: "removeRule"; value: null } | { type: "listRuleUses"; value: { [key in RuleId]: Timestamp } } | { type: "listPolicies"; value: PolicyView[] } | { type: "addPolicy"; value: PolicyView } | { type: "removePolicy"; value: PolicyView } | { type: "suggestPolicy"; value: PolicySuggestion } | { type: "tryPolicy"; value: PolicyTrial } | { type: "listAgentSetups"; value: AgentSetup[] } | { type: "findAgentFiles"; value: AgentFiles } | { type: "previewAgentChange"; value: AgentPlan } | { type: "applyAgentChange"; value: AgentPlan } | { type: "listServerUsers"; value: AgentSetup[] } | { type: "restorePrompts"; value: null } | { type: "listAgentActivity"; value: AgentActivity[] } | { type: "agentArrived"; value: null } | { type: "agentLeft"; value: null } | { type: "agentIntroduction"; value: Introduction } | { type: "agentRequest"; value: Json } | { type: "agentCall"; value: RunSummary } | { type: "agentCancel"; value: null } | { type: "listInputs"; value: InputView[] } | { type: "findInput"; value: InputView } | { type: "checkAnswer"; value: FieldProblem[] } | { type: "answer"; value: null } | { type: "answerAndRemember"; value: null } | { type: "approveAndAllow"; value: null } | { type: "draftReply"; value: Draft } | { type: "stopDraft"; value: null };
 
 /**  An answer that fits its question, in the protocol's form. */
 export type Response = {
@@ -745,6 +943,8 @@ export type RunAction = "cancel" |
 export type RunDetail = {
 	summary: RunSummary,
 	call: Call | null,
+	/**  What the agent asked for, if the person changed that. */
+	originalArguments: Json | null,
 	options: RunOptions,
 	task: Task | null,
 	deadlineAt: Timestamp | null,
@@ -868,7 +1068,7 @@ export type ServerSettings = {
 	/**  For runs that set none of their own. */
 	limits: Limits,
 	oauth: OAuthSettings,
-	agents: AgentPolicy,
+	agents: AgentSettings,
 };
 
 export type ServerStatus = { type: "idle" } | { type: "connecting" } | { type: "connected"; protocol: string; software: string | null; capabilities: string[] } | { type: "failed"; message: string };

@@ -46,8 +46,10 @@ export const emptyEngineState: EngineState = {
       panes: null,
       window: null,
     },
+    policies: [],
     rules: [],
     savedCalls: [],
+    connections: [],
   },
   overview: {
     totalRuns: 0,

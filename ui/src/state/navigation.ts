@@ -2,6 +2,7 @@
 
 import { create } from "zustand";
 import type {
+  AgentSetup,
   HandedOff,
   RunDetail,
   RunFilter,
@@ -15,7 +16,8 @@ import type {
 import { rememberRuns, useEngine } from "./engine";
 
 export type View =
-  { type: "needsYou" | "active" | "all" | "rules" } | { type: "server"; server: ServerId };
+  | { type: "needsYou" | "active" | "all" | "rules" | "agents" }
+  | { type: "server"; server: ServerId };
 
 type AgentFilters = { client?: string | null; folder?: string | null; traceId?: string | null };
 
@@ -30,6 +32,8 @@ export type OpenDialog =
   | { type: "newRun"; server?: ServerId; tool?: string; again?: RunDetail }
   | { type: "server"; server?: ServerView }
   | { type: "import" }
+  | { type: "agentChange"; setup: AgentSetup; undoes: boolean }
+  | { type: "policy"; server?: ServerId }
   | { type: "removeServer"; server: ServerView }
   | { type: "attach"; server: ServerView }
   | { type: "resume" }
@@ -52,9 +56,14 @@ export const useNavigation = create<Navigation>(() => ({
   dialog: null,
 }));
 
+/** Such a view takes the place of the list and the run. */
+export function isPage(view: View): boolean {
+  return view.type === "rules" || view.type === "agents";
+}
+
 /** A view opens unfiltered, so that it lists what its count says. A server's opens on its page. */
 export function showView(view: View) {
-  const hidesRun = view.type === "server" || view.type === "rules";
+  const hidesRun = view.type === "server" || isPage(view);
   useNavigation.setState(({ run }) => ({ view, filters: {}, run: hidesRun ? null : run }));
 }
 
@@ -71,9 +80,8 @@ export function clearFilters() {
 }
 
 export function selectRun(run: RunId) {
-  // The rules take the place of both panes.
   useNavigation.setState(({ view }) => ({
-    view: view.type === "rules" ? { type: "all" } : view,
+    view: isPage(view) ? { type: "all" } : view,
     run,
   }));
 }

@@ -4,6 +4,7 @@ import { create } from "zustand";
 import {
   type Answer,
   type ClosedInput,
+  type Conditions,
   execute,
   type InputId,
   type InputView,
@@ -43,20 +44,25 @@ export function putOff() {
   useQueue.setState({ shown: null, passed: new Set(open) });
 }
 
-/** With a `span`, the answer also becomes a rule. */
-export async function sendAnswer(input: InputId, answer: Answer, span: RuleSpan | null) {
+/** With a span, the answer also becomes a rule. With conditions, a policy allows such calls. */
+export async function sendAnswer(
+  input: InputId,
+  answer: Answer,
+  lasting: RuleSpan | Conditions | null,
+) {
   answeredHere.add(input);
   try {
-    await execute(
-      span ? { type: "answerAndRemember", input, answer, span } : { type: "answer", input, answer },
-    );
+    if (lasting === null) await execute({ type: "answer", input, answer });
+    else if (typeof lasting === "string")
+      await execute({ type: "answerAndRemember", input, answer, span: lasting });
+    else await execute({ type: "approveAndAllow", input, answer, conditions: lasting });
   } catch (thrown) {
     answeredHere.delete(input);
     const isGone = useEngine.getState().inputs.every(({ id }) => id !== input);
     if (isGone) notify("The question was closed before your answer reached it.");
     throw thrown;
   }
-  if (span) acknowledge("Answered, and listed under Rules");
+  if (lasting) acknowledge("Answered, and listed under Rules");
   moveOn(input);
 }
 

@@ -1,9 +1,10 @@
 // Draws a part of the page for a component test, and plays the feed to it.
 
 import { QueryClientProvider } from "@tanstack/react-query";
-import { act, render } from "@testing-library/react";
+import { act, render, screen, waitFor } from "@testing-library/react";
 import userEvent from "@testing-library/user-event";
 import type { ReactNode } from "react";
+import { expect } from "vitest";
 import type { Update } from "../backend";
 import { useEngine } from "../state/engine";
 import { applyUpdate } from "../state/engineState";
@@ -27,4 +28,11 @@ export function feed(part: Partial<Update>) {
     useEngine.setState((engine) => applyUpdate(engine, update));
     noteClosedInputs(update.closed);
   });
+}
+
+/** The button, once it takes a press, which is a moment after its question shows. */
+export async function armed(name: string) {
+  const button = screen.getByRole("button", { name });
+  await waitFor(() => expect(button.getAttribute("aria-disabled")).toBe("false"));
+  return button;
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
-use taskwatch_api::{Limits, Millis, RunState};
+use taskwatch_api::{Limits, Millis, Permission, RunState};
 
 use super::values;
 
@@ -97,6 +97,18 @@ pub enum ClientCommand {
     /// Add, list and remove servers
     #[command(subcommand)]
     Server(ServerCommand),
+    /// Route a coding agent's servers through Taskwatch, or list the agents that are found
+    #[command(after_help = "\
+Examples:
+  taskwatch connect claude-code
+  taskwatch connect codex --calls ask
+  taskwatch connect cursor --project . --dry-run")]
+    Connect(super::connect::ConnectArgs),
+    /// Give an agent its own entries back
+    Disconnect(super::connect::DisconnectArgs),
+    /// Say which of an agent's calls go through, wait for you, or are refused
+    #[command(subcommand)]
+    Policy(super::policies::PolicyCommand),
     /// List a server's tools
     Tools { server: String },
     /// Call a tool, and follow the run to its end
@@ -139,6 +151,7 @@ Taskwatch and put it in an empty data folder as taskwatch.db.")]
     #[command(after_help = "\
 Examples:
   taskwatch answer 3f2a --accept --content '{\"channel\": \"beta\"}'
+  taskwatch answer 3f2a --accept --args '{\"database\": \"staging\"}'
   taskwatch answer 3f2a --root .
   taskwatch answer 3f2a --decline --reason 'Use the staging database.'")]
     Answer(AnswerArgs),
@@ -341,6 +354,10 @@ pub struct AnswerArgs {
     /// The form's fields: a JSON object, @FILE, or @- for stdin
     #[arg(long, value_name = "JSON|@FILE", requires = "accept", conflicts_with_all = ["root", "text"])]
     pub content: Option<String>,
+    /// Other arguments for an agent's call: a JSON object, @FILE, or @- for stdin
+    #[arg(long, value_name = "JSON|@FILE", requires = "accept")]
+    #[arg(conflicts_with_all = ["content", "root", "text", "decline", "cancel"])]
+    pub args: Option<String>,
     /// A folder to share, for a roots request; repeatable
     #[arg(long, value_name = "DIR", conflicts_with = "text")]
     pub root: Vec<PathBuf>,
@@ -381,6 +398,16 @@ pub enum Calls {
     Allow,
     Ask,
     Deny,
+}
+
+impl From<Calls> for Permission {
+    fn from(calls: Calls) -> Self {
+        match calls {
+            Calls::Allow => Self::Allow,
+            Calls::Ask => Self::Ask,
+            Calls::Deny => Self::Deny,
+        }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -2,32 +2,30 @@
 
 use serde_json::{Value, json};
 use taskwatch_api::{
-    Error, Event, InputView, Json, Limits, ListedTask, Progress, ProtocolChoice, Question,
+    Error, Event, InputView, Json, Limits, ListedTask, Origin, Progress, ProtocolChoice, Question,
     RunDetail, RunId, RunSummary, ServerView, Setting, Transport,
 };
 
-use super::text::date;
+use super::text::{date, diff};
 
 /// A run without its result.
-pub fn run(RunDetail { summary: run, call, options, warnings, unsaved, .. }: &RunDetail) -> Value {
+pub fn run(detail: &RunDetail) -> Value {
+    let RunDetail { summary: run, call, original_arguments, options, warnings, unsaved, .. } =
+        detail;
     let outcome = run.outcome.as_ref();
     json!({
         "id": run.id,
         "server": run.server,
         "tool": run.tool,
         "arguments": call.as_ref().map(|call| call.arguments.value()),
+        "originalArguments": original_arguments.as_ref().map(Json::value),
         "state": run.state,
         "taskId": run.task_id,
         "statusMessage": run.status_message,
         "progress": run.progress.as_ref().map(progress),
         "error": outcome.and_then(|outcome| outcome.error.as_ref()).map(error),
         "context": options.context.as_ref().map(Json::value),
-        "agent": run.origin.as_ref().map(|origin| json!({
-            "client": origin.client,
-            "folder": origin.folder,
-            "traceId": origin.trace_id,
-            "waiting": origin.waiter.is_some() && run.state.is_live(),
-        })),
+        "agent": run.origin.as_ref().map(|origin| agent(origin, run.state.is_live())),
         "hold": run.hold.as_ref().map(|it| json!({ "reason": it.reason, "message": it.message })),
         "cancelRequested": run.cancel_requested,
         "onQuit": run.on_quit,
@@ -35,6 +33,15 @@ pub fn run(RunDetail { summary: run, call, options, warnings, unsaved, .. }: &Ru
         "unsaved": unsaved,
         "createdAt": date(run.created_at),
         "endedAt": outcome.map(|outcome| date(outcome.at)),
+    })
+}
+
+fn agent(origin: &Origin, is_live: bool) -> Value {
+    json!({
+        "client": origin.client,
+        "folder": origin.folder,
+        "traceId": origin.trace_id,
+        "waiting": origin.waiter.is_some() && is_live,
     })
 }
 
@@ -66,6 +73,7 @@ fn error(error: &Error) -> Value {
 }
 
 pub fn input(input: &InputView) -> Value {
+    let changes = input.held_call.as_ref().map(|held| &held.tool_changes);
     json!({
         "id": input.id,
         "run": input.run,
@@ -74,6 +82,8 @@ pub fn input(input: &InputView) -> Value {
         "scope": input.scope,
         "delivery": input.delivery,
         "request": input.request.value(),
+        "agent": input.origin.as_ref().map(|origin| agent(origin, true)),
+        "toolChanges": changes.filter(|lines| !lines.is_empty()).map(|lines| diff(lines)),
         "candidates": input.candidates,
         "context": input.context.as_ref().map(Json::value),
         "askedAt": date(input.asked_at),

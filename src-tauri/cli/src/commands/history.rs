@@ -129,7 +129,7 @@ pub async fn fetch(client: &Client, id: &RunId) -> CliResult<(RunDetail, Option<
 }
 
 fn facts(detail: &RunDetail) -> String {
-    let RunDetail { summary: run, call, options, .. } = detail;
+    let RunDetail { summary: run, call, original_arguments, options, .. } = detail;
     let is_live = run.state.is_live();
     let error = run.outcome.as_ref().and_then(|outcome| outcome.error.as_ref());
     let until = run.outcome.as_ref().map_or_else(now, |outcome| outcome.at);
@@ -139,6 +139,7 @@ fn facts(detail: &RunDetail) -> String {
         ("Server", Some(run.server.clone())),
         ("Tool", run.tool.clone()),
         ("Arguments", call.as_ref().map(|call| exact_json(call.arguments.as_str()))),
+        ("Edited from", original_arguments.as_ref().map(|it| exact_json(it.as_str()))),
         ("Agent", run.origin.as_ref().map(words::agent)),
         ("Context", options.context.as_ref().map(Json::to_string)),
         ("Task", run.task_id.as_ref().map(ToString::to_string)),

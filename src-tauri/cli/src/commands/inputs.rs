@@ -18,8 +18,15 @@ pub async fn inbox(client: &Client, output: Output) -> CliResult {
 pub async fn answer(client: &Client, output: Output, args: AnswerArgs) -> CliResult {
     let answer = read_answer(&args)?;
     let input = client.execute(command::FindInput { prefix: args.input }).await?;
-    if matches!(answer, Answer::Refuse { .. }) && !matches!(input.question, Question::Call { .. }) {
-        Err(Error::invalid("Only an agent's call can be declined with a reason."))?;
+    match (&answer, &input.question) {
+        (_, Question::Call { .. }) => {}
+        (Answer::Refuse { .. }, _) => {
+            Err(Error::invalid("Only an agent's call can be declined with a reason."))?;
+        }
+        (Answer::Edit { .. }, _) => {
+            Err(Error::invalid("Only an agent's call has --args. A form takes --content."))?;
+        }
+        _ => {}
     }
     client.execute(command::Answer { input: input.id.clone(), answer }).await?;
     output.confirm(&documents::input(&input), "Answered.")
@@ -29,7 +36,9 @@ pub async fn answer(client: &Client, output: Output, args: AnswerArgs) -> CliRes
 pub fn describe(input: &InputView) -> String {
     let run = input.run.as_ref().map(|run| format!(", run {}", short(run))).unwrap_or_default();
     let (id, kind) = (short(&input.id), documents::kind(&input.question));
-    let mut lines = vec![words::question(input)];
+    let mut lines =
+        Vec::from_iter(input.origin.as_ref().map(|it| format!("Agent: {}", words::agent(it))));
+    lines.push(words::question(input));
     lines.extend(form::fields(&input.fields).iter().map(|field| format!("  {}", field.summary())));
     lines.push(words::how_to_answer(input));
     let head = format!("Input {id} ({kind}) from {}{run}, {}", input.server, ago(input.asked_at));
@@ -45,6 +54,8 @@ fn read_answer(args: &AnswerArgs) -> Result<Answer> {
         Answer::Cancel
     } else if let Some(text) = args.text.clone() {
         Answer::Reply { text, model: None, cut_short: false }
+    } else if let Some(given) = &args.args {
+        Answer::Edit { arguments: values::json(given, "the arguments")?.to_string() }
     } else if !args.root.is_empty() {
         Answer::Share { folders: values::folders(&args.root)?, save: args.save }
     } else {

@@ -5,6 +5,17 @@ use std::io::{IsTerminal, stderr, stdin};
 
 use tokio::sync::oneshot::{self, error::TryRecvError};
 
+use super::output::prompt;
+
+/// `None` where there is nobody to ask. Enter alone says no.
+pub async fn confirm(question: &str) -> Option<bool> {
+    let mut keyboard = Keyboard::of_terminal().filter(Keyboard::is_ours)?;
+    keyboard.discard_typed();
+    prompt(&format!("{question} [y]es or [n]o: "));
+    let reply = keyboard.line().await.unwrap_or_default();
+    Some(matches!(reply.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
 pub struct Keyboard {
     /// A read cannot be taken back, so one that outlives its question serves the next.
     reading: Option<oneshot::Receiver<Option<String>>>,

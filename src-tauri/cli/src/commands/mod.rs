@@ -2,6 +2,7 @@
 
 mod args;
 mod ask;
+mod connect;
 mod documents;
 mod escape;
 mod failure;
@@ -14,6 +15,7 @@ mod inputs;
 mod interrupts;
 mod keyboard;
 mod output;
+mod policies;
 mod progress;
 mod runs;
 mod servers;
@@ -101,6 +103,9 @@ pub async fn run(command: ClientCommand, output: Output) -> CliResult<Status> {
         ClientCommand::Server(ServerCommand::Logout { name }) => {
             sign_in::logout(client, output, name).await
         }
+        ClientCommand::Connect(args) => return connect::connect(client, output, args).await,
+        ClientCommand::Disconnect(args) => return connect::disconnect(client, output, args).await,
+        ClientCommand::Policy(command) => policies::run(client, output, command).await,
         ClientCommand::Tools { server } => servers::tools(client, output, server).await,
         ClientCommand::Tasks { server } => servers::tasks(client, output, server).await,
     }?;

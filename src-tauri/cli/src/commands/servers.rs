@@ -3,32 +3,27 @@
 use std::path::Path;
 
 use taskwatch_api::{
-    AgentPolicy, Error, ErrorCode, Permission, ProtocolChoice, Result, ServerSettings,
+    AgentSettings, Error, ErrorCode, Permission, ProtocolChoice, Result, ServerSettings,
     ServerStatus, ServerView, SignIn, Tool, Transport, command,
 };
 use taskwatch_socket::{Client, CommandError};
 
-use super::args::{AddArgs, Calls, OnAmbiguous, Protocol};
+use super::args::{AddArgs, OnAmbiguous, Protocol};
 use super::output::{Output, note};
 use super::text::{ago, table};
-use super::{CliResult, Failure, documents, values};
+use super::{CliResult, Failure, connect, documents, values, words};
 
 pub async fn add(client: &Client, output: Output, args: AddArgs) -> CliResult {
     let mut saved = client.execute(command::ListServers {}).await?.into_iter();
     let old = saved.find(|old| args.replace && old.settings.name == args.name.trim());
     // A guard is lifted only by name, never by leaving it out.
     let kept = old.as_ref().map(|old| old.settings.agents.clone()).unwrap_or_default();
-    let calls = match args.calls {
-        Some(Calls::Allow) => Permission::Allow,
-        Some(Calls::Ask) => Permission::Ask,
-        Some(Calls::Deny) => Permission::Deny,
-        None => kept.calls,
-    };
+    let calls = args.calls.map_or(kept.calls, Permission::from);
     let settings = ServerSettings {
         transport: transport(&args)?,
         env_file: None,
         project: None,
-        agents: AgentPolicy { calls, ..kept },
+        agents: AgentSettings { calls, ..kept },
         roots: values::folders(&args.root)?,
         name: args.name,
         tenant: args.tenant,
@@ -53,7 +48,11 @@ pub async fn add(client: &Client, output: Output, args: AddArgs) -> CliResult {
     if old.is_some_and(|old| old.endpoint != server.endpoint) {
         note("Its address has changed. A live task is held until `taskwatch accept-address RUN`.");
     }
-    output.confirm(&documents::server(&server), &format!("Saved {}.", server.settings.name))
+    output.confirm(&documents::server(&server), &format!("Saved {}.", server.settings.name))?;
+    if calls == Permission::Allow {
+        connect::warn_if_unguarded(client, &server.settings.name).await?;
+    }
+    Ok(())
 }
 
 fn transport(args: &AddArgs) -> Result<Transport> {
@@ -111,6 +110,7 @@ pub async fn remove(client: &Client, output: Output, name: String, force: bool) 
         .execute(command::RemoveServer { server: server.id.clone(), force })
         .await
         .map_err(|error| on_conflict(error, "Add --force to remove it anyway."))?;
+    connect::warn_of_removal(client, &server.settings.name).await?;
     output.confirm(&documents::server(&server), &format!("Removed {}.", server.settings.name))
 }
 
@@ -119,11 +119,7 @@ pub async fn tools(client: &Client, output: Output, name: String) -> CliResult {
     let views = client.execute(command::ListTools { server }).await?;
     let tools: Vec<_> = views.into_iter().map(|view| view.tool).collect();
     let row = |tool: &Tool| {
-        let hint = match (tool.read_only, tool.destructive) {
-            (true, _) => "read-only",
-            (_, true) => "destructive",
-            _ => "",
-        };
+        let hint = words::hint(tool).unwrap_or_default();
         let description = tool.description.clone().or_else(|| tool.title.clone());
         [tool.name.clone(), hint.to_owned(), description.unwrap_or_default()]
     };

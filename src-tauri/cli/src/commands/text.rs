@@ -1,14 +1,13 @@
 //! Lays out text for people: tables, times and short ids.
 
-use std::fmt::Display;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use console::{Alignment, Term, measure_text_width, pad_str, truncate_str};
-use taskwatch_api::{Millis, Timestamp, one_line};
+pub use taskwatch_api::short_id as short;
+use taskwatch_api::{DiffKind, DiffLine, Millis, Timestamp, one_line};
 
 use super::escape::harmless;
 
-const SHORT_ID: usize = 8;
 const LONGEST_CELL: usize = 300;
 const NARROWEST_LAST_COLUMN: usize = 20;
 /// The last that RFC 3339 can express.
@@ -41,10 +40,6 @@ pub fn labelled(label: &str, width: usize, text: &str) -> String {
     format!("{label:width$}{}", text.trim_end().replace('\n', &indent))
 }
 
-pub fn short(id: &impl Display) -> String {
-    id.to_string().chars().take(SHORT_ID).collect()
-}
-
 /// RFC 3339, in UTC.
 pub fn date(at: Timestamp) -> String {
     let since = Duration::from_millis(at.since(Timestamp(0)).0.min(LAST_MILLISECOND));
@@ -67,4 +62,15 @@ pub fn span(Millis(millis): Millis) -> String {
         seconds @ ..86_400 => format!("{}h {}m", seconds / 3600, seconds / 60 % 60),
         seconds => format!("{}d {}h", seconds / 86_400, seconds / 3600 % 24),
     }
+}
+
+/// Each line after its sign, as `diff` prints it.
+pub fn diff(lines: &[DiffLine]) -> String {
+    let signed = |DiffLine { kind, text }: &DiffLine| match kind {
+        DiffKind::Same => format!("  {text}"),
+        DiffKind::Removed => format!("- {text}"),
+        DiffKind::Added => format!("+ {text}"),
+        DiffKind::Gap => "  …".to_owned(),
+    };
+    lines.iter().map(signed).collect::<Vec<_>>().join("\n")
 }

@@ -2,12 +2,14 @@
 
 use serde_json::Value;
 use taskwatch_api::{
-    Answerer, EventKind, InputView, Json, Origin, Progress, Question, QuitEffect, RunAction,
-    RunDetail, RunState, RunSummary, Verdict,
+    Answerer, EventKind, HeldCall, InputView, Json, Origin, Progress, Question, QuitEffect,
+    Response, RunAction, RunDetail, RunState, RunSummary, Tool, Verdict, one_line,
 };
 
 use super::escape::exact_json;
-use super::text::{date, labelled, short};
+use super::text::{date, diff, labelled, short};
+
+const LONGEST_DESCRIPTION: usize = 300;
 
 /// The state's name, and what a reader would wrongly take for granted without a remark.
 pub fn state(run: &RunSummary) -> String {
@@ -63,6 +65,7 @@ pub fn quit_effect(effect: QuitEffect) -> &'static str {
 
 pub fn event(kind: &EventKind) -> String {
     match kind {
+        EventKind::Decided { message, .. } => message.trim_end_matches('.').to_owned(),
         EventKind::Sent { round: 0 } => "Sent the call".to_owned(),
         EventKind::Sent { .. } => "Sent the call again, with the answers".to_owned(),
         EventKind::Refused { message } => format!("The server refused the call: {message}"),
@@ -77,8 +80,14 @@ pub fn event(kind: &EventKind) -> String {
         EventKind::Answered { by: Answerer::AgentRoots, .. } => {
             "Answered with the agent's roots".to_owned()
         }
+        EventKind::Answered { rule: Some(rule), .. } => {
+            format!("Answered by the rule {}", short(rule))
+        }
         EventKind::Answered { by: Answerer::Rule, .. } => "Answered by a rule".to_owned(),
         EventKind::Answered { response, .. } => match response.verdict() {
+            Verdict::Accepted if is_edit(response) => {
+                "You accepted, with other arguments".to_owned()
+            }
             Verdict::Accepted => "You accepted".to_owned(),
             Verdict::Declined => "You declined".to_owned(),
             Verdict::Cancelled => "You cancelled the request".to_owned(),
@@ -108,6 +117,10 @@ pub fn event(kind: &EventKind) -> String {
     }
 }
 
+fn is_edit(response: &Response) -> bool {
+    response.result().is_some_and(|result| result.value().get("arguments").is_some())
+}
+
 /// The whole question, but for a form's fields.
 pub fn question(input: &InputView) -> String {
     let mut lines = vec![input.question.headline().to_owned()];
@@ -123,6 +136,7 @@ pub fn question(input: &InputView) -> String {
         }
         Question::Call { tool, arguments } => {
             lines.push(exact_json(&format!("{tool} {:#}", arguments.value())));
+            lines.extend(input.held_call.iter().flat_map(|held| held_call(held)));
         }
         Question::Form { .. } | Question::Roots => {}
     }
@@ -136,6 +150,22 @@ pub fn question(input: &InputView) -> String {
     lines.join("\n")
 }
 
+fn held_call(HeldCall { tool, reason, tool_changes }: &HeldCall) -> Vec<String> {
+    let about = tool.as_ref().and_then(|tool| {
+        let said = [hint(tool).map(|hint| format!("({hint})")), tool.description.clone()];
+        let said = said.into_iter().flatten().collect::<Vec<_>>().join(" ");
+        (!said.is_empty()).then(|| format!("The tool: {}", one_line(&said, LONGEST_DESCRIPTION)))
+    });
+    let changes = (!tool_changes.is_empty()).then(|| {
+        format!("Accepting the call accepts these changes:\n{}", exact_json(&diff(tool_changes)))
+    });
+    [about, reason.clone(), changes].into_iter().flatten().collect()
+}
+
+pub fn hint(tool: &Tool) -> Option<&'static str> {
+    tool.read_only.then_some("read-only").or(tool.destructive.then_some("destructive"))
+}
+
 pub fn how_to_answer(input: &InputView) -> String {
     let id = short(&input.id);
     let yes = match input.question {
@@ -144,7 +174,9 @@ pub fn how_to_answer(input: &InputView) -> String {
         Question::Sampling { .. } => "--text TEXT",
         Question::Roots => "--root DIR",
         Question::Call { .. } => {
-            return format!("taskwatch answer {id} --accept | --decline [--reason TEXT]");
+            return format!(
+                "taskwatch answer {id} --accept [--args JSON] | --decline [--reason TEXT]"
+            );
         }
     };
     format!("taskwatch answer {id} {yes} | --decline | --cancel")

@@ -6,7 +6,8 @@ use std::time::Duration;
 use rmcp::ErrorData;
 use serde_json::{Value, json};
 use taskwatch_api::{
-    AgentCall, Error, ErrorCode, Json, Outcome, RunState, RunSummary, command, random_id, text_at,
+    AgentCall, Error, ErrorCode, Json, Outcome, Request, RunState, RunSummary, command, random_id,
+    text_at,
 };
 use taskwatch_socket::CommandError;
 use tokio::time::{MissedTickBehavior, interval};
@@ -14,7 +15,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::progress::Reporter;
 use super::session::{News, NewsReceiver, Session};
-use super::{RequestContext, errors};
+use super::{RequestContext, edited, errors};
 
 /// How often a call whose work is kept looks for the next host. It starts none, since that would
 /// undo the quit.
@@ -129,19 +130,36 @@ async fn follow(
         run = found.map_or(run, |found| found.summary);
     };
     let Outcome { state, error, .. } = outcome;
-    Ok(match (state, error) {
+    let reply = match (state, error) {
         (RunState::Completed, _) => {
-            let result = loop {
-                match session.ask_unless_kept(command::GetResult { run: run.id.clone() }).await? {
-                    Some(result) => break result,
-                    None => drop(checks.tick().await),
-                }
-            };
+            let result =
+                ask_any_host(session, || command::GetResult { run: run.id.clone() }).await?;
             Ok(result.ok_or_else(|| Error::not_found("Its result has been deleted."))?.value())
         }
         (_, Some(error)) if error.code == ErrorCode::Refused => Ok(tool_error(&error)),
         (_, error) => Err(errors::of_run(&run, error)),
+    };
+    let Some(origin) = run.origin.as_ref().filter(|origin| origin.was_edited) else {
+        return Ok(reply);
+    };
+    let detail = ask_any_host(session, || command::GetRun { run: run.id.clone() }).await?;
+    Ok(match detail.call {
+        Some(call) => edited::tell(reply, &origin.client, &call.arguments),
+        None => reply,
     })
+}
+
+/// Waits for the next host if this one was quit with its work kept.
+async fn ask_any_host<R: Request>(
+    session: &Session,
+    request: impl Fn() -> R,
+) -> Result<R::Reply, Error> {
+    loop {
+        match session.ask_unless_kept(request()).await? {
+            Some(reply) => return Ok(reply),
+            None => tokio::time::sleep(HOST_CHECK).await,
+        }
+    }
 }
 
 /// As a result, the reason reaches the model, which can then do otherwise.

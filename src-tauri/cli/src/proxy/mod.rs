@@ -2,6 +2,7 @@
 //! host, with no rules of its own.
 
 mod call;
+mod edited;
 mod environment;
 mod errors;
 #[cfg(test)]

@@ -43,8 +43,7 @@ impl AgentCalls {
             meta: foreign_meta(&meta).as_ref().map(Json::of),
             ..Call::new(tool, &arguments)?
         };
-        let settings = slot.server().settings;
-        let (limits, permission) = (settings.limits, settings.agents.permission(&call.tool));
+        let limits = slot.server().settings.limits;
         let options = RunOptions { limits, context: trace_context(&meta), headers: Vec::new() };
         let waiter = Waiter { session, call: id.clone() };
         let origin = Origin {
@@ -52,12 +51,13 @@ impl AgentCalls {
             folder: agent.folder.to_string_lossy().into_owned(),
             trace_id: trace_id(&meta),
             waiter: Some(waiter.clone()),
+            was_edited: false,
         };
         let run = Run::new(id.clone(), slot.target(), Some(call), options, self.clock.wall());
         let run = Run { origin: Some(origin), ..run };
         match self.join(&run, waiter).await? {
             Some(earlier) => Ok(earlier),
-            None => self.runs.create(run, permission).await,
+            None => self.runs.create(run).await,
         }
     }
 

@@ -1,5 +1,6 @@
 //! The agents behind proxies: their coming and going, their requests and their calls.
 
+mod activity;
 mod calls;
 
 use derive_new::new;
@@ -13,6 +14,7 @@ use crate::model::{
 use crate::runs::Runs;
 use crate::servers::Folders;
 use crate::sessions::{Need, Sessions};
+pub use activity::activity;
 pub use calls::{AgentCalls, may_be_collected};
 
 const LONGEST_CLIENT_NAME: usize = 100;

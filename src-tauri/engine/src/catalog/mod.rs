@@ -200,6 +200,7 @@ impl Catalog {
 
         self.librarian.drop_lapsed_rules().await;
         self.sign_ins.discard(&slot).await;
+        self.librarian.edit(|library| library.policies.retain(|it| it.server != *id)).await?;
         self.librarian.remove_saved_calls(|saved| saved.server == *id).await?;
         let wanted = id.clone();
         for run in self.store.browse(move |store| store.runs_with_secrets(&wanted)).await? {

@@ -15,7 +15,13 @@ fn run(id: &str) -> Run {
 
 fn agents_run(id: &str, session: &str) -> Run {
     let waiter = Some(Waiter { session: session.into(), call: id.into() });
-    let origin = Origin { client: "coder".into(), folder: "/".into(), trace_id: None, waiter };
+    let origin = Origin {
+        client: "coder".into(),
+        folder: "/".into(),
+        trace_id: None,
+        waiter,
+        was_edited: false,
+    };
     Run { origin: Some(origin), ..run(id) }
 }
 

@@ -100,6 +100,7 @@ fn document(run: &Run, story: &Story) -> Value {
         "server": run.target.server_name,
         "tool": call.map(|call| &call.tool),
         "arguments": call.map(|call| call.arguments.value()),
+        "originalArguments": run.original_arguments().map(|it| it.value()),
         "state": run.state(),
         "createdAt": run.created_at,
         "endedAt": outcome.map(|outcome| outcome.at),

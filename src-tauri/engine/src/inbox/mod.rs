@@ -1,30 +1,30 @@
 //! The one way in for every answer.
 
 mod drafts;
+mod lasting;
 
 use derive_new::new;
 
 use crate::catalog::Catalog;
-use crate::clock::Clock;
 use crate::feed::Feed;
-use crate::library::Librarian;
-use crate::lifecycle::{Happening, Order};
+use crate::library::Policies;
+use crate::lifecycle::Order;
 use crate::model::{
-    Answer, Answerer, Error, InputId, InputView, Result, Rule, RuleSpan, random_id,
+    Answer, Answerer, Error, InputId, InputView, Json, Result, Tool, check_arguments, require_none,
 };
 use crate::runs::{Runs, no_longer_open};
 use crate::servers::Folders;
 use crate::store::Store;
 pub use drafts::Drafts;
+pub use lasting::LastingAnswers;
 
-#[derive(new)]
+#[derive(Clone, new)]
 pub struct Inbox {
     store: Store,
     feed: Feed,
     runs: Runs,
     catalog: Catalog,
-    librarian: Librarian,
-    clock: Clock,
+    policies: Policies,
     folders: Folders,
 }
 
@@ -34,66 +34,33 @@ impl Inbox {
         if let Answer::Share { folders, .. } = &mut answer {
             self.folders.check_roots(folders, &[]).await?;
         }
+        let held = input.held_call.as_deref();
+        if let (Answer::Edit { arguments }, Some(tool)) =
+            (&answer, held.and_then(|it| it.tool.as_ref()))
+        {
+            require_fit(arguments, tool)?;
+        }
         match &input.run {
             Some(run) => {
                 let order = Order::Answer {
                     input: id.clone(),
                     answer: answer.clone(),
                     by: Answerer::Person,
+                    rule: None,
                 };
                 self.runs.order(run, order).await?;
             }
             None => self.runs.unowned_questions().answer(&input, &answer).await?,
         }
-        if let Answer::Share { folders, save: true } = answer {
-            self.catalog.set_roots(&input.server_id, folders).await?;
+        match (answer, held) {
+            (Answer::Share { folders, save: true }, _) => {
+                self.catalog.set_roots(&input.server_id, folders).await.map(drop)
+            }
+            (Answer::Accept { .. } | Answer::Edit { .. }, Some(held)) => {
+                self.policies.trust(&input.server_id, held).await
+            }
+            _ => Ok(()),
         }
-        Ok(())
-    }
-
-    pub async fn answer_and_remember(
-        &self,
-        id: &InputId,
-        answer: Answer,
-        span: RuleSpan,
-    ) -> Result<()> {
-        let input = self.open_input(id).await?;
-        if !input.question.can_have_rule() {
-            return Err(Error::invalid(
-                "A rule never answers a request to visit an address or for a model's reply.",
-            ));
-        }
-        let Some(run) = &input.run else {
-            return Err(Error::invalid("A rule never answers a question that no single run owns."));
-        };
-        let run = self.runs.get(run).await?;
-        let Some(call) = &run.call else {
-            return Err(Error::invalid("A rule is for a tool, and this task's tool is not known."));
-        };
-        self.answer(id, answer.clone()).await?;
-
-        let now = self.clock.wall();
-        let rule = Rule {
-            id: random_id(),
-            server: run.target.server.clone(),
-            endpoint: run.target.endpoint.clone(),
-            tool: call.tool.clone(),
-            question: input.question,
-            answer,
-            created_at: now,
-            expires_at: span.length().map(|length| now + length),
-        };
-        let saved = self.librarian.edit(|library| {
-            library.rules.retain(|old| !run.is_covered_by(old, &rule.question));
-            library.rules.push(rule);
-        });
-        saved.await.map_err(|error| Error {
-            message: format!("The answer was saved, but the rule was not. {error}"),
-            ..error
-        })?;
-        // The same question may be waiting in other runs.
-        self.runs.tell_all(&run.target.server, &Happening::Tick);
-        Ok(())
     }
 
     /// The input if it is open, and otherwise what became of it.
@@ -131,4 +98,11 @@ impl Inbox {
             _ => missing,
         })
     }
+}
+
+/// The agent's own arguments are for the server to judge, but the person's are checked here.
+fn require_fit(arguments: &str, tool: &Tool) -> Result<()> {
+    let arguments = Json::parse_object(arguments, "the arguments")?.value();
+    let problems = check_arguments(&tool.input_schema, &arguments);
+    require_none(&problems, "The arguments do not fit the tool")
 }

@@ -1,18 +1,24 @@
-//! The owner of what the person keeps beside servers and runs: preferences, rules and saved calls.
+//! The owner of what the person keeps beside servers and runs: preferences, policies, rules and saved
+//! calls.
 
 mod model_settings;
+mod policies;
 mod saved_calls;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use derive_new::new;
 
 use crate::clock::Clock;
 use crate::feed::Feed;
-use crate::model::{Error, Library, Preference, Result, Rule, RuleId, SavedCall};
+use crate::model::{
+    Error, Library, Preference, Result, Rule, RuleId, SavedCall, ServerId, Timestamp,
+};
 use crate::servers::{Keyring, slots_in};
 use crate::store::{Change, Store};
 pub use model_settings::model_vault;
+pub use policies::Policies;
 pub use saved_calls::SavedCalls;
 
 #[derive(Clone, new)]
@@ -67,6 +73,19 @@ impl Librarian {
 
     pub async fn remove_rule(&self, id: &RuleId) -> Result<()> {
         self.edit(|library| library.rules.retain(|rule| rule.id != *id)).await
+    }
+
+    pub async fn rule_uses(&self) -> Result<BTreeMap<RuleId, Timestamp>> {
+        let uses = self.store.read(|store| store.last_uses()).await?;
+        let used = |rule: &Rule| Some((rule.id.clone(), *uses.get(&rule.id.0)?));
+        Ok(self.library().rules.iter().filter_map(used).collect())
+    }
+
+    fn require_server(&self, id: &ServerId) -> Result<()> {
+        self.feed
+            .server(id)
+            .map(drop)
+            .ok_or_else(|| Error::not_found("The server has been removed."))
     }
 
     /// A lapsed rule answers nothing, so a failure here only leaves it listed until the next time.

@@ -34,7 +34,8 @@ impl Machine {
 
     pub(super) fn prepare_due(&self) -> Option<Millis> {
         let waits = self.call.preparing || self.call.awaits_change || self.is_asking();
-        (self.run.stage == Stage::Unsent && !waits).then_some(self.call.retry.at)
+        let is_ready = self.run.stage == Stage::Unsent && !self.approval.is_needed;
+        (is_ready && !waits).then_some(self.call.retry.at)
     }
 
     pub(super) fn timeout_due(&self) -> Option<Millis> {

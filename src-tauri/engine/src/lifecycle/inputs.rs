@@ -10,7 +10,7 @@ use crate::model::limits::MOST_OPEN_PER_RUN;
 use crate::model::{
     Answer, Answerer, Conversation, Error, EventKind, Fault, FaultKind, Input, InputId,
     InputRequest, InputStatus, Millis, PeerRequest, Questions, RefusedQuestion, Response, Result,
-    Route, RunState, Scope, Stage, Verdict, respond,
+    Route, RuleId, RunState, Scope, Stage, Verdict, respond,
 };
 
 /// A task may go on listing a question for a while after it has acknowledged the answer.
@@ -213,7 +213,13 @@ impl Machine {
         }
     }
 
-    pub(super) fn answer(&mut self, id: &InputId, answer: &Answer, by: Answerer) -> Result<()> {
+    pub(super) fn answer(
+        &mut self,
+        id: &InputId,
+        answer: &Answer,
+        by: Answerer,
+        rule: Option<RuleId>,
+    ) -> Result<()> {
         let input = self.run.inputs.iter_mut().find(|input| input.id == *id);
         let input = input.ok_or_else(|| Error::not_found(format!("There is no input {id}.")))?;
         input.require_open()?;
@@ -224,7 +230,12 @@ impl Machine {
         let refused = response.verdict() != Verdict::Accepted;
         let delivered = unsendable || matches!(route, Route::Retry { .. } | Route::Approval);
         input.status = InputStatus::Answered { response: response.clone(), delivered };
-        self.record(EventKind::Answered { input: id.clone(), by, response });
+        self.record(EventKind::Answered {
+            input: id.clone(),
+            by,
+            rule,
+            response: response.clone(),
+        });
         self.rearm_timeout();
 
         match (route, &mut self.run.round) {
@@ -233,7 +244,7 @@ impl Machine {
             }
             (Route::Retry { .. }, Some(round)) if by == Answerer::Person => round.unattended = 0,
             (Route::Task { .. }, _) if unsendable => self.request_cancel(),
-            (Route::Approval, _) if refused => self.refuse_call(answer),
+            (Route::Approval, _) => self.approval_answered(answer, &response),
             _ => {}
         }
         Ok(())

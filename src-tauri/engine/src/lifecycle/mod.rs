@@ -2,6 +2,7 @@
 //! says what to save and what to do. Its driver must save first.
 
 mod agent;
+mod approval;
 mod call;
 mod ending;
 mod inputs;
@@ -13,10 +14,11 @@ mod task;
 mod tests;
 
 use crate::model::limits::MOST_OPEN_PER_SERVER;
+use crate::model::policy::Ruling;
 use crate::model::{
     Answer, Answerer, CallReply, EventKind, Fault, FaultKind, Hold, HoldReason, InputId, Json,
-    Millis, Notice, OwnRequest, PeerRequest, Permission, Response, Result, Run, SessionId, Stage,
-    Target, TaskReport, Timestamp, Waiter,
+    Millis, Notice, OwnRequest, PeerRequest, Permission, Response, Result, RuleId, Run, SessionId,
+    Stage, Target, TaskReport, Timestamp, Waiter,
 };
 
 /// A server can cause a problem with every frame that it sends.
@@ -35,6 +37,7 @@ pub struct Now {
 pub enum Happening {
     /// Time has passed.
     Tick,
+    Judged(Result<Ruling, Fault>),
     /// The outcome of [`Effect::Prepare`]: the tool's output schema.
     Prepared(Result<Option<Json>, Fault>),
     Replied(Result<CallReply, Fault>),
@@ -46,6 +49,8 @@ pub enum Happening {
     Noticed(Notice),
     /// The server's settings changed, which may have mended what holds the run.
     ServerChanged,
+    /// Its server's policies, rules or trusted tools have changed.
+    PoliciesChanged,
     /// The run's questions would take its server past the limit on open inputs.
     InboxFull,
     /// A question that this run may own was put to the person, or has closed.
@@ -78,6 +83,7 @@ pub enum Order {
         input: InputId,
         answer: Answer,
         by: Answerer,
+        rule: Option<RuleId>,
     },
     Cancel,
     StopWaiting,
@@ -98,6 +104,8 @@ pub enum Order {
 /// the run settles. Those that come with the settling are best effort.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Effect {
+    /// Find what the policies say to an agent's call.
+    Judge,
     /// Connect and check the call, without sending it.
     Prepare,
     Call {
@@ -144,6 +152,7 @@ pub struct Machine {
     run: Run,
     now: Now,
     step: Step,
+    approval: approval::Approval,
     call: call::Calling,
     task: task::Following,
     inputs: inputs::Answering,
@@ -162,6 +171,7 @@ impl Machine {
             run,
             now,
             step: Step::default(),
+            approval: approval::Approval::default(),
             call: call::Calling::default(),
             task: task::Following::default(),
             inputs: inputs::Answering::default(),
@@ -173,10 +183,12 @@ impl Machine {
     }
 
     /// Begins a run that has a call to make.
-    pub fn start(run: Run, permission: Permission, now: Now) -> Self {
+    pub fn start(run: Run, now: Now) -> Self {
         let mut machine = Self::new(run, now);
         machine.changed();
-        machine.admit(permission);
+        if machine.run.origin.is_some() {
+            machine.require_approval();
+        }
         machine.advance();
         machine
     }
@@ -214,6 +226,7 @@ impl Machine {
         }
         match happening {
             Happening::Tick => {}
+            Happening::Judged(outcome) => self.judged(outcome),
             Happening::Prepared(outcome) => self.prepared(outcome),
             Happening::Replied(outcome) => self.replied(outcome),
             Happening::Polled(outcome) => self.polled(outcome),
@@ -221,7 +234,11 @@ impl Machine {
             Happening::Delivered(outcome) => self.delivered(outcome),
             Happening::CancelAnswered(outcome) => self.cancel_answered(outcome),
             Happening::Noticed(notice) => self.noticed(notice),
-            Happening::ServerChanged => self.try_again_now(),
+            Happening::ServerChanged => {
+                self.policies_changed();
+                self.try_again_now();
+            }
+            Happening::PoliciesChanged => self.policies_changed(),
             Happening::InboxFull => self.asked_too_much(MOST_OPEN_PER_SERVER, "server"),
             Happening::SharedQuestion { open } => self.shared_question(open),
             Happening::Crashed => self.crashed(),
@@ -233,7 +250,7 @@ impl Machine {
     pub fn obey(&mut self, order: Order, now: Now) -> Result<()> {
         self.observe(Happening::Tick, now);
         match order {
-            Order::Answer { input, answer, by } => self.answer(&input, &answer, by)?,
+            Order::Answer { input, answer, by, rule } => self.answer(&input, &answer, by, rule)?,
             Order::AgentCancel { stops_task } => self.agent_cancelled(stops_task),
             Order::AgentLeft(session) => self.agent_left(&session),
             Order::AgentJoin(waiter) => self.agent_joined(waiter),
@@ -288,6 +305,7 @@ impl Machine {
         if self.run.deadline_at.is_some_and(|at| at <= self.now.wall) {
             return self.miss_deadline();
         }
+        self.advance_approval();
         self.advance_call();
         self.advance_delivery();
         self.advance_task();
@@ -374,6 +392,8 @@ impl Machine {
     fn record_at(&mut self, at: Timestamp, event: EventKind) {
         let save = match event {
             EventKind::Progress { .. } | EventKind::Log { .. } => Save::Soon,
+            // The commit that comes before the call takes it along.
+            EventKind::Decided { permission: Permission::Allow, .. } => Save::Soon,
             _ => {
                 self.record_held_back_progress();
                 Save::First

@@ -60,8 +60,7 @@ impl Calls {
         self.requests.core().report_keeper(&caller.run);
         let tools = match self.tools.for_call(caller).await {
             Ok(tools) => tools,
-            // A server that will not list its tools may still run them.
-            Err(fault) if fault.kind == FaultKind::Rejected && fault.error.rpc_code.is_some() => {
+            Err(fault) if will_not_list(&fault) => {
                 return self.plan_for(None, call, checks).map_err(Fault::rejected);
             }
             Err(fault) => return Err(fault),
@@ -76,6 +75,20 @@ impl Calls {
             plan => plan,
         }
         .map_err(Fault::rejected)
+    }
+
+    /// The tool as a call would now find it. `None` if the server does not list it.
+    pub async fn find_tool(&self, caller: &Caller, name: &str) -> Result<Option<Tool>, Fault> {
+        let find = async || match self.tools.for_call(caller).await {
+            Ok(tools) => Ok(tools.iter().find(|tool| tool.name == name).cloned()),
+            Err(fault) if will_not_list(&fault) => Ok(None),
+            Err(fault) => Err(fault),
+        };
+        if let Some(tool) = find().await? {
+            return Ok(Some(tool));
+        }
+        self.tools.outdate();
+        find().await
     }
 
     fn plan_among(&self, tools: &[Tool], call: &Call, checks: Checks) -> Result<CallPlan, Error> {
@@ -179,4 +192,9 @@ impl Calls {
             Err(fault) => call_reply::read(&pending.context(Meta::default()), Err(fault)).map(Some),
         }
     }
+}
+
+/// A server that will not list its tools may still run them.
+fn will_not_list(fault: &Fault) -> bool {
+    fault.kind == FaultKind::Rejected && fault.error.rpc_code.is_some()
 }

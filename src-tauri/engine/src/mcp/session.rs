@@ -263,6 +263,10 @@ impl Session {
         self.tools.fresh(caller).await
     }
 
+    pub async fn find_tool(&self, caller: &Caller, name: &str) -> Result<Option<Tool>, Fault> {
+        self.calls.find_tool(caller, name).await
+    }
+
     /// Checks a call without sending it.
     pub async fn plan(
         &self,

@@ -99,7 +99,8 @@ impl ToolList {
             read_pages(&self.requests, TOOLS, params, caller, purpose).await?;
         let tools = items.iter().filter_map(Tool::from_declaration);
         let tools: Arc<[Tool]> = tools.filter(|tool| self.admits(tool)).collect();
-        let notice = ServerNotice::ToolsRead { digest: digest(&tools), unasked };
+        let notice =
+            ServerNotice::ToolsRead { tools: tools.clone(), digest: digest(&tools), unasked };
         self.requests.core().sink.server(notice);
         Ok((tools, rest))
     }

@@ -25,6 +25,12 @@ pub(crate) fn respond(question: &Question, answer: &Answer) -> Result<Response> 
         (Question::Url { .. } | Question::Call { .. }, Answer::Accept { content: None }) => {
             json!({ "action": "accept" })
         }
+        (Question::Call { arguments: asked, .. }, Answer::Edit { arguments }) => {
+            match Json::parse_object(arguments, "the arguments")?.value() {
+                same if same == asked.value() => json!({ "action": "accept" }),
+                edited => json!({ "action": "accept", "arguments": edited }),
+            }
+        }
         (Question::Call { .. }, Answer::Refuse { reason }) => {
             let result = json!({ "action": "decline", "reason": reason.trim() });
             return Ok(Response::new(Verdict::Declined, Some(result)));
@@ -60,7 +66,7 @@ fn expected_answer(question: &Question) -> &'static str {
         Question::Sampling { .. } => "This input asks for a model's reply: answer it with text.",
         Question::Roots => "This input asks for roots: answer it with folders.",
         Question::Call { .. } => {
-            "This input is an agent's call: accept it with no content, or decline it."
+            "This input is an agent's call: accept it, as it is or with other arguments, or decline it."
         }
     }
 }

@@ -2,8 +2,10 @@
 //! I/O.
 
 mod answering;
+mod diff;
 mod input;
 mod kept;
+pub(crate) mod policy;
 mod report;
 mod run;
 mod run_facts;
@@ -11,9 +13,11 @@ mod schema;
 mod schema_cost;
 mod secrets;
 mod server;
+mod tool_terms;
 mod view;
 
 pub(crate) use answering::*;
+pub(crate) use diff::*;
 pub(crate) use input::*;
 pub(crate) use kept::*;
 pub(crate) use report::*;
@@ -22,3 +26,4 @@ pub(crate) use schema::*;
 pub(crate) use secrets::*;
 pub(crate) use server::*;
 pub use taskwatch_api::*;
+pub(crate) use tool_terms::*;

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::{
-    Call, EndpointId, Error, ErrorCode, Hold, Input, Kept, Origin, Outcome, OwnRequest, Progress,
-    Question, RefusedQuestion, Result, Rule, RunId, RunOptions, RunState, ServerId, SessionId,
-    Task, TaskReference, Timestamp, Waiter, one_line,
+    Call, EndpointId, Error, ErrorCode, HeldCall, Hold, Input, Kept, Origin, Outcome, OwnRequest,
+    Progress, Question, RefusedQuestion, Result, Rule, RunId, RunOptions, RunState, ServerId,
+    SessionId, Task, TaskReference, Timestamp, Waiter, one_line,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -37,6 +37,8 @@ pub(crate) struct Run {
     pub hanging_request: Option<OwnRequest>,
     /// Every question so far, open or not.
     pub inputs: Vec<Input>,
+    /// While its approval is open. It is not saved, since no approval outlives its host.
+    pub held_call: Option<Arc<HeldCall>>,
     pub hold: Option<Hold>,
     pub status_message: Option<String>,
     pub progress: Option<Progress>,
@@ -76,6 +78,7 @@ impl Run {
             cancel: None,
             hanging_request: None,
             inputs: Vec::new(),
+            held_call: None,
             hold: None,
             status_message: None,
             progress: None,

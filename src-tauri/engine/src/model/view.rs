@@ -1,6 +1,8 @@
 //! What front ends are shown of a run.
 
-use super::{Input, InputView, QuitEffect, Run, RunDetail, RunSummary, Stage, TaskHome};
+use super::{
+    Input, InputView, Json, Question, QuitEffect, Run, RunDetail, RunSummary, Stage, TaskHome,
+};
 
 impl Run {
     pub fn summary(&self) -> RunSummary {
@@ -36,6 +38,7 @@ impl Run {
         RunDetail {
             summary: self.summary(),
             call: self.call.clone(),
+            original_arguments: self.original_arguments(),
             options: self.options.clone(),
             task: self.task.clone(),
             deadline_at: self.deadline_at,
@@ -43,6 +46,14 @@ impl Run {
             warnings: self.warnings.clone(),
             unsaved: None,
         }
+    }
+
+    pub fn original_arguments(&self) -> Option<Json> {
+        self.origin.as_ref().filter(|origin| origin.was_edited)?;
+        self.inputs.iter().find_map(|input| match &input.request.question {
+            Question::Call { arguments, .. } => Some(arguments.clone()),
+            _ => None,
+        })
     }
 
     pub fn input_view(&self, input: &Input) -> InputView {
@@ -59,6 +70,8 @@ impl Run {
             fields: input.request.question.fields(),
             can_be_remembered: self.call.is_some() && input.request.question.can_have_rule(),
             question: input.request.question.clone(),
+            origin: self.origin.clone(),
+            held_call: self.held_call.clone(),
             request: input.request.params.clone(),
             context: self.options.context.clone(),
         }

@@ -60,7 +60,7 @@ impl Driver {
             mailbox,
             messages,
             machine: None,
-            effects: Effects::new(&services.sessions, &services.keyring),
+            effects: Effects::new(services),
             under_way: HashMap::new(),
             is_unsaved: false,
             unsaved_lines: Vec::new(),
@@ -204,10 +204,10 @@ impl Driver {
         let mut is_followed_again = false;
         match (instruction, &mut self.machine) {
             (Instruction::Create(..), Some(_)) => {}
-            (Instruction::Create(run, permission), None) => {
+            (Instruction::Create(run), None) => {
                 self.effects = leased_effects(&self.services, &run)?;
                 self.machine = Some(match run.call {
-                    Some(_) => Machine::start(run, permission, now),
+                    Some(_) => Machine::start(run, now),
                     None => Machine::attach(run, now),
                 });
             }
@@ -361,7 +361,7 @@ impl Driver {
 }
 
 fn leased_effects(services: &Services, run: &Run) -> Result<Arc<Effects>> {
-    let effects = Effects::new(&services.sessions, &services.keyring);
+    let effects = Effects::new(services);
     effects.begin(run).map(|()| effects)
 }
 

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
+use super::{Judge, Services};
 use crate::lifecycle::{Effect, Happening};
 use crate::mcp::{CallPlan, CallRound, Caller, Checks, Session};
 use crate::model::{
     CallReply, Error, Fault, FaultKind, Json, KeeperId, PeerRequest, Response, Result, Run,
-    Secrets, Task,
+    Secrets, Task, Tool,
 };
 use crate::servers::{Keyring, resolve_headers};
 use crate::sessions::{Holder, Lease, Need, Sessions};
@@ -18,6 +19,7 @@ use crate::sessions::{Holder, Lease, Need, Sessions};
 pub struct Effects {
     sessions: Sessions,
     keyring: Keyring,
+    judge: Judge,
     caller: OnceCell<(Caller, Secrets)>,
     place: Mutex<Option<Place>>,
     plan: Mutex<Option<CallPlan>>,
@@ -40,10 +42,11 @@ struct InUse {
 }
 
 impl Effects {
-    pub fn new(sessions: &Sessions, keyring: &Keyring) -> Arc<Self> {
+    pub(super) fn new(Services { sessions, keyring, store, feed, .. }: &Services) -> Arc<Self> {
         Arc::new(Self {
             sessions: sessions.clone(),
             keyring: keyring.clone(),
+            judge: Judge::new(store.clone(), feed.clone()),
             caller: OnceCell::new(),
             place: Mutex::default(),
             plan: Mutex::default(),
@@ -109,6 +112,7 @@ impl Effects {
     pub async fn perform(&self, run: &Run, effect: Effect) -> Happening {
         self.rejoined().await;
         match effect {
+            Effect::Judge => Happening::Judged(self.judge.rule_on(run, self.find_tool(run)).await),
             Effect::Prepare => Happening::Prepared(self.prepare(run).await),
             Effect::Call { answers, request_state } => {
                 let replied = self.call(run, CallRound { answers, request_state }).await;
@@ -152,6 +156,15 @@ impl Effects {
         Lease::retry_if_gone(|| async {
             let (used, caller) = self.reach(run, Need::Now).await?;
             used.connection.read_resource(caller, uri).await
+        })
+        .await
+    }
+
+    async fn find_tool(&self, run: &Run) -> Result<Option<Tool>, Fault> {
+        let call = run.call.as_ref().ok_or_else(|| missing("call"))?;
+        Lease::retry_if_gone(|| async {
+            let (used, caller) = self.reach(run, Need::Now).await?;
+            used.connection.find_tool(caller, &call.tool).await
         })
         .await
     }

@@ -10,7 +10,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use crate::lifecycle::{Happening, Order};
 use crate::mcp::Arrival;
-use crate::model::{Notice, Permission, Result, Run, RunId};
+use crate::model::{Notice, Result, Run, RunId};
 
 pub type Mailbox = mpsc::UnboundedSender<Message>;
 pub type Messages = mpsc::UnboundedReceiver<Message>;
@@ -36,7 +36,7 @@ impl Message {
 /// What a command asks of a run's driver. It may be refused.
 pub enum Instruction {
     /// Does nothing if there already is a run with this id.
-    Create(Run, Permission),
+    Create(Run),
     Order(Order),
     HandOff(PathBuf),
     /// Follows a settled run's task again, as the given run. Does nothing to a live one.

@@ -9,6 +9,7 @@
 mod driver;
 mod drivers;
 mod effects;
+mod judge;
 mod mailboxes;
 mod references;
 mod standing;
@@ -27,8 +28,8 @@ use crate::feed::Feed;
 use crate::lifecycle::{Happening, Order};
 use crate::model::limits::LONGEST_KEPT;
 use crate::model::{
-    Call, Error, HarmedRun, Json, NewRun, Permission, QuitEffect, QuitPreview, Result, Run,
-    RunDetail, RunId, RunOptions, RunState, RunSummary, ServerId, check_chosen_id,
+    Call, Error, HarmedRun, Json, NewRun, QuitEffect, QuitPreview, Result, Run, RunDetail, RunId,
+    RunOptions, RunState, RunSummary, ServerId, check_chosen_id,
 };
 use crate::servers::{EarlierSecrets, Folders, Keyring, settle_options};
 use crate::sessions::{Rejoining, Sessions};
@@ -36,6 +37,7 @@ use crate::store::Store;
 use crate::workers::Workers;
 use drivers::Drivers;
 use effects::Effects;
+pub use judge::{Judge, call_facts};
 use mailboxes::{Instruction, Mailboxes};
 pub use references::TaskReferences;
 pub use unowned::{UnownedQuestions, no_longer_open};
@@ -171,13 +173,13 @@ impl Runs {
         let slot = sessions.of_person(server)?;
         let options = settle_options(&keyring.vault(&id), &slot.server(), options, earlier).await?;
         let run = Run::new(id, slot.target(), Some(call), options, clock.wall());
-        self.create(run, Permission::Allow).await
+        self.create(run).await
     }
 
     /// Returns once the run is saved. Does nothing if there already is a run with its id.
-    pub async fn create(&self, run: Run, permission: Permission) -> Result<RunSummary> {
+    pub async fn create(&self, run: Run) -> Result<RunSummary> {
         let id = run.id.clone();
-        Ok(self.drivers.instruct(&id, Instruction::Create(run, permission)).await?.summary())
+        Ok(self.drivers.instruct(&id, Instruction::Create(run)).await?.summary())
     }
 
     pub async fn secrets_of(&self, run: Option<&RunId>) -> Result<Option<EarlierSecrets>> {
@@ -187,10 +189,9 @@ impl Runs {
     }
 
     pub async fn read_resource(&self, id: &RunId, uri: &str) -> Result<Json> {
-        let Services { sessions, keyring, feed, .. } = &*self.services;
-        let (run, effects) = (self.get(id).await?, Effects::new(sessions, keyring));
+        let (run, effects) = (self.get(id).await?, Effects::new(&self.services));
         let read = effects.read_resource(&run, uri).await;
-        if feed.live_run(id).is_none() {
+        if self.services.feed.live_run(id).is_none() {
             effects.finish(&run);
         }
         read.map_err(|fault| fault.error)

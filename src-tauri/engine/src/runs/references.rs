@@ -10,8 +10,8 @@ use super::mailboxes::Instruction;
 use crate::clock::Clock;
 use crate::feed::Feed;
 use crate::model::{
-    EndpointId, Error, Generation, HandedOff, Limits, Permission, Result, Run, RunId, RunOptions,
-    RunSummary, ServerId, Task, TaskHome, TaskId, TaskReference, Transport, random_id,
+    EndpointId, Error, Generation, HandedOff, Limits, Result, Run, RunId, RunOptions, RunSummary,
+    ServerId, Task, TaskHome, TaskId, TaskReference, Transport, random_id,
 };
 use crate::servers::{EarlierSecrets, Keyring, read_json_file, settle_options};
 use crate::sessions::{Sessions, Slot};
@@ -129,7 +129,7 @@ impl TaskReferences {
                     task,
                     ..Run::new(id.clone(), slot.target(), None, options, self.clock.wall())
                 };
-                self.runs.create(run, Permission::Allow).await
+                self.runs.create(run).await
             }
         }
     }

@@ -41,6 +41,8 @@ impl UnownedQuestions {
         let Some(server) = self.feed.server(server) else { return };
         let mcp::UnownedQuestion { session: connection, peer, request, candidates } = question;
         let view = InputView {
+            origin: None,
+            held_call: None,
             id: random_id(),
             run: None,
             candidates,
@@ -67,6 +69,7 @@ impl UnownedQuestions {
         let response = respond(&view.question, answer)?;
         let open = self.open.lock().remove(&view.id).ok_or_else(no_longer_open)?;
         let answered = EventKind::Answered {
+            rule: None,
             input: view.id.clone(),
             by: Answerer::Person,
             response: response.clone(),

@@ -30,4 +30,5 @@ pub use resolve::{
 pub use sealing::{Sealing, slots_in};
 pub use settings::{endpoint_id, http_url, tidy};
 pub use taskwatch_shared::files::{read_json_file, write_json_file};
+pub use template::has_reference;
 pub use vault::{GRANT_SLOT, Keyring, Vault};

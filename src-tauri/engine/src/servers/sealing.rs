@@ -64,6 +64,10 @@ impl Sealing {
         !self.found.is_empty()
     }
 
+    pub fn into_found(self) -> Vec<(String, String)> {
+        self.found
+    }
+
     /// Refuses a reference to a secret that was never saved.
     pub fn require_known(&self, saved: &BTreeSet<String>) -> Result<()> {
         match self.kept.difference(saved).next() {

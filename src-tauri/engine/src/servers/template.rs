@@ -100,6 +100,10 @@ pub fn input_reference(id: &str) -> String {
     format!("${{input:{id}}}")
 }
 
+pub fn has_reference(template: &str) -> bool {
+    pieces(template).iter().any(|piece| !matches!(piece, Piece::Text(_)))
+}
+
 pub fn uses_project(template: &str) -> bool {
     let is_projects = |piece: &Piece<'_>| {
         matches!(piece, Piece::ProjectFolder | Piece::ProjectName | Piece::ProjectFile(_))

@@ -53,6 +53,10 @@ impl Keyring {
         Vault { keyring: self.clone(), owner: owner.to_string() }
     }
 
+    pub async fn is_available(&self) -> bool {
+        self.vault("probe").find("none").await.is_ok()
+    }
+
     /// A connection does not outlive a restart of the keyring, so one that fails is replaced, once.
     /// A prompt that the person dismissed is another kind of error, and is not shown again.
     fn with_entry<T>(

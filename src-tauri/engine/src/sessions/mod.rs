@@ -292,6 +292,10 @@ impl Sessions {
         self.table.lock().set_agent_absent(id);
     }
 
+    pub fn of_present_agents(&self) -> Vec<Arc<Slot>> {
+        self.table.lock().of_present_agents()
+    }
+
     /// Whether the agent's proxy is connected to this host.
     pub fn is_agent_present(&self, id: &SessionId) -> bool {
         self.table.lock().is_agent_present(id)

@@ -12,9 +12,9 @@ use crate::model::limits::MOST_OPEN_PER_SERVER;
 use crate::model::{
     Answer, EventKind, Frame, ListChange, ListKind, LogLine, LogSource, Millis, Notice,
     OnAmbiguous, Question, Response, RunId, ServerId, ServerProblem, SessionId, Target, Timestamp,
-    respond,
+    Tool, is_allowed_in_advance, respond,
 };
-use crate::store::Change;
+use crate::store::{Change, Trust, TrustedTool};
 
 const PROBLEMS_SHOWN: usize = 10;
 
@@ -64,6 +64,16 @@ impl Reporter {
         }
     }
 
+    fn save_sight_of(&self, tools: &[Tool]) {
+        let library = self.services.feed.library();
+        let sight = |tool: &Tool| match is_allowed_in_advance(&library, &self.server, &tool.name) {
+            true => TrustedTool::new(tool, Trust::IfFirst),
+            false => TrustedTool::new(tool, Trust::Instead),
+        };
+        let tools = tools.iter().map(sight).collect();
+        self.services.store.defer(Change::TrustTools { server: self.server.clone(), tools });
+    }
+
     fn tell_runs(&self, notice: Notice) {
         if let Some(observer) = self.services.observer() {
             observer.server_notice(&self.server, notice);
@@ -109,8 +119,12 @@ impl SessionListener for Reporter {
                 });
             }
             ServerNotice::ListChanged(_) => {}
-            ServerNotice::ToolsRead { digest, unasked } => {
-                if self.slot.upgrade().is_some_and(|slot| slot.note_tools(digest)) && unasked {
+            ServerNotice::ToolsRead { tools, digest, unasked } => {
+                let before = self.slot.upgrade().and_then(|slot| slot.note_tools(digest));
+                if before != Some(digest) {
+                    self.save_sight_of(&tools);
+                }
+                if unasked && before.is_some_and(|before| before != digest) {
                     self.server(ServerNotice::ListChanged(ListKind::Tools));
                 }
             }

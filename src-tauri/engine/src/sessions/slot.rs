@@ -206,9 +206,9 @@ impl Slot {
         resolved.map(|(address, secrets)| connection.readdress(address, &secrets)).is_ok()
     }
 
-    /// Returns whether they differ from those that were listed before.
-    pub(super) fn note_tools(&self, digest: u64) -> bool {
-        self.state.lock().tools_digest.replace(digest).is_some_and(|before| before != digest)
+    /// Returns the digest of those that were listed before.
+    pub(super) fn note_tools(&self, digest: u64) -> Option<u64> {
+        self.state.lock().tools_digest.replace(digest)
     }
 
     pub(super) fn roots_changed(&self) {

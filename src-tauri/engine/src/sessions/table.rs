@@ -215,6 +215,11 @@ impl Table {
         self.sessions.get(id).is_some_and(|it| it.owner.is_some() && it.current.is_agents())
     }
 
+    pub fn of_present_agents(&self) -> Vec<Arc<Slot>> {
+        let present = self.sessions.iter().filter(|(id, _)| self.is_agent_present(id));
+        present.map(|(_, entry)| entry.current.clone()).collect()
+    }
+
     pub fn keep_left_task(&mut self, run: &RunId, slot: &Arc<Slot>, is_promised: bool) {
         if self.servers.contains_key(&slot.server_id()) {
             let lease = self.lease(slot, Holder::LeftTask { run: run.clone(), is_promised });

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::approvals::TrustedTool;
 use super::results::Part;
 use super::runs::CallKey;
 use super::searchable::SearchText;
@@ -38,6 +39,10 @@ pub enum Change {
         has_grant: bool,
     },
     RemoveServer(ServerId),
+    TrustTools {
+        server: ServerId,
+        tools: Vec<TrustedTool>,
+    },
     ServerEvent {
         server: ServerId,
         at: Timestamp,

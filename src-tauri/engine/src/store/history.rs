@@ -134,6 +134,14 @@ impl Reader<'_> {
         self.connection.all(sql, [], agent)
     }
 
+    pub fn clients(&self) -> Result<Vec<String>> {
+        self.connection.all(
+            "SELECT DISTINCT client FROM runs WHERE client IS NOT NULL",
+            [],
+            |row| row.get(0),
+        )
+    }
+
     /// The task that this call of an agent waits for, if it is live or ended after `since`.
     pub fn task_awaited_by(&self, waiter: &Waiter, since: Timestamp) -> Result<Option<Run>> {
         let sql = format!(

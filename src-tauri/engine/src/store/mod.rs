@@ -1,6 +1,7 @@
 //! The SQLite database. One thread writes, and a few connections serve the long queries. The only SQL
 //! in Taskwatch is in this module.
 
+mod approvals;
 mod backup;
 mod change;
 mod damage;
@@ -30,6 +31,7 @@ use tokio::sync::{oneshot, watch};
 
 use crate::model::{Error, ErrorCode, Result};
 
+pub use approvals::{Trust, TrustedTool};
 pub use change::Change;
 use change::Write;
 use damage::{Damage, SetAside};

@@ -19,17 +19,22 @@ impl SearchText {
         Self::Whole(text(run, result))
     }
 
-    /// `None` unless the run has just gained its task or its outcome.
+    /// `None` unless the run has just gained its task, its outcome or other arguments.
     pub fn more(
         run: &Run,
         events: &[(Timestamp, EventKind)],
         result: Option<&Json>,
     ) -> Option<Self> {
         let mut text = String::new();
+        let is_edited = run.origin.as_ref().is_some_and(|origin| origin.was_edited);
         for (_, event) in events {
             match event {
                 EventKind::TaskCreated { task_id } => add(&mut text, &task_id.0, LONGEST_PART),
                 EventKind::Settled { .. } => add_outcome(&mut text, run, result),
+                EventKind::Answered { response, .. } if is_edited => {
+                    let answer = response.result().map(Json::value).unwrap_or_default();
+                    add_json(&mut text, &answer["arguments"], LONGEST_PART);
+                }
                 _ => {}
             }
         }

@@ -10,7 +10,7 @@ use super::damage::is_damage;
 use super::logs::{self, ServerLogs};
 use super::records::Stored;
 use super::sql::Sql;
-use super::{index, runs};
+use super::{approvals, index, runs};
 use crate::model::{EventKind, Library, Run, RunId, ServerId, Timestamp};
 
 /// Remembers enough of what is in the database to write only what changes.
@@ -140,7 +140,11 @@ impl<'w> Writing<'_, 'w> {
             }
             Change::RemoveServer(server) => {
                 connection.run("DELETE FROM servers WHERE id = ?", [&server.0])?;
+                connection.run("DELETE FROM tools WHERE server = ?", [&server.0])?;
                 connection.run("UPDATE sessions SET handle = NULL WHERE server = ?", [&server.0])
+            }
+            Change::TrustTools { server, tools } => {
+                tools.iter().try_for_each(|tool| tool.write(connection, server))
             }
             Change::ServerEvent { server, at, kind } => self.event(server, None, *at, kind),
             Change::Session(session) => connection.run(
@@ -207,6 +211,7 @@ impl<'w> Writing<'_, 'w> {
             }
             read => drop(read?),
         }
+        approvals::forget_other_uses(self.connection, library)?;
         self.connection.run("INSERT OR REPLACE INTO library VALUES (1, ?)", [Stored(library)])
     }
 
@@ -225,6 +230,7 @@ impl<'w> Writing<'_, 'w> {
             }
             _ => {}
         }
+        approvals::note_use(self.connection, kind, at)?;
         if run.is_none() {
             self.server_logs.count_one_more(self.connection, server)?;
         }

@@ -6,6 +6,7 @@ use taskwatch_testkit::eventually;
 
 use crate::app::*;
 use crate::calls::with;
+use crate::policies::for_tool;
 use crate::script::*;
 
 impl App {
@@ -28,7 +29,7 @@ impl App {
         self.ask(Command::AgentCall { call: agent_call(session, arguments) }).await
     }
 
-    async fn agent_cancels(&self, run: &RunId) {
+    pub async fn agent_cancels(&self, run: &RunId) {
         self.ask(Command::AgentCancel { run: run.clone() }).await
     }
 
@@ -129,15 +130,18 @@ async fn a_held_call_reaches_the_server_only_once_approved() {
     assert!(error.message.ends_with("reason: Not on a Friday."), "{error}");
 
     let cancelled = app.agent_calls(&session, json!({})).await.id;
+    app.input(&cancelled).await;
     app.agent_cancels(&cancelled).await;
-    app.ends(&cancelled, RunState::Cancelled).await;
     let orphaned = app.agent_calls(&session, json!({})).await.id;
     app.agent_leaves(&session).await;
-    app.ends(&orphaned, RunState::Cancelled).await;
+    for run in [cancelled, orphaned] {
+        assert_has(&app.error(&run, RunState::Cancelled).await, "The agent stopped waiting");
+    }
     let crashed = app.agent_calls(&app.arrive("one", &server).await, json!({})).await.id;
+    app.input(&crashed).await;
     app.restart().await;
     assert_eq!(app.ends(&crashed, RunState::Failed).await.error.unwrap().code, ErrorCode::NotSent);
-    assert_eq!((script.all_seen().len(), app.inputs().await.len()), (0, 0));
+    assert_eq!((script.seen("tools/call").len(), app.inputs().await.len()), (0, 0));
 
     let approved = app.agent_calls(&app.arrive("one", &server).await, arguments.clone()).await.id;
     app.answer(&app.input(&approved).await, Answer::Accept { content: None }).await;
@@ -149,13 +153,17 @@ async fn a_held_call_reaches_the_server_only_once_approved() {
 }
 
 #[tokio::test]
-async fn a_tools_exception_wins_and_the_persons_own_runs_are_never_held() {
+async fn a_policy_overrules_the_servers_setting_and_the_persons_own_runs_are_never_held() {
     let (app, script, server) = with(Script::http(Era::Modern).await).await;
     script.on("tools/call", |call| call.reply(text("done")));
     let session = app.arrive("one", &server).await;
     app.edit(&server, |it| it.agents.calls = Permission::Deny).await;
     let denied = app.agent_calls(&session, json!({})).await;
-    assert_eq!(denied.outcome.unwrap().error.unwrap().code, ErrorCode::Refused);
+    assert_eq!(
+        app.ends(&denied.id, RunState::Failed).await.error.unwrap().code,
+        ErrorCode::Refused
+    );
+    assert!(script.all_seen().is_empty());
     let around = Command::AgentRequest {
         session: session.clone(),
         method: "tools/call".into(),
@@ -165,7 +173,7 @@ async fn a_tools_exception_wins_and_the_persons_own_runs_are_never_held() {
     assert!(script.seen("tools/call").is_empty());
     app.result(&app.work(&server).await).await;
 
-    app.edit(&server, |it| it.agents.tools = [("work".into(), Permission::Allow)].into()).await;
+    app.add_policy(&server, Permission::Allow, for_tool("work")).await;
     app.result(&app.agent_calls(&session, json!({})).await.id).await;
 }
 

@@ -20,25 +20,22 @@ fn edit(opened: &ServerView, change: impl FnOnce(&mut ServerSettings)) -> Comman
 async fn only_what_was_edited_changes() {
     let app = App::new().await;
     let id = app.add(web("a", &[("Kept", "1"), ("Mine", "1"), ("Gone", "1"), ("Cut", "1")])).await;
-    let opened =
-        app.edit(&id, |it| it.agents.tools = [("old".into(), Permission::Ask)].into()).await;
+    let opened = app.server(&id).await;
     let elsewhere = app.edit(&id, |it| {
         it.transport = web("a", &[("Kept", "2"), ("Mine", "2"), ("Cut", "1"), ("Theirs", "1")]);
         it.agents.calls = Permission::Deny;
-        it.agents.tools.insert("drop".into(), Permission::Deny);
         it.limits.timeout = Some(Millis(7));
     });
     let mut expected = elsewhere.await.settings;
 
     let edited = edit(&opened, |it| {
         it.transport = web("b", &[("Kept", "1"), ("Mine", "3"), ("Gone", "1"), ("New", "1")]);
-        it.agents.tools = [("read".into(), Permission::Allow)].into();
+        it.agents.cancel_tasks = true;
         it.limits.deadline = Some(Millis(9));
     });
 
     expected.transport = web("b", &[("Kept", "2"), ("Mine", "3"), ("New", "1"), ("Theirs", "1")]);
-    expected.agents.tools =
-        [("drop".into(), Permission::Deny), ("read".into(), Permission::Allow)].into();
+    expected.agents.cancel_tasks = true;
     expected.limits.deadline = Some(Millis(9));
     assert_eq!(app.ask::<ServerView>(edited).await.settings, expected);
 }

@@ -11,6 +11,7 @@ use taskwatch_engine::model::*;
 
 use crate::agents::agent_call;
 use crate::app::*;
+use crate::policies::for_tool;
 use crate::script::*;
 
 /// Each run's id in the fixture says what it was when Taskwatch stopped.
@@ -46,6 +47,43 @@ async fn format_2_opens_with_runs_in_every_state() {
 #[tokio::test]
 async fn format_3_opens_with_runs_in_every_state() {
     opens_whole(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-3.db")).await;
+}
+
+#[tokio::test]
+async fn format_4_opens_with_runs_in_every_state() {
+    opens_whole(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-4.db")).await;
+}
+
+#[tokio::test]
+async fn a_tools_exception_of_format_1_keeps_its_effect_with_or_without_a_library() {
+    let modern = Script::http(Era::Modern).await;
+    modern.on("tools/call", |call| call.reply(text("done")));
+    for sql in ["", "DELETE FROM library;"] {
+        let folder = format_1_with([("modern", &modern), ("legacy", &modern)]).await;
+        let exceptions = r#"{"drop": "deny", "w*[k]?": "deny", "work": "allow"}"#;
+        let sql = format!(
+            "{sql} DELETE FROM runs;
+             UPDATE servers SET settings = json_set(settings, '$.agents.tools', json('{exceptions}'))"
+        );
+        let database = rusqlite::Connection::open(folder.path().join("taskwatch.db")).unwrap();
+        database.execute_batch(&sql).unwrap();
+        drop(database);
+        let app = App::on(folder).await;
+        let server: ServerView = app.ask(Command::FindServer { name: "modern".into() }).await;
+        let session = app.arrive("one", &server.id).await;
+
+        for (tool, state) in [
+            ("work", RunState::Completed),
+            ("drop", RunState::Failed),
+            ("w*[k]?", RunState::Failed),
+            ("works", RunState::NeedsInput),
+        ] {
+            let call = AgentCall { tool: tool.into(), ..agent_call(&session, json!({})) };
+            let run: RunSummary = app.ask(Command::AgentCall { call }).await;
+            app.until(&run.id, tool, |it| it.state == state).await;
+        }
+        assert_eq!(app.ask::<Vec<String>>(Command::ListSetAside).await, [""; 0]);
+    }
 }
 
 #[tokio::test]
@@ -187,7 +225,15 @@ async fn opens_whole(fixture: &Path) {
     let search = RunFilter { search: Some("9007199254740993".into()), ..RunFilter::default() };
     assert_eq!(app.list(search).await, std::slice::from_ref(&completed));
     assert_eq!(app.frames(&completed).await.len(), 6);
-    let Library { preferences, rules, saved_calls } = app.library().await;
+    let Library { preferences, policies, rules, saved_calls, .. } = app.library().await;
+    assert_eq!(
+        Vec::from_iter(policies.iter().map(|it| (
+            &it.server,
+            it.permission,
+            it.conditions.clone()
+        ))),
+        Vec::from_iter(servers.iter().map(|it| (&it.id, Permission::Deny, for_tool("drop"))))
+    );
     assert_eq!(preferences, self::preferences());
     assert_eq!(
         (rules[0].question.headline(), &rules[0].answer),
@@ -231,14 +277,13 @@ async fn write_fixture(path: &Path) {
     ] {
         let settings = ServerSettings {
             on_ambiguous: OnAmbiguous::Ask,
-            agents: AgentPolicy {
-                calls: Permission::Ask,
-                tools: [("drop".into(), Permission::Deny)].into(),
-                cancel_tasks: false,
-            },
+            agents: AgentSettings { calls: Permission::Ask, ..AgentSettings::default() },
             ..ServerSettings::new(name, transport)
         };
         servers.push(app.ask::<ServerView>(Command::SaveServer { id: None, settings }).await.id);
+    }
+    for server in &servers {
+        app.add_policy(server, Permission::Deny, for_tool("drop")).await;
     }
     let start = async |id: &str, server: usize| {
         app.work_with(&servers[server], |run| run.id = id.into()).await

@@ -7,6 +7,7 @@ import { useEngine } from "../../state/engine";
 import { findServer } from "../../state/engineState";
 import { setPreference } from "../../state/library";
 import {
+  isPage,
   type OpenDialog,
   openDialog,
   openNewRun,
@@ -57,6 +58,7 @@ export const VIEWS: Action[] = [
   { name: "Active", keys: "Ctrl+2", perform: () => showView({ type: "active" }) },
   { name: "All runs", keys: "Ctrl+3", perform: () => showView({ type: "all" }) },
   { name: "Rules", keys: "Ctrl+4", perform: () => showView({ type: "rules" }) },
+  { name: "Agents", keys: "Ctrl+5", perform: () => showView({ type: "agents" }) },
 ];
 
 export const SHORTCUTS = [
@@ -76,7 +78,7 @@ function review() {
 }
 
 function search() {
-  if (useNavigation.getState().view.type !== "rules") return focusSearch();
+  if (!isPage(useNavigation.getState().view)) return focusSearch();
   showView({ type: "all" });
   requestAnimationFrame(focusSearch);
 }

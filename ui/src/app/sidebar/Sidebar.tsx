@@ -1,6 +1,7 @@
 // The left pane: the views with their counts, the servers with their states, and the saved calls.
 
 import {
+  Bot,
   CirclePause,
   Command,
   FileInput,
@@ -31,7 +32,7 @@ export const Sidebar = memo(() => {
   const total = useEngine((engine) => engine.overview.totalRuns);
   const listed = useEngine((engine) => engine.listed);
   const inputs = useEngine((engine) => engine.inputs);
-  const rules = useEngine((engine) => engine.library.rules.length);
+  const rules = useEngine((engine) => engine.library.rules.length + engine.library.policies.length);
 
   const unowned = inputs.filter((input) => input.run === null).length;
   const liveOn = new Map<ServerId, number>();
@@ -70,6 +71,7 @@ export const Sidebar = memo(() => {
         />
       </div>
       <div>
+        <Item view={{ type: "agents" }} icon={<Bot />} name="Agents" />
         <Item view={{ type: "rules" }} icon={<ListChecks />} name="Rules">
           <Count count={rules} />
         </Item>

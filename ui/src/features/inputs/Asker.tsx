@@ -8,18 +8,27 @@ import { clip } from "../../shared/text/text";
 import { formatSpan } from "../../shared/text/time";
 import { useEngine } from "../../state/engine";
 import { findRun } from "../../state/engineState";
+import { Caller } from "./call/Caller";
 
 /** A held call is the agent's request. Its server has heard nothing of it. */
-export function useAsking(input: InputView) {
-  const agent = useEngine((engine) => findRun(engine, input.run)?.origin?.client);
+export function describeAsking(input: InputView) {
   return input.question.kind === "call"
-    ? { who: clip(agent || "An agent", 60), wants: "needs your approval" }
+    ? { who: clip(input.origin?.client || "An agent", 60), wants: "needs your approval" }
     : { who: input.server, wants: "needs your answer" };
 }
 
 export function Asker({ input }: { input: InputView }) {
+  const { question, origin } = input;
+  return question.kind === "call" && origin ? (
+    <Caller input={input} origin={origin} tool={question.tool} />
+  ) : (
+    <Server input={input} />
+  );
+}
+
+function Server({ input }: { input: InputView }) {
   const now = useNow();
-  const { who, wants } = useAsking(input);
+  const { who, wants } = describeAsking(input);
   const ids = input.run ? [input.run] : input.candidates;
   const runs = useEngine(useShallow((engine) => ids.flatMap((id) => findRun(engine, id) ?? [])));
   const lines = runs.map((run) => (
@@ -44,7 +53,7 @@ export function Asker({ input }: { input: InputView }) {
           {lines}
         </section>
       ) : (
-        input.question.kind !== "call" && lines
+        lines
       )}
     </div>
   );

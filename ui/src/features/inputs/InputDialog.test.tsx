@@ -3,7 +3,7 @@ import { expect, test, vi } from "vitest";
 import type { FieldShape, InputView } from "../../backend";
 import { useNotices } from "../../state/notices";
 import { aSentField } from "../../testing/fields";
-import { draw, feed } from "../../testing/page";
+import { armed, draw, feed } from "../../testing/page";
 import { anInput, aRun } from "../../testing/samples";
 import { backend, onCommand, refuse, sent } from "../../testing/script";
 import { InputDialog } from "./InputDialog";
@@ -23,13 +23,6 @@ function ask(...opened: InputView[]) {
   onCommand("answer", () => null);
   feed({ runs: [aRun({ state: "needs_input" })], opened });
   return draw(<InputDialog />);
-}
-
-/** Once it takes a press, which is a moment after its question shows. */
-async function armed(name: string) {
-  const button = screen.getByRole("button", { name });
-  await waitFor(() => expect(button.getAttribute("aria-disabled")).toBe("false"));
-  return button;
 }
 
 test("a click that comes as the question opens answers nothing", async () => {

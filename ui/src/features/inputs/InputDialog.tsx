@@ -9,8 +9,8 @@ import { useEngine } from "../../state/engine";
 import { selectRun, useNavigation } from "../../state/navigation";
 import { nextInput, putOff, showInput, showNextInput, useQueue } from "../../state/questions";
 import { isTyping } from "../../state/typing";
-import { Asker, useAsking } from "./Asker";
-import { CallQuestion } from "./CallQuestion";
+import { Asker, describeAsking } from "./Asker";
+import { CallQuestion } from "./call/CallQuestion";
 import { FormQuestion } from "./FormQuestion";
 import { RootsQuestion } from "./RootsQuestion";
 import { SamplingQuestion } from "./sampling/SamplingQuestion";
@@ -42,7 +42,7 @@ export function InputDialog() {
 }
 
 function OpenDialog({ input, inputs }: { input: InputView; inputs: InputView[] }) {
-  const { who, wants } = useAsking(input);
+  const { who, wants } = describeAsking(input);
   return (
     <Dialog label={`${who} ${wants}`} onClose={putOff}>
       <header>

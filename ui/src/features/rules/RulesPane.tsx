@@ -1,4 +1,4 @@
-// The rules that answer in the person's place.
+// The policies and rules that decide in the person's place.
 
 import { useQuery } from "@tanstack/react-query";
 import { useMemo, useRef } from "react";
@@ -11,8 +11,10 @@ import { withValues } from "../../shared/forms/fields";
 import { useAction } from "../../shared/hooks/useAction";
 import { useNow } from "../../shared/hooks/useNow";
 import { CallArguments } from "../../shared/json/CallArguments";
-import { clip } from "../../shared/text/text";
-import { formatSpan } from "../../shared/text/time";
+import { FOLLOWS_USE } from "../../shared/policies/lastUse";
+import { PolicyList } from "../../shared/policies/PolicyList";
+import { clip, shortId } from "../../shared/text/text";
+import { formatMoment, formatSpan } from "../../shared/text/time";
 import { useServer } from "../../state/engine";
 import { useLibrary } from "../../state/library";
 import { describeAnswer, describeQuestion } from "./words";
@@ -24,6 +26,11 @@ export function RulesPane() {
   const inForce = rules.filter(isInForce);
   const now = useNow(inForce.some((rule) => rule.expiresAt !== null));
   const heading = useRef<HTMLHeadingElement>(null);
+  const { data: uses } = useQuery({
+    queryKey: ["ruleUses"],
+    queryFn: () => execute({ type: "listRuleUses" }),
+    meta: FOLLOWS_USE,
+  });
 
   return (
     <>
@@ -32,32 +39,50 @@ export function RulesPane() {
           Rules
         </h1>
       </header>
-      <p className="dim rules">
-        A rule answers for you when the same tool of the same server asks the very same question.
-        Each use shows in the run's timeline.
-      </p>
-      {inForce.length === 0 ? (
-        <Empty title="No rules">
-          To make one, tick “Answer this way again” when you answer a question.
-        </Empty>
-      ) : (
-        <ul className="stack rules">
-          {inForce.toReversed().map((rule) => (
-            // The focus would be lost with the button that had it.
-            <RuleCard
-              key={rule.id}
-              rule={rule}
-              now={now}
-              onRemoved={() => heading.current?.focus()}
-            />
-          ))}
-        </ul>
-      )}
+      <section className="stack rules">
+        <div>
+          <h2>Policies for agents' calls</h2>
+          <p className="dim">
+            A matching deny wins. Then policies on arguments come first, and among equals ask beats
+            allow. With no match, the server's own setting decides.
+          </p>
+        </div>
+        <PolicyList />
+      </section>
+      <section className="stack rules">
+        <div>
+          <h2>Standing answers</h2>
+          <p className="dim">
+            A rule answers for you when the same tool of the same server asks the very same
+            question. Each use shows in the run's timeline.
+          </p>
+        </div>
+        {inForce.length === 0 ? (
+          <Empty title="No rules">
+            To make one, tick “Answer this way again” when you answer a question.
+          </Empty>
+        ) : (
+          <ul className="stack">
+            {inForce.toReversed().map((rule) => (
+              // The focus would be lost with the button that had it.
+              <RuleCard
+                key={rule.id}
+                rule={rule}
+                now={now}
+                usedAt={uses?.[rule.id]}
+                onRemoved={() => heading.current?.focus()}
+              />
+            ))}
+          </ul>
+        )}
+      </section>
     </>
   );
 }
 
-function RuleCard({ rule, now, onRemoved }: { rule: Rule; now: number; onRemoved: () => void }) {
+type CardProps = { rule: Rule; now: number; usedAt?: number; onRemoved: () => void };
+
+function RuleCard({ rule, now, usedAt, onRemoved }: CardProps) {
   const server = useServer(rule.server);
   const { error, perform } = useAction();
   const question = describeQuestion(rule.question);
@@ -76,7 +101,7 @@ function RuleCard({ rule, now, onRemoved }: { rule: Rule; now: number; onRemoved
   return (
     <li className="rule stack">
       <div className="row">
-        <h2 className="grow clamp">{clip(question, 600)}</h2>
+        <h3 className="grow clamp">{clip(question, 600)}</h3>
         <button
           type="button"
           className="start"
@@ -96,6 +121,8 @@ function RuleCard({ rule, now, onRemoved }: { rule: Rule; now: number; onRemoved
           Server: server?.settings.name,
           Tool: clip(rule.tool, 200),
           Lasts: <span className="figure">{lasts}</span>,
+          "Last used": usedAt ? formatMoment(usedAt) : "Not yet",
+          Id: <code>{shortId(rule.id)}</code>,
         }}
       />
       <ErrorNote error={error} />

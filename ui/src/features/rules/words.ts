@@ -32,6 +32,8 @@ export function describeAnswer(
   switch (answer.type) {
     case "accept":
       return said("Approve", question.kind === "form" ? formValues(fields, answer) : []);
+    case "edit":
+      return said("Approve", [answer.arguments]);
     case "share":
       return said(`Share ${counted(answer.folders.length, "folder")}`, answer.folders);
     case "refuse":

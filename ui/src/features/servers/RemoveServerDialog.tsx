@@ -3,7 +3,8 @@
 import { execute, type ServerView } from "../../backend";
 import { Callout } from "../../shared/components/Callout";
 import { FormDialog } from "../../shared/components/FormDialog";
-import { counted } from "../../shared/text/text";
+import { counted, listed } from "../../shared/text/text";
+import { useServerUsers } from "../../state/agents";
 import { useEngine } from "../../state/engine";
 import { closeDialog, showView } from "../../state/navigation";
 
@@ -11,6 +12,8 @@ export function RemoveServerDialog({ server }: { server: ServerView }) {
   const live = useEngine(
     (engine) => [...engine.live.values()].filter((run) => run.serverId === server.id).length,
   );
+
+  const users = useServerUsers(server.settings.name);
 
   async function remove() {
     await execute({ type: "removeServer", server: server.id, force: live > 0 });
@@ -28,6 +31,12 @@ export function RemoveServerDialog({ server }: { server: ServerView }) {
       onSubmit={remove}
     >
       <p>Its settings and secrets are deleted. Its runs stay in the history.</p>
+      {users.length > 0 && (
+        <Callout tone="warn">
+          It is connected to {listed(users.map((user) => user.title))}, where it will fail to start.
+          Disconnect that on the Agents page first.
+        </Callout>
+      )}
       {live > 0 && (
         <Callout tone="warn">
           This gives up {counted(live, "live run")}, which the server may still carry out.

@@ -44,6 +44,7 @@ test("an edit differs from what was seen only where it was changed, and keeps a 
   const headers = [{ name: "Authorization", value: `\${secret:header}`, secret: true }];
   const server = aServer({ transport: { type: "http", url: "http://localhost/mcp", headers } });
   onCommand("editServer", () => server);
+  onCommand("listServerUsers", () => []);
   const { user } = draw(<ServerDialog server={server} />);
   expect(screen.getByText("Saved in the keyring")).toBeTruthy();
   await user.type(screen.getByLabelText("Name"), "-eu");

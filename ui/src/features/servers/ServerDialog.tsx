@@ -13,6 +13,7 @@ import { useEngine } from "../../state/engine";
 import { closeDialog, showView } from "../../state/navigation";
 import { OAuthFields } from "./OAuthFields";
 import { PastedLine, usePastedLine } from "./PastedLine";
+import { RenameWarning } from "./RenameWarning";
 import { addServer, saveDraft } from "./saveServer";
 import { type SettingsDraft, startSettings } from "./settings";
 
@@ -59,6 +60,9 @@ export function ServerDialog({ server }: { server?: ServerView }) {
         focused={server !== undefined}
         {...field("name")}
       />
+      {server && draft.name.trim() !== server.settings.name && (
+        <RenameWarning oldName={server.settings.name} />
+      )}
       <Segmented
         label="How it is reached"
         options={KINDS.filter(([kind]) => kind !== "sample" || !sampleIsTaken)}

@@ -1,7 +1,7 @@
 // The right pane for one server: its state, tools, roots and log.
 
 import { type ComponentType, useState } from "react";
-import { execute, type ServerStatus, type ServerView, type Tool, toFailure } from "../../backend";
+import { execute, type ServerStatus, type ServerView, toFailure } from "../../backend";
 import { Callout } from "../../shared/components/Callout";
 import { Empty } from "../../shared/components/Empty";
 import { ErrorNote } from "../../shared/components/ErrorNote";
@@ -23,15 +23,15 @@ import { describeStatus } from "./status";
 import { ToolList } from "./ToolList";
 import "./servers.css";
 
-const TABS = ["Tools", "Roots", "Agents", "About", "Log"] as const;
+const TABS = ["Tools", "Roots", "Approval", "About", "Log"] as const;
 
 type Props = {
   server: ServerView;
-  /** The content of the Agents tab, which is another feature's. */
-  agentsTab: ComponentType<{ server: ServerView; tools: Tool[] }>;
+  /** The content of the Approval tab, which is another feature's. */
+  approvalTab: ComponentType<{ server: ServerView }>;
 };
 
-export function ServerPane({ server, agentsTab: AgentsTab }: Props) {
+export function ServerPane({ server, approvalTab: ApprovalTab }: Props) {
   const { id, settings, status, missingRoots } = server;
   const [tab, setTab] = useState<(typeof TABS)[number]>("Tools");
   const tools = useTools(id);
@@ -103,7 +103,7 @@ export function ServerPane({ server, agentsTab: AgentsTab }: Props) {
             <FolderList folders={settings.roots} missing={missingRoots} onChange={setRoots} />
           </>
         )}
-        {tab === "Agents" && <AgentsTab server={server} tools={tools.data ?? []} />}
+        {tab === "Approval" && <ApprovalTab server={server} />}
         {tab === "About" && <About status={status} />}
         {tab === "Log" && <LogView log={log} />}
       </Tabs>

@@ -1,7 +1,7 @@
 // A server's settings as they are typed, and as the engine takes them.
 
 import type {
-  AgentPolicy,
+  AgentSettings,
   OnAmbiguous,
   ProtocolChoice,
   ServerSettings,
@@ -30,7 +30,7 @@ export type SettingsDraft = LimitsDraft & {
   onAmbiguous: OnAmbiguous;
   oauth: OAuthDraft;
   /** Set on the server's page, and only carried along here. */
-  agents: AgentPolicy;
+  agents: AgentSettings;
 };
 
 export function startSettings(settings?: ServerSettings): SettingsDraft {
@@ -53,7 +53,7 @@ export function startSettings(settings?: ServerSettings): SettingsDraft {
     protocol: settings?.protocol ?? "auto",
     onAmbiguous: settings?.onAmbiguous ?? "refuse",
     oauth: startOAuth(settings?.oauth),
-    agents: settings?.agents ?? { calls: "allow", tools: {}, cancelTasks: false },
+    agents: settings?.agents ?? { calls: "allow", cancelTasks: false },
   };
 }
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { asAscii, awkwardKey, digits, forAll, writtenJson } from "../../testing/properties";
-import { exactJson } from "./exactJson";
+import { exactJson, exactMembers, plainOrExact } from "./exactJson";
 
 test("it is laid out as JSON usually is", () => {
   const value = { a: [1, { b: null }, [], {}], 'say "{,}"': "back\\", c: true };
@@ -46,4 +46,25 @@ test("every digit and every repeat of a key is kept", () => {
     const members = numbers.map((it) => `${asAscii(JSON.stringify(name))}: ${it}`);
     expect(exactJson(`{${members.join()}}`)).toBe(`{\n  ${members.join(",\n  ")}\n}`);
   });
+});
+
+test("an object's members are split at its own commas only", () => {
+  expect(
+    exactMembers('{"a":{"b":[1,{}],"c":"},"},"__proto__":18446744073709551615,"e":[]}'),
+  ).toEqual([
+    ['"a"', '{"b":[1,{}],"c":"},"}'],
+    ['"__proto__"', "18446744073709551615"],
+    ['"e"', "[]"],
+  ]);
+  expect(exactMembers("{}")).toEqual([]);
+});
+
+test("a string loses its quotes only where it cannot pass for another value", () => {
+  for (const text of ["staging", "select 1\nfrom a", "1.2.x", String.raw`C:\new`]) {
+    expect(plainOrExact(JSON.stringify(text))).toBe(text);
+  }
+  for (const text of ["", "false", "-1.5e3", "[]", '"a"', "a ", "a\tb"]) {
+    expect(plainOrExact(JSON.stringify(text))).toBe(JSON.stringify(text));
+  }
+  expect(plainOrExact('"a\u202eb"')).toBe(String.raw`"a\u202eb"`);
 });

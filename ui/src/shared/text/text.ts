@@ -29,3 +29,13 @@ export function formatSize(bytes: number): string {
   if (bytes < 1000) return counted(bytes, "byte");
   return bytes < 999_950 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
+
+/** The start of an id, as the command line shows it. */
+export function shortId(id: string): string {
+  return id.slice(0, 8);
+}
+
+/** Such as `a, b, and c`. */
+export function listed(names: Iterable<string>): string {
+  return new Intl.ListFormat("en").format(new Set(names));
+}

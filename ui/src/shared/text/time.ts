@@ -51,3 +51,8 @@ export function formatDay(at: number, now: number): string {
   if (daysAgo === 0) return "Today";
   return daysAgo === 1 ? "Yesterday" : DATE.format(at);
 }
+
+/** Such as `Today 10:30:02`. */
+export function formatMoment(at: number): string {
+  return `${formatDay(at, Date.now())} ${formatClock(at)}`;
+}

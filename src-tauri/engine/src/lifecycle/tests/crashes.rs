@@ -6,7 +6,7 @@ use crate::lifecycle::{Effect, Happening, Machine, Now, Save};
 /// The run that results when the driver panics after these happenings were saved.
 fn crashed_after(happenings: impl IntoIterator<Item = Happening>) -> (Run, Vec<Effect>) {
     let now = Now { steady: Millis::seconds(1), ..Now::default() };
-    let mut machine = Machine::start(new_run(Limits::default()), Permission::Allow, now);
+    let mut machine = Machine::start(new_run(Limits::default()), now);
     happenings.into_iter().for_each(|happening| machine.observe(happening, now));
     let was_live = !machine.is_settled();
     let mut machine = Machine::new(machine.run().clone(), now);

@@ -15,7 +15,7 @@ struct Answered {
 impl Answered {
     fn new() -> Self {
         let now = Now::default();
-        let mut machine = Machine::start(new_run(Limits::default()), Permission::Allow, now);
+        let mut machine = Machine::start(new_run(Limits::default()), now);
         machine.observe(Happening::Prepared(Ok(None)), now);
         machine.take_step();
         Self { machine, now, events: Vec::new(), effects: Vec::new() }
@@ -34,7 +34,7 @@ impl Answered {
         for input in self.machine.run().open_inputs().map(|it| it.id.clone()).collect::<Vec<_>>() {
             let answer = Answer::Decline;
             self.machine
-                .obey(Order::Answer { input, answer, by: Answerer::Rule }, self.now)
+                .obey(Order::Answer { input, answer, by: Answerer::Rule, rule: None }, self.now)
                 .unwrap();
         }
         let step = self.machine.take_step();

@@ -11,10 +11,8 @@ struct Clocked {
 
 impl Clocked {
     fn sending(limits: Limits) -> Self {
-        let mut run = Self {
-            machine: Machine::start(new_run(limits), Permission::Allow, Now::default()),
-            now: Now::default(),
-        };
+        let mut run =
+            Self { machine: Machine::start(new_run(limits), Now::default()), now: Now::default() };
         run.observe(Happening::Prepared(Ok(None)));
         run
     }
@@ -54,8 +52,12 @@ impl Clocked {
 
     fn answer(&mut self) -> Vec<Effect> {
         let input = self.machine.run().open_inputs().next().unwrap().id.clone();
-        let order =
-            Order::Answer { input, answer: Answer::Accept { content: None }, by: Answerer::Person };
+        let order = Order::Answer {
+            input,
+            answer: Answer::Accept { content: None },
+            by: Answerer::Person,
+            rule: None,
+        };
         self.machine.obey(order, self.now).unwrap();
         self.machine.take_step().effects
     }

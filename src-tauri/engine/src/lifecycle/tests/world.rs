@@ -51,7 +51,7 @@ struct Seen {
 impl World {
     pub fn new(generation: Generation, limits: Limits) -> Self {
         let (disk, now) = (new_run(limits), Now::default());
-        let machine = Machine::start(disk.clone(), Permission::Allow, now);
+        let machine = Machine::start(disk.clone(), now);
         let mut world = Self {
             machine,
             now,
@@ -152,6 +152,7 @@ impl World {
     fn succeed(&mut self, effect: Effect, stale: TaskReport, choice: u8) {
         self.server.act_on(&effect);
         let happening = match effect {
+            Effect::Judge => unreachable!("the person's own run is never judged"),
             Effect::Prepare => Happening::Prepared(Ok(None)),
             Effect::Call { .. } => Happening::Replied(Ok(self.server.reply(choice))),
             Effect::Poll if choice % 2 == 1 => Happening::Polled(Ok(stale)),
@@ -185,6 +186,7 @@ impl World {
                 | (Effect::UpdateTask { .. }, FaultKind::Rejected)
         );
         let happening = match effect {
+            Effect::Judge => unreachable!("the person's own run is never judged"),
             Effect::Prepare => Happening::Prepared(Err(fault(kind))),
             Effect::Call { .. } => {
                 if !matches!(kind, FaultKind::Broken | FaultKind::Rejected) {
@@ -224,6 +226,7 @@ impl World {
             return;
         };
         let order = Order::Answer {
+            rule: None,
             input: input.id.clone(),
             answer: Answer::Accept { content: None },
             by: Answerer::Person,

@@ -1,10 +1,12 @@
 //! Where the parts of a session send what they have to tell.
 
+use std::sync::Arc;
+
 use futures::future::BoxFuture;
 
 use crate::model::{
     Conversation, Error, Frame, InputRequest, ListKind, LogLine, Millis, Notice, PeerRequest,
-    Response, RunId, ServerStatus,
+    Response, RunId, ServerStatus, Tool,
 };
 
 /// The session's listener as its parts see it. The listener itself is handed the whole session
@@ -31,6 +33,7 @@ pub enum ServerNotice {
     ListChanged(ListKind),
     /// The tools were listed. A digest that differs from the last means that they have changed.
     ToolsRead {
+        tools: Arc<[Tool]>,
         digest: u64,
         /// For a call, so that whoever shows the list has not seen it.
         unasked: bool,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use indexmap::IndexSet;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
@@ -14,7 +15,7 @@ use super::variables::{Variables, Wanted};
 use crate::model::{EndpointId, Error, MASK, Result, ServerSettings, ServerView, Transport};
 use crate::servers::Sealing;
 use crate::servers::settings::{endpoint_id, tidy};
-use crate::servers::template::{Piece, mark, pieces, rewrite, templates};
+use crate::servers::template::{Piece, mark, pieces, rewrite, templates, uses_project};
 
 pub struct Candidate {
     pub key: String,
@@ -29,7 +30,7 @@ pub struct Candidate {
 impl Candidate {
     /// `is_off` says that something other than the entry switches it off.
     pub fn read(listed: &Listed<'_>, file: Option<&Path>, is_off: bool) -> Self {
-        let Listed { name, entry, client, project, inputs, notes, unusable } = listed;
+        let Listed { name, entry, client, project, inputs, notes, unusable, .. } = listed;
         let name = name.as_deref();
         let variables = Variables::new(*client, file, project.as_deref(), inputs);
         let mut reader = Reader { fields: Fields::of(entry), variables, notes: notes.clone() };
@@ -120,26 +121,43 @@ impl Candidate {
 
     /// The variables and files that connecting would hand to the server.
     pub fn reads(&self) -> Vec<String> {
-        let Ok(mut settings) = self.settings.clone() else { return Vec::new() };
-        let mut reads = Vec::new();
-        for template in templates(&mut settings.transport) {
-            for piece in pieces(template) {
-                let read = match piece {
-                    Piece::Env(name, _) | Piece::OptionalEnv(name) => format!("${name}"),
-                    Piece::File(path) | Piece::ProjectFile(path) => path.to_owned(),
-                    _ => continue,
-                };
-                if !reads.contains(&read) {
-                    reads.push(read);
-                }
-            }
-        }
-        reads.extend(settings.env_file);
+        let mut reads = self.references(|piece| match piece {
+            Piece::Env(name, _) | Piece::OptionalEnv(name) => Some(format!("${name}")),
+            Piece::File(path) | Piece::ProjectFile(path) => Some(path.to_owned()),
+            _ => None,
+        });
+        reads.extend(self.settings.as_ref().ok().and_then(|it| it.env_file.clone()));
         reads
     }
 
+    pub fn variable_names(&self) -> Vec<String> {
+        self.references(|piece| match piece {
+            Piece::Env(name, _) | Piece::OptionalEnv(name) => Some(name.to_owned()),
+            _ => None,
+        })
+    }
+
+    pub fn uses_project(&self) -> bool {
+        let Ok(mut settings) = self.settings.clone() else { return false };
+        let mut texts =
+            templates(&mut settings.transport).into_iter().chain(&mut settings.env_file);
+        texts.any(|text| uses_project(text))
+    }
+
+    fn references(&self, name: impl Fn(Piece<'_>) -> Option<String>) -> Vec<String> {
+        let Ok(mut settings) = self.settings.clone() else { return Vec::new() };
+        let all = templates(&mut settings.transport).into_iter().flat_map(|it| pieces(it));
+        IndexSet::<_>::from_iter(all.filter_map(name)).into_iter().collect()
+    }
+
+    /// Each with the slot in which it would be kept.
+    pub fn secrets(&self) -> Vec<(String, String)> {
+        let sealing = self.settings.clone().map(|mut it| Sealing::of_server(&mut it));
+        sealing.map(Sealing::into_found).unwrap_or_default()
+    }
+
     pub fn holds_secret(&self) -> bool {
-        self.settings.as_ref().is_ok_and(|it| Sealing::of_server(&mut it.clone()).found_any())
+        !self.secrets().is_empty()
     }
 }
 

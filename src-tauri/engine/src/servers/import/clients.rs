@@ -3,6 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use crate::model::{AgentFiles, AgentKind, Environment};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Client {
     ClaudeDesktop,
@@ -59,6 +61,11 @@ pub const OPENCODE_IN_PROJECT: &[(Client, &str)] = &[
     (Opencode, "opencode.json"),
     (Opencode, "opencode.jsonc"),
 ];
+const MOVED_BY: &[(Client, &str, &str)] = &[
+    (ClaudeCode, "CLAUDE_CONFIG_DIR", ".claude.json"),
+    (Codex, "CODEX_HOME", "config.toml"),
+    (Gemini, "GEMINI_CLI_HOME", ".gemini/settings.json"),
+];
 /// Names that tell the client wherever the file has been copied to.
 const ANYWHERE: &[(Client, &str)] =
     &[(ClaudeDesktop, "claude_desktop_config.json"), (Cline, "cline_mcp_settings.json")];
@@ -96,17 +103,43 @@ impl Client {
     }
 }
 
+impl From<AgentKind> for Client {
+    fn from(agent: AgentKind) -> Self {
+        match agent {
+            AgentKind::ClaudeCode => ClaudeCode,
+            AgentKind::ClaudeDesktop => ClaudeDesktop,
+            AgentKind::Codex => Codex,
+            AgentKind::Cursor => Cursor,
+            AgentKind::Gemini => Gemini,
+            AgentKind::Opencode => Opencode,
+            AgentKind::Vscode => VsCode,
+        }
+    }
+}
+
 /// The user's own folders.
 pub struct Places {
     pub home: Option<PathBuf>,
     configs: Vec<PathBuf>,
     xdg_config: Option<PathBuf>,
+    /// The files that a variable has moved out of the home folder.
+    moved: Vec<(Client, PathBuf)>,
 }
 
 impl Places {
     pub fn from_env() -> Self {
-        let folder = |name| env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute());
-        let home = env::home_dir();
+        Self::of(None)
+    }
+
+    /// A command's `environment` stands in for our own.
+    pub fn of(environment: Option<&Environment>) -> Self {
+        let folder = |name| {
+            let value =
+                environment.map_or_else(|| env::var_os(name), |it| it.get(name).map(Into::into));
+            value.map(PathBuf::from).filter(|it| it.is_absolute())
+        };
+        let home =
+            folder(if cfg!(windows) { "USERPROFILE" } else { "HOME" }).or_else(env::home_dir);
         let below_home = |path| home.as_ref().map(|home| home.join(path));
         let xdg_config = folder("XDG_CONFIG_HOME").or_else(|| below_home(".config"));
         let configs = if cfg!(windows) {
@@ -117,25 +150,46 @@ impl Places {
         } else {
             Vec::from_iter(xdg_config.clone())
         };
-        Self { home, configs, xdg_config }
+        let moved =
+            MOVED_BY.iter().filter_map(|(it, name, file)| Some((*it, folder(name)?.join(file))));
+        Self { home, configs, xdg_config, moved: moved.collect() }
     }
 
     /// The clients' files that exist.
     pub fn files(&self, project: Option<&Path>) -> Vec<PathBuf> {
-        let folders = (self.configs.iter().map(|config| (config.as_path(), IN_CONFIG)))
-            .chain(self.home.as_deref().map(|home| (home, IN_HOME)))
-            .chain(self.xdg_config.as_deref().map(|config| (config, IN_XDG_CONFIG)))
-            .chain(project.map(|project| (project, IN_PROJECT)))
-            .chain(project.map(|project| (project, OPENCODE_IN_PROJECT)));
         let mut files = Vec::new();
-        for (folder, known) in folders {
-            for file in known.iter().map(|(_, file)| folder.join(file)) {
-                if file.is_file() && !files.contains(&file) {
-                    files.push(file);
-                }
+        for (_, file) in
+            self.users_files().into_iter().chain(project.into_iter().flat_map(projects_files))
+        {
+            if file.is_file() && !files.contains(&file) {
+                files.push(file);
             }
         }
         files
+    }
+
+    pub fn of_agent(&self, agent: AgentKind, project: Option<&Path>) -> AgentFiles {
+        let all = project.map_or_else(|| self.users_files(), projects_files).into_iter();
+        let servers: Vec<_> = all.filter(|it| it.0 == agent.into()).map(|it| it.1).collect();
+        let is_moved = self.moved.iter().any(|(client, _)| *client == ClaudeCode);
+        let permissions = match project {
+            // Unlike settings.json, this one is not shared with colleagues.
+            Some(_) => ".claude/settings.local.json",
+            None if is_moved => "settings.json",
+            None => ".claude/settings.json",
+        };
+        let claudes = servers.first().filter(|_| agent == AgentKind::ClaudeCode);
+        let permissions = claudes.map(|file| file.with_file_name(permissions));
+        AgentFiles { agent, project: project.map(Path::to_owned), servers, permissions }
+    }
+
+    fn users_files(&self) -> Vec<(Client, PathBuf)> {
+        let folders = (self.configs.iter().map(|config| (config, IN_CONFIG)))
+            .chain(self.home.iter().map(|home| (home, IN_HOME)))
+            .chain(self.xdg_config.iter().map(|config| (config, IN_XDG_CONFIG)));
+        let usual = folders.flat_map(|(folder, known)| in_folder(folder, known));
+        let moved = |client| self.moved.iter().find(|it| it.0 == client).cloned();
+        usual.map(|usual| moved(usual.0).unwrap_or(usual)).collect()
     }
 
     /// The project that a file belongs to. The same names in the user's folders belong to none.
@@ -146,6 +200,14 @@ impl Places {
         let users = [self.home.clone(), self.xdg_config.as_ref().map(|it| it.join("opencode"))];
         Some(project.to_owned()).filter(|project| !users.iter().flatten().any(|it| it == project))
     }
+}
+
+fn projects_files(project: &Path) -> Vec<(Client, PathBuf)> {
+    [IN_PROJECT, OPENCODE_IN_PROJECT].into_iter().flat_map(|it| in_folder(project, it)).collect()
+}
+
+fn in_folder(folder: &Path, known: &[(Client, &str)]) -> Vec<(Client, PathBuf)> {
+    known.iter().map(|(client, file)| (*client, folder.join(file))).collect()
 }
 
 /// Where Windows keeps the settings of a Claude Desktop that came as a package.

@@ -9,6 +9,7 @@ use taskwatch_shared::files::parse_jsonc;
 
 use super::clients::Client;
 use super::fields::Fields;
+use crate::model::pointer_below as below;
 
 pub const ADDRESS_KEYS: [&str; 4] = ["command", "httpUrl", "serverUrl", "url"];
 
@@ -25,6 +26,8 @@ const ROOTS: [(&str, Option<Client>); 6] = [
 pub struct Listed<'a> {
     pub name: Option<String>,
     pub entry: Cow<'a, Value>,
+    /// The JSON Pointer to the entry, for one that is listed under a root key.
+    pub pointer: String,
     pub client: Option<Client>,
     pub project: Option<PathBuf>,
     /// The declarations of the values that it may ask for, as VS Code writes them.
@@ -37,7 +40,16 @@ pub struct Listed<'a> {
 impl<'a> Listed<'a> {
     pub fn new(name: Option<&str>, entry: Cow<'a, Value>) -> Self {
         let (name, inputs) = (name.map(str::to_owned), Cow::default());
-        Self { name, entry, client: None, project: None, inputs, notes: vec![], unusable: None }
+        Self {
+            name,
+            entry,
+            pointer: String::new(),
+            client: None,
+            project: None,
+            inputs,
+            notes: vec![],
+            unusable: None,
+        }
     }
 
     fn within(document: &'a Value, name: Option<&str>, entry: &'a Value) -> Self {
@@ -55,11 +67,16 @@ impl<'a> Listed<'a> {
 
 /// The error gives the place and the cause, and none of the text, which may hold a secret.
 pub fn parse(text: &str) -> Result<Value, String> {
+    let text = plain(text);
+    if is_toml(&text) { parse_toml(&text) } else { parse_json(&text) }
+}
+
+/// The same lines as a parser takes them, each ending in a line feed.
+pub fn plain(text: &str) -> String {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     // A README's code fences are emptied, not removed, so that lines keep their numbers.
     let unfenced = |line: String| if line.trim().starts_with("```") { String::new() } else { line };
-    let text = text.lines().map(plain_spaces).map(unfenced).collect::<Vec<_>>().join("\n");
-    if is_toml(&text) { parse_toml(&text) } else { parse_json(&text) }
+    text.lines().map(plain_spaces).map(unfenced).map(|line| line + "\n").collect()
 }
 
 /// Web pages pad with no-break spaces, and joined files have a byte order mark inside. What is in
@@ -88,7 +105,7 @@ fn is_toml(text: &str) -> bool {
         || starts_with_word(first) && first.contains('=')
 }
 
-fn parse_toml(text: &str) -> Result<Value, String> {
+pub fn parse_toml(text: &str) -> Result<Value, String> {
     toml::from_str(text).map_err(|cause| {
         let before = cause.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
         let column = before.chars().rev().take_while(|it| *it != '\n').count() + 1;
@@ -96,7 +113,7 @@ fn parse_toml(text: &str) -> Result<Value, String> {
     })
 }
 
-fn parse_json(text: &str) -> Result<Value, String> {
+pub fn parse_json(text: &str) -> Result<Value, String> {
     let text = text.trim_end().trim_end_matches(',');
     let mut scanner = jsonc_parser::Scanner::new(text, &Default::default());
     let lacks_braces = loop {
@@ -121,13 +138,13 @@ pub fn listed(document: &Value) -> Vec<Listed<'_>> {
     let mut found = Vec::new();
     for (root, client) in ROOTS {
         // In opencode's list, `servers` may be the name of a server.
-        let servers = document.pointer(root).filter(|servers| !servers["type"].is_string());
-        let servers = named(document, servers.unwrap_or(&Value::Null));
+        let is_list = document.pointer(root).is_some_and(|servers| !servers["type"].is_string());
+        let servers = named(document, root).into_iter().filter(|_| is_list);
         found.extend(servers.map(|it| Listed { client: it.client.or(client), ..it }));
     }
     found.extend(opencodes(document));
-    for (folder, project) in document["projects"].as_object().into_iter().flatten() {
-        let servers = named(document, &project["mcpServers"]);
+    for (folder, _) in document["projects"].as_object().into_iter().flatten() {
+        let servers = named(document, &(below("/projects", folder) + "/mcpServers")).into_iter();
         let client = Some(Client::ClaudeCode);
         found.extend(servers.map(|it| Listed { client, project: Some(folder.into()), ..it }));
     }
@@ -137,7 +154,8 @@ pub fn listed(document: &Value) -> Vec<Listed<'_>> {
 /// VS Code and Gemini keep other settings under the same key, with no server among them.
 fn opencodes(document: &Value) -> Vec<Listed<'_>> {
     let is_server = |entry: &Value| entry["type"].is_string() || address_key(entry).is_some();
-    let entries: Vec<_> = named(document, &document["mcp"])
+    let entries: Vec<_> = named(document, "/mcp")
+        .into_iter()
         .filter(|it| it.entry.is_object() && !is_override(&it.entry))
         .filter(|it| it.name.as_deref() != Some("servers") || it.entry["type"].is_string())
         .map(|it| Listed { client: Some(Client::Opencode), ..it })
@@ -150,7 +168,8 @@ pub fn unlisted(document: &Value) -> Vec<Listed<'_>> {
     if address_key(document).is_some() {
         return vec![Listed::within(document, document["name"].as_str(), document)];
     }
-    let mut found: Vec<_> = named(document, document).filter(|it| it.entry.is_object()).collect();
+    let mut found: Vec<_> =
+        named(document, "").into_iter().filter(|it| it.entry.is_object()).collect();
     // What has a name of its own is a manifest, whose URLs lead to its repository and its authors.
     if document["name"].is_string() {
         found.retain(|it| address_key(&it.entry).is_some_and(|key| key != "url"));
@@ -168,7 +187,11 @@ fn address_key(entry: &Value) -> Option<&'static str> {
     ADDRESS_KEYS.into_iter().find(|key| !fields.peek(key).is_null())
 }
 
-fn named<'a>(document: &'a Value, servers: &'a Value) -> impl Iterator<Item = Listed<'a>> {
-    let entries = servers.as_object().into_iter().flatten();
-    entries.map(|(name, entry)| Listed::within(document, Some(name), entry))
+fn named<'a>(document: &'a Value, root: &str) -> Vec<Listed<'a>> {
+    let entries = document.pointer(root).and_then(Value::as_object).into_iter().flatten();
+    let listed = |(name, entry): (&String, _)| Listed {
+        pointer: below(root, name),
+        ..Listed::within(document, Some(name), entry)
+    };
+    entries.map(listed).collect()
 }

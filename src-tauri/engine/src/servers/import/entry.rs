@@ -268,9 +268,10 @@ fn is_own_proxy(transport: &Transport) -> bool {
     let Transport::Stdio { command, args, .. } = transport else { return false };
     let words = [command].into_iter().chain(args).flat_map(|text| text.split_whitespace());
     let words: Vec<_> = words.map(|word| word.trim_matches(['"', '\'']).to_lowercase()).collect();
-    let is_ours = |word: &str| {
-        let program = word.rsplit(['/', '\\']).next().unwrap_or(word);
-        program.split(['.', '_']).next() == Some("taskwatch")
-    };
-    words.windows(2).any(|pair| is_ours(&pair[0]) && pair[1] == "proxy")
+    words.windows(2).any(|pair| is_taskwatch(&pair[0]) && pair[1] == "proxy")
+}
+
+pub fn is_taskwatch(command: &str) -> bool {
+    let program = command.rsplit(['/', '\\']).next().unwrap_or(command);
+    program.split(['.', '_']).next().is_some_and(|it| it.eq_ignore_ascii_case("taskwatch"))
 }

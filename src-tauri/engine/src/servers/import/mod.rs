@@ -1,5 +1,6 @@
 //! Reads the server lists of other clients. It starts nothing and writes nothing.
 
+mod agent_entries;
 mod candidate;
 mod clients;
 mod document;
@@ -20,12 +21,16 @@ use taskwatch_shared::files::{read_text_file, require_few_values, unreadable};
 use super::resolve::from_home;
 use crate::model::limits::MOST_IMPORTED;
 use crate::model::{Error, ImportSource, Result, ServerView};
-use clients::{Client, Places};
+use clients::Client;
 use sameness::{assign_tenants, tell_apart};
 use switches::Switches;
 
+pub use agent_entries::{AgentsEntry, entries_of, proxied_server};
 pub use candidate::{Candidate, saved_endpoint};
+pub use clients::Places;
+pub use document::{parse_json, parse_toml, plain};
 pub use preview::preview;
+pub use sameness::is_launched_as;
 
 pub struct List {
     client: Option<Client>,
@@ -108,12 +113,7 @@ fn read_text(
     if entries.is_empty() && !is_general {
         entries = document::unlisted(&document);
     }
-    if entries.len() > MOST_IMPORTED {
-        return Err(unreadable(
-            &name,
-            format!("its {} servers are over the limit of {MOST_IMPORTED}", entries.len()),
-        ));
-    }
+    require_few_entries(entries.len(), &name)?;
     let client = by_path.or_else(|| entries.iter().find_map(|listed| listed.client));
     let (mut candidates, mut first_at) = (Vec::new(), HashMap::new());
     for mut listed in entries {
@@ -129,4 +129,14 @@ fn read_text(
         candidates.push(candidate);
     }
     Ok(List { client, path: path.map(Path::to_owned), problem: None, candidates })
+}
+
+fn require_few_entries(count: usize, name: &str) -> Result<()> {
+    if count > MOST_IMPORTED {
+        return Err(unreadable(
+            name,
+            format!("its {count} servers are over the limit of {MOST_IMPORTED}"),
+        ));
+    }
+    Ok(())
 }

@@ -68,6 +68,20 @@ pub fn is_saved_as(ours: &ServerSettings, theirs: &ServerSettings) -> bool {
     ours.tenant == theirs.tenant && (is_same(address(ours)) || is_same(fixed_address(ours)))
 }
 
+/// Whether the two are reached in the same way, but perhaps for the values of their secrets.
+pub fn is_launched_as(ours: &ServerSettings, theirs: &ServerSettings) -> bool {
+    let in_order = |settings: &ServerSettings| {
+        let mut settings = sealed(settings);
+        if let Transport::Stdio { env: pairs, .. } | Transport::Http { headers: pairs, .. } =
+            &mut settings.transport
+        {
+            pairs.sort_by(|a, b| a.name.cmp(&b.name));
+        }
+        launch(&settings)
+    };
+    in_order(ours) == in_order(theirs)
+}
+
 /// The parts of a transport that its endpoint id is made of.
 fn address(settings: &ServerSettings) -> Vec<String> {
     match &settings.transport {

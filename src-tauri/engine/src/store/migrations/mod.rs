@@ -10,7 +10,7 @@ use rusqlite::Connection;
 use crate::model::Result;
 
 /// The present format, which is the database's `user_version`.
-pub const FORMAT: u32 = 3;
+pub const FORMAT: u32 = 4;
 
 /// How far the upgrade of a database to the present format has got. The total is its number of runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,10 +33,11 @@ pub fn complete(connection: &mut Connection, format: u32) -> rusqlite::Result<()
     if format == 0 {
         format_2::create(connection)?;
     }
-    if format < 3 {
+    let steps = [(3, include_str!("003_keepers.sql")), (4, include_str!("004_policies.sql"))];
+    for (next, sql) in steps.into_iter().filter(|(next, _)| format < *next) {
         let transaction = connection.transaction()?;
-        transaction.execute_batch(include_str!("003_keepers.sql"))?;
-        transaction.pragma_update(None, "user_version", 3)?;
+        transaction.execute_batch(sql)?;
+        transaction.pragma_update(None, "user_version", next)?;
         transaction.commit()?;
     }
     Ok(())

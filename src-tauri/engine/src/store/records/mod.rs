@@ -6,7 +6,6 @@
 
 mod shapes;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -14,8 +13,8 @@ use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::model::{
-    EndpointId, InputId, Json, KeeperId, Millis, RuleId, RunId, SavedCallId, ServerId, SessionId,
-    TaskId, Timestamp,
+    EndpointId, InputId, Json, KeeperId, Millis, PolicyId, RuleId, RunId, SavedCallId, ServerId,
+    SessionId, TaskId, Timestamp,
 };
 
 /// A type that has a stored shape.
@@ -77,7 +76,7 @@ macro_rules! wrapped {
 }
 
 plain!(bool, u16, u32, u64, i32, i64, f64, String, PathBuf, Arc<str>);
-wrapped!(String: EndpointId, InputId, RuleId, RunId, SavedCallId, ServerId, SessionId, TaskId);
+wrapped!(String: EndpointId, InputId, PolicyId, RuleId, RunId, SavedCallId, ServerId, SessionId, TaskId);
 wrapped!(Arc<str>: KeeperId);
 wrapped!(i64: Timestamp);
 wrapped!(u64: Millis);
@@ -89,9 +88,6 @@ stored_as! {
     <T> Vec<T>:
         |all| all.iter().map(Stored).collect::<Vec<_>>(),
         |all: Vec<Stored<T>>| all.into_iter().map(|it| it.0).collect();
-    <T> BTreeMap<String, T>:
-        |all| all.iter().map(|(key, it)| (key, Stored(it))).collect::<BTreeMap<_, _>>(),
-        |all: BTreeMap<String, Stored<T>>| all.into_iter().map(|(key, it)| (key, it.0)).collect();
 }
 
 /// Declares the stored shapes of types, through serde's derive for remote types. Fields are named in

@@ -1,7 +1,6 @@
 //! Every shape of JSON in the database. A change to what is written here is a new format: add a
 //! migration and a fixture. A field that need not be stored is listed with `#[serde(skip)]`.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -29,6 +28,7 @@ records! {
         cancel: Option<CancelStage>,
         hanging_request: Option<OwnRequest>,
         #[serde(skip)] inputs: Vec<Input>,
+        #[serde(skip)] held_call: Option<Arc<HeldCall>>,
         hold: Option<Hold>,
         status_message: Option<String>,
         progress: Option<Progress>,
@@ -58,7 +58,13 @@ records! {
         unattended: u32,
     }
     struct Limits { timeout: Option<Millis>, deadline: Option<Millis> }
-    struct Origin { client: String, folder: String, trace_id: Option<String>, waiter: Option<Waiter> }
+    struct Origin {
+        client: String,
+        folder: String,
+        trace_id: Option<String>,
+        waiter: Option<Waiter>,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")] was_edited: bool,
+    }
     struct Waiter { session: SessionId, call: RunId }
     struct Outcome {
         state: RunState,
@@ -163,6 +169,7 @@ stored_as! {
 records! {
     #[serde(tag = "type", rename_all = "camelCase")]
     enum EventKind {
+        Decided { permission: Permission, policy: Option<PolicyId>, message: String },
         Sent { round: u32 },
         Refused { message: String },
         TaskCreated { task_id: TaskId },
@@ -170,7 +177,12 @@ records! {
         Status { message: String },
         Progress { progress: Progress, merged: u32 },
         Asked { input: InputId, question: Question },
-        Answered { input: InputId, by: Answerer, response: Response },
+        Answered {
+            input: InputId,
+            by: Answerer,
+            #[serde(default, skip_serializing_if = "Option::is_none")] rule: Option<RuleId>,
+            response: Response,
+        },
         Withdrawn { input: InputId, reason: String },
         RootsGiven { response: Response },
         Held { reason: HoldReason, message: String },
@@ -217,7 +229,7 @@ records! {
         on_ambiguous: OnAmbiguous,
         limits: Limits,
         oauth: OAuthSettings,
-        agents: AgentPolicy,
+        agents: AgentSettings,
     }
     struct Setting { name: String, value: String, secret: bool }
     struct OAuthSettings {
@@ -228,7 +240,7 @@ records! {
         callback_port: Option<u16>,
         private_issuer: bool,
     }
-    struct AgentPolicy { calls: Permission, tools: BTreeMap<String, Permission>, cancel_tasks: bool }
+    struct AgentSettings { calls: Permission, cancel_tasks: bool, #[serde(skip)] tools: Retired }
     struct SessionHandle { id: String, greeting: Json, rejoined: u32 }
     struct SavedKeeper {
         id: KeeperId,
@@ -258,7 +270,34 @@ records! {
 
 // The library.
 records! {
-    struct Library { preferences: Preferences, rules: Vec<Rule>, saved_calls: Vec<SavedCall> }
+    struct Library {
+        preferences: Preferences,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")] policies: Vec<Policy>,
+        rules: Vec<Rule>,
+        saved_calls: Vec<SavedCall>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")] connections: Vec<AgentFiles>,
+    }
+    struct AgentFiles {
+        agent: AgentKind,
+        project: Option<PathBuf>,
+        servers: Vec<PathBuf>,
+        permissions: Option<PathBuf>,
+    }
+    struct Policy {
+        id: PolicyId,
+        server: ServerId,
+        permission: Permission,
+        conditions: Conditions,
+        created_at: Timestamp,
+    }
+    struct Conditions {
+        tool: Option<String>,
+        arguments: Vec<ArgumentCondition>,
+        read_only: bool,
+        client: Option<String>,
+        folder: Option<PathBuf>,
+    }
+    struct ArgumentCondition { pointer: String, test: ArgumentTest, value: String }
     struct Preferences {
         theme: Theme,
         retention: Retention,
@@ -286,12 +325,17 @@ records! {
         Accept { content: Option<String> },
         Reply { text: String, model: Option<String>, #[serde(default)] cut_short: bool },
         Share { folders: Vec<PathBuf>, save: bool },
+        Edit { arguments: String },
         Refuse { reason: String },
         Decline,
         Cancel,
     }
     #[serde(rename_all = "snake_case")]
     enum Theme { System, Light, Dark }
+    #[serde(rename_all = "snake_case")]
+    enum ArgumentTest { Glob, Under }
+    #[serde(rename_all = "kebab-case")]
+    enum AgentKind { ClaudeCode, ClaudeDesktop, Codex, Cursor, Gemini, Opencode, Vscode }
 }
 
 // A saved call has no documents, so its call and options are stored whole, unlike a run's.

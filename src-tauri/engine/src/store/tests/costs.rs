@@ -55,7 +55,13 @@ impl Metered {
 
 fn agents_task(id: &str, session: Option<&str>, arguments: Value) -> Run {
     let waiter = session.map(|session| Waiter { session: session.into(), call: id.into() });
-    let origin = Origin { client: "coder".into(), folder: "/srv".into(), trace_id: None, waiter };
+    let origin = Origin {
+        client: "coder".into(),
+        folder: "/srv".into(),
+        trace_id: None,
+        waiter,
+        was_edited: false,
+    };
     let (origin, task) = (Some(origin), task(id, TaskHome::Process));
     Run { origin, task, stage: Stage::Following, ..new_run(id, arguments) }
 }

@@ -50,13 +50,25 @@ fn rows(database: &Path, sql: &str) -> Vec<Vec<rusqlite::types::Value>> {
 /// Everything in a database of either format, but for the records of runs.
 fn plain_rows(database: &Path) -> Vec<Vec<Vec<rusqlite::types::Value>>> {
     let runs = "number, id, server, endpoint, task, state, tool_error, ended_at, client, folder, trace FROM runs";
-    let whole = ["servers", "sessions", "library", "events", "frames", "sqlite_sequence"];
+    let whole = ["sessions", "events", "frames", "sqlite_sequence"];
     let queries = whole.map(|table| format!("* FROM {table}")).into_iter().chain(
         [runs, "run, result FROM results", "last_alive FROM host", "rowid, text FROM run_text"]
             .map(String::from),
     );
     let inputs = "id, run FROM inputs WHERE id NOT GLOB 'copy-*' ORDER BY id".to_owned();
-    queries.chain([inputs]).map(|query| rows(database, &format!("SELECT {query}"))).collect()
+    // A tool's exception stands in its server's settings in one format, and is a policy in the other.
+    let around_exceptions = [
+        "id, json_remove(settings, '$.agents.tools'), has_grant FROM servers",
+        "id, json_remove(record, '$.policies') FROM library",
+        "servers.id, key, value FROM servers, json_each(settings, '$.agents.tools') UNION ALL
+         SELECT value ->> 'server', value ->> '$.conditions.tool', value ->> 'permission'
+         FROM library, json_each(record, '$.policies') ORDER BY 1, 2",
+    ];
+    queries
+        .chain([inputs])
+        .chain(around_exceptions.map(String::from))
+        .map(|query| rows(database, &format!("SELECT {query}")))
+        .collect()
 }
 
 fn json_in(database: &Path, query: &str) -> Vec<Value> {

@@ -7,7 +7,8 @@ use crate::store::CallKey;
 use crate::store::migrations::FORMAT;
 
 /// A digest of the tables and the shapes of each format since the store has had records. Append only.
-const FORMATS: [(u32, &str); 2] = [(2, "2e659275cdb705bd"), (3, "37ddbfb5f69dccd5")];
+const FORMATS: [(u32, &str); 3] =
+    [(2, "2e659275cdb705bd"), (3, "37ddbfb5f69dccd5"), (4, "714bc3d01cb20319")];
 
 fn without_layout(source: &str, comment: &str) -> String {
     let code = source.lines().filter_map(|line| line.split(comment).next());
@@ -19,10 +20,14 @@ fn the_tables_and_shapes_are_those_of_the_present_format() {
     let sql = "SELECT sql FROM sqlite_schema WHERE sql NOTNULL AND name NOT GLOB 'run_text_*' ORDER BY name";
     let tables: Vec<String> = Folder::new().connect().all(sql, [], |row| row.get(0)).unwrap();
     let key = CallKey::new("coder", "/srv", "work", json!({ "b": [1.5, "é"], "a": null }));
+    let declared =
+        json!({ "name": "work", "inputSchema": { "b": 1.5, "a": "é" }, "title": "Work" });
+    let terms = ToolTerms::of(&Tool::from_declaration(&declared).unwrap());
     let digest = Sha256::new()
         .chain_update(without_layout(&tables.join("\n"), "--"))
         .chain_update(without_layout(include_str!("../records/shapes.rs"), "//"))
         .chain_update(key.0)
+        .chain_update(terms.0)
         .finalize();
     assert_eq!(
         FORMATS.last(),

@@ -2,7 +2,7 @@
 // Enter in a field answers nothing.
 
 import { type ReactNode, useEffect, useRef } from "react";
-import type { Answer, InputView, RuleSpan } from "../../../backend";
+import type { Answer, Conditions, InputView, RuleSpan } from "../../../backend";
 import { ErrorNote } from "../../../shared/components/ErrorNote";
 import { useAction } from "../../../shared/hooks/useAction";
 import { sendAnswer } from "../../../state/questions";
@@ -16,6 +16,8 @@ export type Choice = {
   disabled?: boolean;
   /** It never becomes a rule. */
   once?: boolean;
+  /** It also adds a policy that allows under these. */
+  allows?: Conditions;
   /** `undefined` sends nothing, and leaves the question open. */
   answer: () => Answer | undefined | Promise<Answer | undefined>;
 };
@@ -23,9 +25,16 @@ export type Choice = {
 export const DECLINE: Choice = { label: "Decline", answer: () => ({ type: "decline" }) };
 const CANCEL: Choice = { label: "Cancel request", once: true, answer: () => ({ type: "cancel" }) };
 
-type Props = { input: InputView; choices: Choice[]; children: ReactNode };
+type Props = {
+  input: InputView;
+  choices: Choice[];
+  /** Stands before the choices, in place of the button that cancels the request. */
+  lead?: ReactNode;
+  offersRule?: boolean;
+  children: ReactNode;
+};
 
-export function AnswerLayout({ input, choices, children }: Props) {
+export function AnswerLayout({ input, choices, lead, offersRule = true, children }: Props) {
   const armed = useArmed();
   const { busy, error, perform } = useAction();
   const [span, setSpan] = useDraft<RuleSpan | null>(input.id, () => null, "rule");
@@ -33,11 +42,11 @@ export function AnswerLayout({ input, choices, children }: Props) {
   // The focus starts on no control, so that keys already on their way change nothing.
   useEffect(() => layout.current?.focus(), []);
 
-  function button({ label, disabled, once, answer }: Choice, className?: string) {
+  function button({ label, disabled, once, allows, answer }: Choice, className?: string) {
     const ready = armed && !busy && !disabled;
     async function send() {
       const given = await answer();
-      if (given) await sendAnswer(input.id, given, once ? null : span);
+      if (given) await sendAnswer(input.id, given, allows ?? (once || !offersRule ? null : span));
     }
     return (
       <button
@@ -59,10 +68,14 @@ export function AnswerLayout({ input, choices, children }: Props) {
         {children}
       </section>
       <ErrorNote error={error} />
-      <Remember input={input} span={span} onChange={setSpan} />
+      {offersRule && <Remember input={input} span={span} onChange={setSpan} />}
       <footer>
-        {button(CANCEL, "plain flush")}
-        <span className="grow" />
+        {lead ?? (
+          <>
+            {button(CANCEL, "plain flush")}
+            <span className="grow" />
+          </>
+        )}
         {choices.map((choice) => button(choice, choice.primary ? "primary" : undefined))}
       </footer>
     </div>

@@ -4,6 +4,7 @@ import type { RunDetail } from "../../../backend";
 import { Empty } from "../../../shared/components/Empty";
 import { Facts } from "../../../shared/components/Facts";
 import { LongText } from "../../../shared/components/LongText";
+import { CallArguments } from "../../../shared/json/CallArguments";
 import { JsonView } from "../../../shared/json/JsonView";
 import { prettyJson } from "../../../shared/json/values";
 import { writeSpan } from "../../../shared/text/time";
@@ -16,6 +17,12 @@ export function ArgumentsView({ detail }: { detail: RunDetail }) {
         <JsonView text={call.arguments} label="the arguments" />
       ) : (
         <Empty title="Not known here">Another client started this task.</Empty>
+      )}
+      {detail.originalArguments !== null && (
+        <div className="field">
+          <p className="label">What the agent asked for, before your edit</p>
+          <CallArguments json={detail.originalArguments} />
+        </div>
       )}
       <Facts
         facts={{

@@ -42,6 +42,7 @@ function detailOf(task: Partial<Task>, summary = aRun()): RunDetail {
   return {
     summary,
     call: null,
+    originalArguments: null,
     options: { headers: [], limits: { timeout: null, deadline: null }, context: null },
     task: {
       id: "t",

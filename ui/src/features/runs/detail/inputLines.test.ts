@@ -8,7 +8,13 @@ test("a shared folder is shown as the path that its URI was made from", () => {
   forAll(fc.tuple(fc.constantFrom("/home", "C:"), steps), ([start, steps]) => {
     const uri = [`file:///${start.replace("/", "")}`, ...steps.map(encodeURIComponent)].join("/");
     const response = { verdict: "accepted", result: JSON.stringify({ roots: [{ uri }] }) } as const;
-    const answered = { type: "answered", input: "roots", by: "person", response } as const;
+    const answered = {
+      type: "answered",
+      input: "roots",
+      by: "person",
+      rule: null,
+      response,
+    } as const;
     expect(answerLine(answered, { kind: "roots" }).code).toBe([start, ...steps].join("/"));
   });
 });

@@ -10,7 +10,7 @@ import {
   tryParseJson,
   writeJson,
 } from "../../../shared/json/values";
-import { counted } from "../../../shared/text/text";
+import { counted, shortId } from "../../../shared/text/text";
 import type { Line } from "./timeline";
 
 type Answered = Extract<EventKind, { type: "answered" }>;
@@ -42,8 +42,8 @@ export function askedLine(question: Question): Line {
   }
 }
 
-export function answerLine({ by, response }: Answered, question: Question | undefined): Line {
-  const who = WHO[by];
+export function answerLine({ by, rule, response }: Answered, question: Question | undefined): Line {
+  const who = rule ? `The rule ${shortId(rule)}` : WHO[by];
   const result = tryParseJson(response.result ?? "null");
   if (response.verdict !== "accepted") {
     const no = { mark: "cancelled", tone: "dim" } as const;
@@ -66,7 +66,10 @@ export function answerLine({ by, response }: Answered, question: Question | unde
       return { ...yes, text, note: textAt(at(result, "content"), "text") };
     }
     case "call":
-      return { ...yes, text: `${who} approved the call` };
+      return {
+        ...yes,
+        text: `${who} approved the call${at(result, "arguments") ? " with other arguments" : ""}`,
+      };
     case "url":
       return { ...yes, text: `${who} agreed to visit ${question.host}` };
     default:

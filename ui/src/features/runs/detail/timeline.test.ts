@@ -9,6 +9,7 @@ const shared = (input: string, uri = "file:///a"): Extract<EventKind, { type: "a
   type: "answered",
   input,
   by: "person",
+  rule: null,
   response: { verdict: "accepted", result: JSON.stringify({ roots: [{ uri }] }) },
 });
 const progress = (message: string, merged = 0): EventKind => ({

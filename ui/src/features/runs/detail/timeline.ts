@@ -4,6 +4,7 @@ import type {
   EngineEvent,
   EventKind,
   InputId,
+  Permission,
   Question,
   RunState,
   RunSummary,
@@ -19,6 +20,12 @@ export type Mark = RunState | "step" | "resumed" | "problem";
 
 export type Line = { mark: Mark; tone: Tone; text: string; note?: string; code?: string };
 export type Entry = Line & { key: string; at: number; updates: number; waited?: number };
+
+const DECISIONS: Record<Permission, Pick<Line, "mark" | "tone">> = {
+  allow: { mark: "completed", tone: "ok" },
+  ask: { mark: "step", tone: "dim" },
+  deny: { mark: "cancelled", tone: "bad" },
+};
 
 export function deriveTimeline(events: EngineEvent[], run: RunSummary, args?: string): Entry[] {
   const entries: Entry[] = [];
@@ -97,6 +104,8 @@ export function deriveTimeline(events: EngineEvent[], run: RunSummary, args?: st
 
 function plainLine(kind: EventKind): Line | undefined {
   switch (kind.type) {
+    case "decided":
+      return { ...DECISIONS[kind.permission], text: kind.message };
     case "refused":
       return problem("The server refused the call without running it", kind.message);
     case "taskCreated":

@@ -38,7 +38,13 @@ test("a server's markup stays text", () => {
 });
 
 test("an agent's run names its agent and project, and a click opens it", async () => {
-  const origin = { client: "coder", folder: "/home/ada/shop/", traceId: null, waiter: null };
+  const origin = {
+    client: "coder",
+    folder: "/home/ada/shop/",
+    traceId: null,
+    waiter: null,
+    wasEdited: false,
+  };
   const { user } = draw(<RunRow listed={aRun({ origin })} selected={false} />);
   expect(text()).toMatch(/via coder in shop.*The agent stopped waiting/);
   await user.click(screen.getByRole("option"));

@@ -7,6 +7,7 @@ import { openDialog } from "../../../state/navigation";
 import { ImportOffer } from "../import/ImportOffer";
 import { addServer } from "../saveServer";
 import { startSettings } from "../settings";
+import { ConnectOffer } from "./ConnectOffer";
 import "./welcome.css";
 
 export function Welcome() {
@@ -37,6 +38,7 @@ export function Welcome() {
             <strong>Add a server</strong>
             <span className="dim">One of your own, by its command or its URL.</span>
           </button>
+          <ConnectOffer />
         </div>
         <ErrorNote error={error} />
       </div>

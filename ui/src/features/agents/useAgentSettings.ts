@@ -1,30 +1,28 @@
 // Changes what agents may do with a server. The page shows only what has been saved.
 
 import { useRef, useState } from "react";
-import { type AgentPolicy, execute, type Failure, type ServerId, toFailure } from "../../backend";
+import { type AgentSettings, execute, type Failure, type ServerId, toFailure } from "../../backend";
 import { editServer } from "../../state/servers";
 
-export type Change = (policy: AgentPolicy) => Partial<AgentPolicy>;
-
-export function usePolicy(server: ServerId) {
+export function useAgentSettings(server: ServerId) {
   const [error, setError] = useState<Failure>();
   const latest = useRef(Promise.resolve());
 
   /** In turn, each on the engine's own copy, so that a quick second one does not undo the first. */
-  function change(how: Change) {
+  function change(part: Partial<AgentSettings>) {
     setError(undefined);
     latest.current = latest.current
-      .then(() => save(server, how))
+      .then(() => save(server, part))
       .catch((thrown) => setError(toFailure(thrown)));
   }
 
   return { error, change };
 }
 
-async function save(id: ServerId, how: Change) {
+async function save(id: ServerId, part: Partial<AgentSettings>) {
   const servers = await execute({ type: "listServers" });
   const server = servers.find((it) => it.id === id);
   if (!server) throw new Error("This server has been removed.");
   const { agents } = server.settings;
-  await editServer(server, { agents: { ...agents, ...how(agents) } });
+  await editServer(server, { agents: { ...agents, ...part } });
 }

@@ -1,21 +1,22 @@
-// The part of a server's page about coding agents: how to connect one, and what it may call.
+// The part of a server's page about coding agents: what they may call, and how to add it to one.
 
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { proxyLaunch, type ServerView, type Tool } from "../../backend";
+import { proxyLaunch, type ServerView } from "../../backend";
 import { Callout } from "../../shared/components/Callout";
 import { ErrorNote } from "../../shared/components/ErrorNote";
 import { Segmented } from "../../shared/components/Segmented";
 import { copy } from "../../state/clipboard";
-import { Policy } from "./Policy";
+import { showView } from "../../state/navigation";
+import { Approval } from "./Approval";
 import { CLIENTS, type Client, snippetFor } from "./snippets";
 import "./agents.css";
 
-export function AgentsTab({ server, tools }: { server: ServerView; tools: Tool[] }) {
+export function ApprovalTab({ server }: { server: ServerView }) {
   return (
     <>
+      <Approval server={server} />
       <Connect server={server.settings.name} />
-      <Policy server={server} tools={tools} />
     </>
   );
 }
@@ -27,10 +28,13 @@ function Connect({ server }: { server: string }) {
   return (
     <section className="stack agents">
       <div>
-        <h2>Connect an agent</h2>
+        <h2>Add it to an agent by hand</h2>
         <p className="dim">
-          Use this in place of the agent's own entry for the server. Its calls then show here as
-          runs, and their questions come to you.
+          The agent's calls then show here as runs. For the servers that an agent has already,{" "}
+          <button type="button" className="link" onClick={() => showView({ type: "agents" })}>
+            connect it in one step
+          </button>
+          .
         </p>
       </div>
       <Segmented label="Agent" options={CLIENTS} value={client} onChange={setClient} />
