@@ -123,3 +123,13 @@ fn removing_a_connected_server_warns_and_connecting_saves_it_again() {
         (vec![json!(["demo-server"])], vec![json!("ask")])
     );
 }
+
+#[test]
+fn claude_codes_rule_is_taken_back_though_its_file_of_servers_is_gone() {
+    let user = connected("--yes --calls ask");
+    std::fs::remove_file(user.path(".claude.json")).unwrap();
+
+    user.run("disconnect claude-code --yes", 0);
+
+    assert_eq!(prompts_off(&user), [false, true, true]);
+}

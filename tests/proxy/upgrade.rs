@@ -12,8 +12,9 @@ use taskwatch_testkit::eventually_blocking;
 use crate::stage::Stranger;
 use crate::support::{Agent, AgentOptions, BINARY, Cli, Era, HOST_BINARY, Installed, Pid};
 
-/// Each released version's talk with its host. `"*"` stands for any value.
-const CONVERSATIONS: [&str; 1] = [include_str!("protocol-5.jsonl")];
+/// What each released version added to the talk with its host. `"*"` stands for any value.
+const CONVERSATIONS: [&str; 2] =
+    [include_str!("protocol-5.jsonl"), include_str!("protocol-6.jsonl")];
 
 in_both_eras!(an_agent_that_waits_through_an_upgrade_gets_its_result);
 

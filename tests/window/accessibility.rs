@@ -198,8 +198,12 @@ async fn an_agents_call_and_run() {
     let call = agent.call("prepare-release", json!({ "version": "2.4.0" }));
     tour.check_question("question-call", "wants to call").await;
     tour.app.click("Edit").await;
-    tour.check_after("Allow prepare-release from now on", "question-call-policy", "This would")
-        .await;
+    tour.check_after(
+        "Allow prepare-release from now on, for calls like this",
+        "question-call-policy",
+        "This would",
+    )
+    .await;
     tour.app.click("Approve").await;
     tour.app.wait_for_question("Publish 2.4.0 to production?").await;
     tour.escape().await;

@@ -83,7 +83,7 @@ async fn an_edited_call_makes_a_policy_that_lets_the_next_one_through() {
     app.fill("Arguments", r#"{"rows": "few"}"#).await;
     app.wait_in("dialog [role=status]", "rows: ").await;
     app.fill("Arguments", r#"{"rows": 3, "seconds": 0}"#).await;
-    app.click("Allow backfill from now on").await;
+    app.click("Allow backfill from now on, for calls like this").await;
     app.fill("The glob for rows", "?").await;
     app.wait_for_question("This would").await;
     app.click("Approve").await;

@@ -36,6 +36,34 @@ async fn the_dark_window_and_its_approval_fit_at_the_smallest_size() {
     assert_fits(&app).await;
 }
 
+#[tokio::test]
+async fn a_held_call_and_its_policy_fit_at_the_smallest_size() {
+    let options = DesktopOptions { theme: Theme::Dark, ..Default::default() };
+    let desktop = Desktop::start_with(options).await;
+    let app = desktop.launch().await;
+    app.add_sample().await;
+    app.click("All runs").await;
+    app.hold_calls().await;
+    app.arrive_as_agent("claude-code").await;
+    for (id, rows) in [("first", 500), ("second", 80_000), ("third", 500)] {
+        app.call_as_agent(id, "backfill", &json!({ "rows": rows, "seconds": 0 })).await;
+        app.wait_for_question(&format!("rows {rows}")).await;
+        if id != "third" {
+            app.click("Approve").await;
+            app.wait_for_count("dialog", 0).await;
+        }
+    }
+    app.click("Allow backfill from now on, for calls like this").await;
+    app.wait_for_question("This would have allowed 2 of its last 3 calls.").await;
+    if let Some(folder) = env::var_os("TASKWATCH_SCREENSHOTS") {
+        app.screenshot(Path::new(&folder).join("held-call.png")).await;
+    }
+
+    desktop.on_window("windowsize", &["300", "200"]);
+    app.wait_for_value("return [innerWidth, innerHeight]", json!([900, 600])).await;
+    assert_fits(&app).await;
+}
+
 /// Runs in many states, with a release that has lived through a kill and waits for approval.
 async fn make_busy(desktop: &Desktop) -> App<'_> {
     let app = desktop.launch().await;

@@ -123,7 +123,7 @@ crate::table::commands! {
     /// the host's says where to look.
     ListAgentSetups { project: Option<PathBuf>, environment: Option<Environment> }
         -> Vec<AgentSetup>, repeatable;
-    /// Fails if the agent has no such file.
+    /// Fails if the agent has no such file, and is not connected.
     FindAgentFiles { agent: AgentKind, project: Option<PathBuf>, environment: Option<Environment> }
         -> AgentFiles, repeatable;
     /// Changes nothing. It asks a URL that has no credentials whether it wants a sign-in.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use super::{DiffLine, PolicyId, ServerId, Timestamp, Tool};
+use super::{AgentKind, DiffLine, PolicyId, ServerId, Timestamp, Tool};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "snake_case")]
@@ -103,7 +103,9 @@ pub struct PolicyView {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct HeldCall {
-    /// `None` if the server does not list it.
+    /// `None` for a client that `connect` does not know.
+    pub agent: Option<AgentKind>,
+    /// `None` if the server does not list it, or cannot be reached.
     pub tool: Option<Tool>,
     /// Why it is held, unless that is the server's setting.
     pub reason: Option<String>,

@@ -2,7 +2,6 @@
 
 use crate::agents::activity;
 use crate::catalog::{import, parse_server_line, preview_import};
-use crate::connect::find_files;
 use crate::lifecycle::Order;
 use crate::model::{self, Command, Json, Library, Preference, Reply, Result};
 use crate::parts::Parts;
@@ -100,7 +99,7 @@ pub async fn execute(parts: &Parts, command: Command) -> Result<Reply> {
 
         ListAgentSetups { project, environment } => connections.setups(project, environment).await?,
         FindAgentFiles { agent, project, environment } => {
-            find_files(agent, project, environment).await?
+            connections.find_files(agent, project, environment).await?
         },
         PreviewAgentChange { files, change } => connections.preview(&files, change).await?,
         ApplyAgentChange { files, change, key } => connections.apply(files, change, &key).await?,

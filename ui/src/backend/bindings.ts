@@ -287,7 +287,7 @@ export type Command = { type: "listServers" } |
  *  the host's says where to look.
  */
 { type: "listAgentSetups"; project: string | null; environment: Environment | null } | 
-/**  Fails if the agent has no such file. */
+/**  Fails if the agent has no such file, and is not connected. */
 { type: "findAgentFiles"; agent: AgentKind; project: string | null; environment: Environment | null } | 
 /**  Changes nothing. It asks a URL that has no credentials whether it wants a sign-in. */
 { type: "previewAgentChange"; files: AgentFiles; change: AgentChange } | 
@@ -514,7 +514,9 @@ export type HarmedRun = {
 
 /**  What the person needs, beside the arguments, to decide on an agent's call. */
 export type HeldCall = {
-	/**  `None` if the server does not list it. */
+	/**  `None` for a client that `connect` does not know. */
+	agent: AgentKind | null,
+	/**  `None` if the server does not list it, or cannot be reached. */
 	tool: Tool | null,
 	/**  Why it is held, unless that is the server's setting. */
 	reason: string | null,

@@ -150,7 +150,7 @@ pub fn question(input: &InputView) -> String {
     lines.join("\n")
 }
 
-fn held_call(HeldCall { tool, reason, tool_changes }: &HeldCall) -> Vec<String> {
+fn held_call(HeldCall { tool, reason, tool_changes, .. }: &HeldCall) -> Vec<String> {
     let about = tool.as_ref().and_then(|tool| {
         let said = [hint(tool).map(|hint| format!("({hint})")), tool.description.clone()];
         let said = said.into_iter().flatten().collect::<Vec<_>>().join(" ");

@@ -174,7 +174,8 @@ impl Connecting<'_> {
         }
         if files.permissions.as_ref().is_some_and(|path| plan.edits_file(path)) {
             plan.notes.push(format!(
-                "{title}'s permissions go by name, so they also cover a later server of the same name."
+                "{title}'s permissions go by name. They also cover a later server of the same name, \
+                 and may cover the old one in a session that is still running."
             ));
         }
         if files.project.is_some() {

@@ -63,9 +63,32 @@ impl Connections {
         // VS Code's general settings say nothing of whether it is used as an agent.
         setups.retain(|it| {
             let is_editor_alone = it.files.agent == AgentKind::Vscode && it.entries.is_empty();
-            !it.found.is_empty() && (it.problem.is_some() || !is_editor_alone)
+            it.is_connected || (!it.found.is_empty() && (it.problem.is_some() || !is_editor_alone))
         });
         Ok(setups)
+    }
+
+    /// Fails unless one of the files exists, or they were connected and so there may be more to undo.
+    pub async fn find_files(
+        &self,
+        agent: AgentKind,
+        project: Option<PathBuf>,
+        environment: Option<Environment>,
+    ) -> Result<AgentFiles> {
+        let connected = self.connected();
+        blocking(move || {
+            let files = Places::of(environment.as_ref()).of_agent(agent, project.as_deref());
+            if connected.contains(&files) || files.servers.iter().any(|path| path.exists()) {
+                return Ok(files);
+            }
+            let paths: Vec<_> =
+                files.servers.iter().map(|path| path.display().to_string()).collect();
+            Err(Error::not_found(match paths.is_empty() {
+                true => format!("{} keeps no servers in a project.", agent.title()),
+                false => format!("{} has no settings in {}.", agent.title(), paths.join(" or ")),
+            }))
+        })
+        .await
     }
 
     pub async fn users_of(&self, server: &str) -> Result<Vec<AgentSetup>> {
@@ -202,24 +225,4 @@ impl Connections {
         let data_dir = self.data_dir.clone();
         blocking(move || Ok(all.into_iter().map(|files| setup(files, &data_dir)).collect())).await
     }
-}
-
-/// Fails unless one of the files exists.
-pub async fn find_files(
-    agent: AgentKind,
-    project: Option<PathBuf>,
-    environment: Option<Environment>,
-) -> Result<AgentFiles> {
-    blocking(move || {
-        let files = Places::of(environment.as_ref()).of_agent(agent, project.as_deref());
-        if files.servers.iter().any(|path| path.exists()) {
-            return Ok(files);
-        }
-        let paths: Vec<_> = files.servers.iter().map(|path| path.display().to_string()).collect();
-        Err(Error::not_found(match paths.is_empty() {
-            true => format!("{} keeps no servers in a project.", agent.title()),
-            false => format!("{} has no settings in {}.", agent.title(), paths.join(" or ")),
-        }))
-    })
-    .await
 }

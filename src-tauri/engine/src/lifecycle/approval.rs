@@ -52,7 +52,7 @@ impl Machine {
             }
             Ok(Ruling::Ask(..)) if self.run.waiter().is_none() => self.abandon_held_call(),
             Ok(Ruling::Ask(policy, held)) => self.hold_call(policy, held),
-            // The person can still decide, and the server may be back by then.
+            // A call that is held stays as it was asked.
             Err(_) if self.awaits_approval() => {}
             Err(fault) => self.fail(fault.error),
         }

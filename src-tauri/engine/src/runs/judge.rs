@@ -10,8 +10,8 @@ use soft_canonicalize::soft_canonicalize;
 use crate::feed::Feed;
 use crate::model::policy::{CallFacts, Decision, Resolve, Ruling, decide, mention, names_tool};
 use crate::model::{
-    ArgumentTest, DiffLine, Error, Fault, HeldCall, Permission, Policy, Result, Run, ServerId,
-    Tool, ToolTerms, diff_lines, is_allowed_in_advance,
+    AgentKind, ArgumentTest, DiffLine, Error, Fault, HeldCall, Permission, Policy, Result, Run,
+    ServerId, Tool, ToolTerms, diff_lines, is_allowed_in_advance,
 };
 use crate::store::Store;
 use crate::workers::detached;
@@ -72,7 +72,11 @@ impl Judge {
             _ => {}
         }
         if let Some(finding) = find_tool {
-            tool = finding.await?;
+            // The person can decide while the server is away, and it may be back by then.
+            let needs_no_tool = run.held_call.is_none()
+                && !is_allowed_in_advance(&self.feed.library(), server, name);
+            tool =
+                finding.await.or_else(|fault| if needs_no_tool { Ok(None) } else { Err(fault) })?;
         }
         let tool_changes = self.changes(server, tool.as_ref()).await.map_err(Fault::unsent)?;
         if decision.permission == Permission::Allow && tool_changes.is_empty() {
@@ -80,7 +84,8 @@ impl Judge {
         }
         let reason = reason_to_hold(&decision, !tool_changes.is_empty());
         let asker = decision.policy.filter(|_| decision.permission == Permission::Ask);
-        Ok(Ruling::Ask(asker, Arc::new(HeldCall { tool, reason, tool_changes })))
+        let agent = run.origin.as_ref().and_then(|origin| AgentKind::of_client(&origin.client));
+        Ok(Ruling::Ask(asker, Arc::new(HeldCall { agent, tool, reason, tool_changes })))
     }
 
     async fn changes(&self, server: &ServerId, tool: Option<&Tool>) -> Result<Vec<DiffLine>> {
@@ -98,8 +103,10 @@ impl Judge {
 impl PoliciesInForce {
     /// A decision for each call, in their order.
     pub async fn decide_all(self, calls: Vec<CallFacts>) -> Vec<Decision> {
-        let conditions = || self.policies.iter().flat_map(|it| &it.conditions.arguments);
-        let needs_disk = conditions().any(|it| it.test == ArgumentTest::Under);
+        let needs_disk = self.policies.iter().map(|policy| &policy.conditions).any(|conditions| {
+            let mut tests = conditions.arguments.iter().map(|argument| argument.test);
+            conditions.folder.is_some() || tests.any(|test| test == ArgumentTest::Under)
+        });
         let decide_all = Arc::new(move |resolve: Resolve<'_>| {
             calls.iter().map(|call| decide(&self.policies, self.default, call, resolve)).collect()
         });
@@ -130,7 +137,7 @@ fn reason_to_hold(decision: &Decision, has_changed: bool) -> Option<String> {
     let policy = decision.policy.as_ref().filter(|_| decision.permission == Permission::Ask);
     match policy.map(mention) {
         Some(policy) if decision.is_in_doubt => {
-            Some(format!("Held because {policy} cannot judge these arguments."))
+            Some(format!("Held because {policy} cannot judge this call."))
         }
         Some(policy) => Some(format!("Held by {policy}.")),
         None => {

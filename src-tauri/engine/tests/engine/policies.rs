@@ -153,13 +153,33 @@ async fn a_policy_that_comes_while_a_call_is_judged_counts() {
 }
 
 #[tokio::test]
-async fn read_only_goes_by_the_tools_hint_and_under_by_the_disk() {
+async fn a_call_is_held_while_its_server_is_away_unless_a_change_of_its_tool_would_matter() {
+    let it = Guarded::new().await;
+    it.script.on("tools/list", |listing| listing.status(503, &[], ""));
+    let (run, input) = it.held(json!({})).await;
+    assert_eq!(input.held_call.as_ref().unwrap().tool, None);
+
+    it.policy(Permission::Allow, on_database("staging")).await;
+    it.app.ends(&it.call(json!({ "db": "staging" })).await, RunState::Failed).await;
+
+    it.app.answer(&input, Answer::Accept { content: None }).await;
+    it.app.ends(&run, RunState::Failed).await;
+    assert_eq!(it.sent(), [] as [Value; 0]);
+}
+
+#[tokio::test]
+async fn read_only_goes_by_the_tools_hint_and_folders_by_the_disk() {
     let it = Guarded::new().await;
     it.script.offer(json!({ "annotations": { "readOnlyHint": true } }));
     let project = it.app.path("project");
     std::os::unix::fs::symlink(it.app.path(""), project.join("out")).unwrap();
+    std::os::unix::fs::symlink(&project, it.app.path("link")).unwrap();
     let under = when("/path", ArgumentTest::Under, project.to_str().unwrap());
-    it.policy(Permission::Allow, Conditions { read_only: true, ..under }).await;
+    it.policy(
+        Permission::Allow,
+        Conditions { read_only: true, folder: Some(it.app.path("link")), ..under },
+    )
+    .await;
 
     it.passes(json!({ "path": project.join("new/file") })).await;
     it.held(json!({ "path": project.join("out/taskwatch.db") })).await;

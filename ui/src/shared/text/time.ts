@@ -52,7 +52,7 @@ export function formatDay(at: number, now: number): string {
   return daysAgo === 1 ? "Yesterday" : DATE.format(at);
 }
 
-/** Such as `Today 10:30:02`. */
+/** Such as `Today, 10:30:02`. */
 export function formatMoment(at: number): string {
-  return `${formatDay(at, Date.now())} ${formatClock(at)}`;
+  return `${formatDay(at, Date.now())}, ${formatClock(at)}`;
 }

@@ -25,7 +25,7 @@ pub(crate) struct Decision {
     pub permission: Permission,
     /// `None` if no policy matched.
     pub policy: Option<Policy>,
-    /// The policy asks only because it could not judge an argument.
+    /// The policy asks only because it could not judge the call.
     pub is_in_doubt: bool,
 }
 
@@ -75,8 +75,7 @@ fn matches(policy: &Policy, call: &CallFacts, resolve: Resolve<'_>) -> Holds {
     let known_as = AgentKind::of_client(&call.client).map(AgentKind::name);
     let is_for_call = names_tool(policy, &call.tool)
         && (call.is_read_only || !conditions.read_only)
-        && conditions.client.as_deref().is_none_or(|it| it == call.client || Some(it) == known_as)
-        && conditions.folder.as_deref().is_none_or(|it| call.folder.starts_with(it));
+        && conditions.client.as_deref().is_none_or(|it| it == call.client || Some(it) == known_as);
     if !is_for_call {
         return Holds::No;
     }
@@ -84,7 +83,16 @@ fn matches(policy: &Policy, call: &CallFacts, resolve: Resolve<'_>) -> Holds {
         Some(value) => satisfies(value, condition, policy.permission, resolve),
         None => Holds::No,
     };
-    conditions.arguments.iter().map(holds).min().unwrap_or(Holds::Yes)
+    let in_folder = conditions.folder.iter().map(|folder| works_in(call, folder, resolve));
+    conditions.arguments.iter().map(holds).chain(in_folder).min().unwrap_or(Holds::Yes)
+}
+
+/// The agent's folder has no link in it, but the policy's may.
+fn works_in(call: &CallFacts, folder: &Path, resolve: Resolve<'_>) -> Holds {
+    if call.folder.starts_with(folder) {
+        return Holds::Yes;
+    }
+    resolve(folder).first().map_or(Holds::Unknown, |real| call.folder.starts_with(real).into())
 }
 
 fn satisfies(

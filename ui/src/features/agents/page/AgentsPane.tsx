@@ -47,7 +47,7 @@ export function AgentsPane() {
       </header>
       <p className="dim agent-cards">
         A connected agent reaches its servers through Taskwatch, under the same names. Its calls
-        show as runs, outlive a crash, and can wait for your approval.
+        show as runs, and can wait for your approval.
       </p>
       <ErrorNote error={error ?? found.error} />
       {isProjectEmpty && <p role="status">No agent keeps servers in {project}.</p>}
@@ -60,7 +60,7 @@ export function AgentsPane() {
       <ul className="stack agent-cards">
         {setups.map((setup) => (
           <AgentCard
-            key={setup.files.servers.join()}
+            key={JSON.stringify(setup.files)}
             setup={setup}
             activities={activitiesOf(setup)}
           />

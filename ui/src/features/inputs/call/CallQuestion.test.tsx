@@ -7,7 +7,7 @@ import { onCommand, sent } from "../../../testing/script";
 import { InputDialog } from "../InputDialog";
 
 const origin = {
-  client: "codex",
+  client: "codex-mcp-client",
   folder: "/srv/billing",
   traceId: null,
   waiter: null,
@@ -41,7 +41,7 @@ function hold(part: Partial<HeldCall> = {}) {
     tool: "migrate",
     arguments: '{"db":"prod","dry":false}',
   } as const;
-  const heldCall = { tool: null, reason: null, toolChanges: [], ...part };
+  const heldCall: HeldCall = { agent: "codex", tool: null, reason: null, toolChanges: [], ...part };
   feed({ opened: [anInput("held", 5000, { question, origin, heldCall, canBeRemembered: true })] });
   return draw(<InputDialog />);
 }

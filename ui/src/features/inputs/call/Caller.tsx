@@ -32,7 +32,7 @@ export function Caller({ input, origin: { client, folder }, tool }: Props) {
   return (
     <div className="grow asker">
       <h2>
-        <strong>{clip(client || "An agent", 60)}</strong> in{" "}
+        <strong>{input.heldCall?.agent ?? clip(client || "An agent", 60)}</strong> in{" "}
         <strong>{clip(folderName(folder), 60)}</strong> wants to call{" "}
         <strong>{clip(tool, 100)}</strong> on {input.server}
       </h2>

@@ -15,12 +15,13 @@ type Props = {
 
 export function PolicyOffer({ tool, offer, draft, onChange }: Props) {
   const { rows, unconstrained, trial, error } = offer;
+  const scope = !offer.conditions || rows.some((row) => row.isOn) ? "when" : "with any arguments";
   const free = unconstrained.slice(0, 10).map(nameAt);
   if (unconstrained.length > free.length) free.push("more");
   return (
     <div className="policy-offer">
       <Tick
-        label={`Allow ${clip(tool, 80)} from now on${rows.some((row) => row.isOn) ? ", when" : ""}`}
+        label={`Allow ${clip(tool, 80)} from now on, ${draft === null ? "for calls like this" : scope}`}
         value={draft !== null}
         onChange={(isTicked) => onChange(isTicked ? {} : null)}
       />

@@ -12,7 +12,7 @@ const SHORT = 160;
 
 export function ToolSummary({ tool }: { tool?: Tool | null }) {
   const [isWhole, setWhole] = useState(false);
-  if (!tool) return <p className="grow dim">The server does not list this tool.</p>;
+  if (!tool) return <p className="grow dim">The server has not described this tool.</p>;
   const text = (tool.description ?? tool.title ?? "It has no description.").trim();
   return (
     <>

@@ -4,7 +4,7 @@ import type { QuitEffect, RunDetail } from "../../../backend";
 import { Facts } from "../../../shared/components/Facts";
 import { useNow } from "../../../shared/hooks/useNow";
 import { clip } from "../../../shared/text/text";
-import { formatClock, formatDay, formatSpan } from "../../../shared/text/time";
+import { formatMoment, formatSpan } from "../../../shared/text/time";
 import { useServer } from "../../../state/engine";
 import { showAgentRuns, showView } from "../../../state/navigation";
 import { REFRESH_WHILE_LIVE } from "./useRun";
@@ -63,7 +63,7 @@ export function RunFacts({ detail }: { detail: RunDetail }) {
             {task.id}
           </code>
         ),
-        Started: !live && `${formatDay(run.createdAt, now)}, ${formatClock(run.createdAt)}`,
+        Started: !live && formatMoment(run.createdAt),
         "Last heard": live && lastHeardAt && ago(lastHeardAt),
         "Server keeps it": live && task?.expiresAt && keptFor(task.expiresAt),
         Deadline: live && deadlineAt && `In ${formatSpan(deadlineAt - now)}`,

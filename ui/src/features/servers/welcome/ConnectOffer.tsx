@@ -22,7 +22,7 @@ export function ConnectOffer() {
       <strong>Connect {others.length === 0 ? first.title : "your agents"}</strong>
       <span className="dim">
         Watch and approve the tool calls of {listed([first, ...others].map((it) => it.title))}. You
-        see the change first, and can undo it.
+        can undo this.
       </span>
     </button>
   );
