@@ -1,6 +1,7 @@
 //! Speaks to the engine behind the window's back, as another client or a proxy would.
 
 use std::fs;
+use std::path::Path;
 
 use serde_json::{Value, json};
 use taskwatch_testkit::eventually;
@@ -82,6 +83,10 @@ impl App<'_> {
     pub async fn arrive_as_agent(&self, client: &str) {
         let folder = self.desktop.home().join("shop");
         fs::create_dir(&folder).unwrap();
+        self.arrive_as_agent_in(client, &folder).await;
+    }
+
+    pub async fn arrive_as_agent_in(&self, client: &str, folder: &Path) {
         let agent = json!({ "client": client, "folder": folder, "roots": [] });
         let server = self.only_server().await["id"].take();
         self.execute(

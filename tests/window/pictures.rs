@@ -44,7 +44,7 @@ async fn a_held_call_and_its_policy_fit_at_the_smallest_size() {
     app.add_sample().await;
     app.click("All runs").await;
     app.hold_calls().await;
-    app.arrive_as_agent("claude-code").await;
+    app.arrive_as_agent_in("claude-code", "/srv/shop".as_ref()).await;
     for (id, rows) in [("first", 500), ("second", 80_000), ("third", 500)] {
         app.call_as_agent(id, "backfill", &json!({ "rows": rows, "seconds": 0 })).await;
         app.wait_for_question(&format!("rows {rows}")).await;
@@ -56,6 +56,7 @@ async fn a_held_call_and_its_policy_fit_at_the_smallest_size() {
     app.click("Allow backfill from now on, for calls like this").await;
     app.wait_for_question("This would have allowed 2 of its last 3 calls.").await;
     if let Some(folder) = env::var_os("TASKWATCH_SCREENSHOTS") {
+        app.find("button", "Approve").await;
         app.screenshot(Path::new(&folder).join("held-call.png")).await;
     }
 

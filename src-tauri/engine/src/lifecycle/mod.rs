@@ -186,9 +186,15 @@ impl Machine {
     pub fn start(run: Run, now: Now) -> Self {
         let mut machine = Self::new(run, now);
         machine.changed();
-        if machine.run.origin.is_some() {
-            machine.require_approval();
-        }
+        machine.advance();
+        machine
+    }
+
+    /// Begins an agent's call that is not sent until the policies or the person allow it.
+    pub fn start_unapproved(run: Run, now: Now) -> Self {
+        let mut machine = Self::new(run, now);
+        machine.changed();
+        machine.require_approval();
         machine.advance();
         machine
     }

@@ -207,6 +207,9 @@ impl Driver {
             (Instruction::Create(run), None) => {
                 self.effects = leased_effects(&self.services, &run)?;
                 self.machine = Some(match run.call {
+                    Some(_) if self.services.judge.has_a_say_in(&run) => {
+                        Machine::start_unapproved(run, now)
+                    }
                     Some(_) => Machine::start(run, now),
                     None => Machine::attach(run, now),
                 });

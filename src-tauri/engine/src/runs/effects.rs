@@ -42,11 +42,11 @@ struct InUse {
 }
 
 impl Effects {
-    pub(super) fn new(Services { sessions, keyring, store, feed, .. }: &Services) -> Arc<Self> {
+    pub(super) fn new(Services { sessions, keyring, judge, .. }: &Services) -> Arc<Self> {
         Arc::new(Self {
             sessions: sessions.clone(),
             keyring: keyring.clone(),
-            judge: Judge::new(store.clone(), feed.clone()),
+            judge: judge.clone(),
             caller: OnceCell::new(),
             place: Mutex::default(),
             plan: Mutex::default(),

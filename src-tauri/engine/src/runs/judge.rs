@@ -45,6 +45,13 @@ impl Judge {
         })
     }
 
+    /// Most calls have no policy and are allowed, and those go out with no delay.
+    pub fn has_a_say_in(&self, run: &Run) -> bool {
+        let Some((call, _)) = run.call.as_ref().zip(run.origin.as_ref()) else { return false };
+        let in_force = self.in_force(&run.target.server, &call.tool);
+        !in_force.is_ok_and(|it| it.policies.is_empty() && it.default == Permission::Allow)
+    }
+
     /// `find_tool` reaches the server, so it is awaited only if the ruling depends on it.
     pub async fn rule_on(
         &self,
@@ -53,9 +60,6 @@ impl Judge {
     ) -> Result<Ruling, Fault> {
         let (server, name) = (&run.target.server, run.call.as_ref().map_or("", |it| &it.tool));
         let in_force = self.in_force(server, name).map_err(Fault::unsent)?;
-        if in_force.policies.is_empty() && in_force.default == Permission::Allow {
-            return Ok(Ruling::Allow(None));
-        }
         let mut find_tool = Some(find_tool);
         let needs_hint = in_force.policies.iter().any(|it| it.conditions.read_only);
         let mut tool = match find_tool.take_if(|_| needs_hint) {
