@@ -88,6 +88,7 @@ async fn an_edited_call_makes_a_policy_that_lets_the_next_one_through() {
     app.wait_for_question("This would").await;
     app.click("Approve").await;
     assert!(edited.text().contains("Backfilled 3"), "{}", edited.text());
+    app.wait_for_state("Completed").await;
     app.click("Arguments").await;
     app.wait_in(".detail", "before your edit rows 900").await;
 

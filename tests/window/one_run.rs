@@ -95,6 +95,8 @@ async fn the_wire_grows_with_a_task_and_marks_what_it_left_out() {
 
     app.add_odd_server().await;
     app.call("ledger", &[("rows", "9000")]).await;
+    // The tabs move up when the run ends, and a click at that moment would miss.
+    app.wait_for_state("Completed").await;
     app.click("Wire").await;
     app.wait_in(".wire li:last-child", "shortened").await;
     open_frame(&app, "last").await;
