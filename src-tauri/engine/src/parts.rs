@@ -16,7 +16,7 @@ use crate::inbox::{Drafts, Inbox, LastingAnswers};
 use crate::library::{Librarian, Policies, SavedCalls};
 use crate::mcp::{Dialer, SystemDialer};
 use crate::model::{Address, Quit, Result};
-use crate::runs::{Judge, Runs, TaskReferences};
+use crate::runs::{Runs, TaskReferences};
 use crate::servers::{Folders, Keyring};
 use crate::sessions::{self, Sessions};
 use crate::store::{Change, Migration, Store};
@@ -138,8 +138,7 @@ impl Parts {
         let sign_ins = part!(SignIns: store, feed, sessions, runs, workers, keyring);
         let catalog =
             part!(Catalog: store, feed, sessions, runs, librarian, sign_ins, keyring, folders);
-        let judge = part!(Judge: store, feed);
-        let policies = part!(Policies: store, librarian, runs, judge, clock);
+        let policies = part!(Policies: store, feed, librarian, runs, clock);
         let inbox = part!(Inbox: store, feed, runs, catalog, policies, folders);
         Self {
             references: part!(TaskReferences: store, feed, sessions, runs, clock, keyring),

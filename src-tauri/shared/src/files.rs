@@ -148,7 +148,9 @@ fn write_with(path: &Path, content: &[u8], permissions: Option<Permissions>) -> 
         File::open(folder)?.sync_all()?;
         Ok(())
     };
-    write().map_err(|cause| {
-        Error::new(ErrorCode::Storage, format!("Could not write {}: {cause}.", path.display()))
-    })
+    write().map_err(|cause| unwritable(path, &cause))
+}
+
+pub fn unwritable(path: &Path, cause: &std::io::Error) -> Error {
+    Error::new(ErrorCode::Storage, format!("Could not write {}: {cause}.", path.display()))
 }

@@ -6,7 +6,7 @@ use taskwatch_api::{Answer, ErrorCode, InputView, Question, command};
 use super::escape::exact_json;
 use super::follow::Follower;
 use super::form::{self, Field};
-use super::keyboard::Keyboard;
+use super::keyboard::{Keyboard, is_yes};
 use super::output::{note, prompt};
 use super::text::labelled;
 use super::{CliResult, Failure, inputs, values, words};
@@ -124,8 +124,7 @@ impl Interview<'_, '_> {
         }
         let content = Value::Object(content).to_string();
         let reply = self.line(&format!("Send {}? [y]es or [n]o: ", exact_json(&content))).await?;
-        let is_yes = matches!(reply.trim().to_lowercase().as_str(), "y" | "yes");
-        Ok(is_yes.then_some(Answer::Accept { content: Some(content) }))
+        Ok(is_yes(&reply).then_some(Answer::Accept { content: Some(content) }))
     }
 
     /// Asks until the engine has nothing against the value.

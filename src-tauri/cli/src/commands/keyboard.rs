@@ -13,7 +13,11 @@ pub async fn confirm(question: &str) -> Option<bool> {
     keyboard.discard_typed();
     prompt(&format!("{question} [y]es or [n]o: "));
     let reply = keyboard.line().await.unwrap_or_default();
-    Some(matches!(reply.trim().to_lowercase().as_str(), "y" | "yes"))
+    Some(is_yes(&reply))
+}
+
+pub fn is_yes(reply: &str) -> bool {
+    matches!(reply.trim().to_lowercase().as_str(), "y" | "yes")
 }
 
 pub struct Keyboard {

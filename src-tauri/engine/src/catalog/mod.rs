@@ -148,7 +148,7 @@ impl Catalog {
             self.sign_ins.discard(&moved).await;
         }
         vault.remove_all(&old_secrets - &slots_in(&server.settings)).await;
-        self.feed.server(&id).ok_or_else(|| Error::not_found("The server has been removed."))
+        self.feed.require_server(&id)
     }
 
     /// Saves the settings and puts them in force. Returns the slots that need their new credentials.

@@ -11,12 +11,12 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use taskwatch_shared::data_dir::create_private;
 use taskwatch_shared::files::{
-    Framing, read_bytes, replace_file, require_few_values, unreadable, write_file,
+    Framing, read_bytes, replace_file, require_few_values, unreadable, unwritable, write_file,
 };
 
 use super::edit::Syntax;
 use super::undo::without_our_changes;
-use crate::model::{Error, ErrorCode, FileChange, Result, Secrets, diff_lines};
+use crate::model::{Error, FileChange, Result, Secrets, diff_lines};
 use crate::servers::import::plain;
 
 const ORIGINAL: &str = "original";
@@ -202,8 +202,4 @@ fn remove(path: &Path) -> Result<()> {
         Err(cause) if cause.kind() != ErrorKind::NotFound => Err(unwritable(path, &cause)),
         _ => Ok(()),
     }
-}
-
-fn unwritable(path: &Path, cause: &std::io::Error) -> Error {
-    Error::new(ErrorCode::Storage, format!("Could not write {}: {cause}.", path.display()))
 }

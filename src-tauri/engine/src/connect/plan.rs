@@ -74,6 +74,10 @@ impl Plan {
     }
 
     pub fn add_edits(&mut self, settings: &Settings, edits: Vec<FileEdit>) {
+        // Finding the secrets goes through the whole of each file.
+        if edits.is_empty() {
+            return;
+        }
         let secrets = settings.secrets();
         self.shown_edits.extend(edits.iter().map(|edit| edit.shown(&secrets)));
         self.edits.extend(edits);

@@ -17,8 +17,8 @@ use indexmap::IndexMap;
 use parking_lot::Mutex;
 
 use crate::model::{
-    ClosedInput, InputId, InputView, Interest, Library, ListChange, Run, RunId, ServerId,
-    ServerView,
+    ClosedInput, Error, InputId, InputView, Interest, Library, ListChange, Result, Run, RunId,
+    ServerId, ServerView,
 };
 use inputs::OpenInputs;
 use overview::Tally;
@@ -144,6 +144,10 @@ impl Feed {
 
     pub fn server(&self, id: &ServerId) -> Option<ServerView> {
         self.0.lock().servers.get(id).cloned()
+    }
+
+    pub fn require_server(&self, id: &ServerId) -> Result<ServerView> {
+        self.server(id).ok_or_else(|| Error::not_found("The server has been removed."))
     }
 
     pub fn add_server(&self, server: ServerView) {

@@ -12,9 +12,7 @@ use derive_new::new;
 
 use crate::clock::Clock;
 use crate::feed::Feed;
-use crate::model::{
-    Error, Library, Preference, Result, Rule, RuleId, SavedCall, ServerId, Timestamp,
-};
+use crate::model::{Error, Library, Preference, Result, Rule, RuleId, SavedCall, Timestamp};
 use crate::servers::{Keyring, slots_in};
 use crate::store::{Change, Store};
 pub use model_settings::model_vault;
@@ -79,13 +77,6 @@ impl Librarian {
         let uses = self.store.read(|store| store.last_uses()).await?;
         let used = |rule: &Rule| Some((rule.id.clone(), *uses.get(&rule.id.0)?));
         Ok(self.library().rules.iter().filter_map(used).collect())
-    }
-
-    fn require_server(&self, id: &ServerId) -> Result<()> {
-        self.feed
-            .server(id)
-            .map(drop)
-            .ok_or_else(|| Error::not_found("The server has been removed."))
     }
 
     /// A lapsed rule answers nothing, so a failure here only leaves it listed until the next time.

@@ -4,13 +4,14 @@ use derive_new::new;
 
 use super::Librarian;
 use crate::clock::Clock;
+use crate::feed::Feed;
 use crate::lifecycle::Happening;
 use crate::model::policy::{self, Decision};
 use crate::model::{
     Conditions, Error, HeldCall, Permission, Policy, PolicyTrial, PolicyView, Result, ServerId,
     Timestamp, Tool, random_id,
 };
-use crate::runs::{Judge, Runs, call_facts};
+use crate::runs::{Runs, call_facts};
 use crate::store::{Change, Store, Trust, TrustedTool};
 
 const MOST_TRIED_CALLS: u32 = 20;
@@ -18,9 +19,9 @@ const MOST_TRIED_CALLS: u32 = 20;
 #[derive(Clone, new)]
 pub struct Policies {
     store: Store,
+    feed: Feed,
     librarian: Librarian,
     runs: Runs,
-    judge: Judge,
     clock: Clock,
 }
 
@@ -81,7 +82,7 @@ impl Policies {
         conditions: Conditions,
     ) -> Result<PolicyTrial> {
         let tried = self.draft(server, Permission::Allow, conditions)?;
-        let mut in_force = self.judge.in_force(server, name)?;
+        let mut in_force = self.runs.judge().in_force(server, name)?;
         in_force.policies.retain(|it| it.permission != Permission::Allow);
         in_force.policies.push(tried);
         let (server, name) = (server.clone(), name.to_owned());
@@ -113,7 +114,7 @@ impl Policies {
         conditions: Conditions,
     ) -> Result<Policy> {
         policy::check(&conditions)?;
-        self.librarian.require_server(server)?;
+        self.feed.require_server(server)?;
         let (server, created_at) = (server.clone(), self.clock.wall());
         Ok(Policy { id: random_id(), server, permission, conditions, created_at })
     }

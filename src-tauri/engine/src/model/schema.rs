@@ -62,7 +62,7 @@ fn describe(error: &ValidationError<'_>, schema: &Value) -> FieldProblem {
     let message = match error.kind() {
         Kind::Required { property } => {
             let name = property.as_str().unwrap_or_default();
-            pointer = format!("{pointer}/{}", name.replace('~', "~0").replace('/', "~1"));
+            pointer = super::pointer_below(&pointer, name);
             "This is required.".to_owned()
         }
         Kind::Type { .. } | Kind::Minimum { .. } | Kind::Maximum { .. } if is_number(field) => {

@@ -34,8 +34,7 @@ pub struct PoliciesInForce {
 
 impl Judge {
     pub fn in_force(&self, server: &ServerId, tool: &str) -> Result<PoliciesInForce> {
-        let view = self.feed.server(server);
-        let view = view.ok_or_else(|| Error::not_found("The server has been removed."))?;
+        let view = self.feed.require_server(server)?;
         let library = self.feed.library();
         let policies = library.policies.iter();
         let policies = policies.filter(|it| it.server == *server && names_tool(it, tool));

@@ -37,7 +37,8 @@ use crate::store::Store;
 use crate::workers::Workers;
 use drivers::Drivers;
 use effects::Effects;
-pub use judge::{Judge, call_facts};
+use judge::Judge;
+pub use judge::call_facts;
 use mailboxes::{Instruction, Mailboxes};
 pub use references::TaskReferences;
 pub use unowned::{UnownedQuestions, no_longer_open};
@@ -248,6 +249,10 @@ impl Runs {
         }
         preview.harmed.sort_by_key(|harmed| harmed.run.created_at);
         Ok(preview)
+    }
+
+    pub fn judge(&self) -> &Judge {
+        &self.services.judge
     }
 
     pub fn unowned_questions(&self) -> &UnownedQuestions {

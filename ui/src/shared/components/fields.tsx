@@ -67,6 +67,26 @@ export function TextField(props: TextProps) {
   );
 }
 
+type JsonProps = Omit<Labelled<string>, "label" | "hint"> & {
+  name: string;
+  leastRows: number;
+  isInvalid: boolean;
+};
+
+export function JsonArea({ name, leastRows, isInvalid, value, onChange }: JsonProps) {
+  return (
+    <textarea
+      {...verbatim}
+      className="mono"
+      aria-label={name}
+      aria-invalid={isInvalid}
+      rows={rowsFor(value, leastRows)}
+      value={value}
+      onChange={(event) => onChange(event.target.value)}
+    />
+  );
+}
+
 type SelectProps<Value> = Labelled<Value> & { options: readonly (readonly [Value, string])[] };
 
 export function SelectField<Value extends string>(props: SelectProps<Value>) {

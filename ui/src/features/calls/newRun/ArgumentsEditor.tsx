@@ -2,7 +2,7 @@
 
 import { useCallback, useMemo, useState } from "react";
 import { execute, type ToolView } from "../../../backend";
-import { rowsFor, verbatim } from "../../../shared/components/fields";
+import { JsonArea } from "../../../shared/components/fields";
 import { Segmented } from "../../../shared/components/Segmented";
 import { finish, type GroupDraft, startGroup } from "../../../shared/forms/draft";
 import { Problems } from "../../../shared/forms/FieldFrame";
@@ -52,14 +52,12 @@ export function ArgumentsEditor({ args }: { args: ReturnType<typeof useArguments
       </div>
       {typeof draft === "string" ? (
         <div className="field">
-          <textarea
-            {...verbatim}
-            className="mono"
-            aria-label="Arguments as JSON"
-            aria-invalid={problems.length > 0}
-            rows={rowsFor(draft, 8)}
+          <JsonArea
+            name="Arguments as JSON"
+            leastRows={8}
+            isInvalid={problems.length > 0}
             value={draft}
-            onChange={(event) => setDraft(event.target.value)}
+            onChange={setDraft}
           />
           <Problems problems={problems} pointer="" />
         </div>

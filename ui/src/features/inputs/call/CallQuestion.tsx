@@ -2,7 +2,7 @@
 
 import { useCallback } from "react";
 import { type Answer, execute, type InputView, type Question } from "../../../backend";
-import { rowsFor, verbatim } from "../../../shared/components/fields";
+import { JsonArea, verbatim } from "../../../shared/components/fields";
 import { useCheck } from "../../../shared/forms/useCheck";
 import { CallArguments } from "../../../shared/json/CallArguments";
 import { exactJson } from "../../../shared/json/exactJson";
@@ -104,14 +104,12 @@ function ArgumentsField({ schema, text, onChange }: FieldProps) {
   );
   return (
     <div className="field">
-      <textarea
-        {...verbatim}
-        className="mono"
-        aria-label="Arguments"
-        aria-invalid={said.length > 0}
-        rows={rowsFor(text, 3)}
+      <JsonArea
+        name="Arguments"
+        leastRows={3}
+        isInvalid={said.length > 0}
         value={text}
-        onChange={(event) => onChange(event.target.value)}
+        onChange={onChange}
       />
       <p className={said.length > 0 ? "hint clamp bad" : "hint"} role="status">
         {said.join(" ") || "The agent is told what you changed, and the run keeps both versions."}

@@ -4,6 +4,7 @@ import { Bookmark, Download, SquareTerminal, Trash2 } from "lucide-react";
 import { type Call, execute, proxyLaunch, type RunDetail } from "../../../backend";
 import type { Action } from "../../../shared/hooks/useAction";
 import { save } from "../../../shared/results/save";
+import { shortId } from "../../../shared/text/text";
 import { copy } from "../../../state/clipboard";
 import { useServer } from "../../../state/engine";
 import { openDialog } from "../../../state/navigation";
@@ -27,7 +28,7 @@ export function RunMenu({ detail, action }: { detail: RunDetail; action: Action 
 
   async function exportRun() {
     const text = await execute({ type: "exportRun", run });
-    await save(`${summary.tool ?? "run"}-${run.slice(0, 8)}.json`, { type: "text", text });
+    await save(`${summary.tool ?? "run"}-${shortId(run)}.json`, { type: "text", text });
   }
 
   const items: MenuItem[] = [];
