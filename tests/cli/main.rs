@@ -20,6 +20,7 @@ mod runs;
 mod secrets;
 mod servers;
 mod sign_in;
+mod stats;
 mod stopped_host;
 mod storage;
 mod tasks;

@@ -30,6 +30,7 @@ fn assert_an_echo_is_not_exported(cli: &Cli, call: &[&str], secrets: &[&str]) {
     let exported = cli.run(&["export", &id_of(&run)]).exits(0).json();
     assert!(exported["result"].to_string().contains("•••"), "{exported:#}");
     look(cli, &["export", &id_of(&run)]);
+    look(cli, &["export", &id_of(&run), "--markdown"]);
     cli.json(&["quit"]);
     look(cli, &["export", &id_of(&run)]);
 }

@@ -13,8 +13,11 @@ use crate::stage::Stranger;
 use crate::support::{Agent, AgentOptions, BINARY, Cli, Era, HOST_BINARY, Installed, Pid};
 
 /// What each released version added to the talk with its host. `"*"` stands for any value.
-const CONVERSATIONS: [&str; 2] =
-    [include_str!("protocol-5.jsonl"), include_str!("protocol-6.jsonl")];
+const CONVERSATIONS: [&str; 3] = [
+    include_str!("protocol-5.jsonl"),
+    include_str!("protocol-6.jsonl"),
+    include_str!("protocol-7.jsonl"),
+];
 
 in_both_eras!(an_agent_that_waits_through_an_upgrade_gets_its_result);
 

@@ -80,10 +80,26 @@ crate::table::commands! {
     ReadResource { run: RunId, uri: String } -> Json;
     /// All that is known of the run as one indented JSON document, with secrets masked.
     ExportRun { run: RunId } -> String, repeatable;
+    /// The run as a person would paste it into a bug report, masked like an export.
+    ExportRunAsMarkdown { run: RunId } -> String, repeatable;
     /// Refused while it is live.
     DeleteRun { run: RunId } -> ();
     /// Deletes those that match and have ended, and says how many.
     DeleteRuns { filter: RunFilter } -> u32;
+    /// Deletes those of them that have ended, and says how many.
+    DeleteChosenRuns { runs: Vec<RunId> } -> u32;
+    /// Its lanes are laid out for a picture that is `cells` marks wide.
+    ReportPeriod { period: Period, cells: u32 } -> PeriodReport;
+    /// The run that a mark names, unless it has been deleted.
+    FindMarkedRun { number: RunNumber } -> Option<RunSummary>;
+    /// The tools with the most runs first.
+    ListToolStats { since: Option<Timestamp>, server: Option<ServerId> }
+        -> Vec<ToolStats>, repeatable;
+    /// `None` until a few of the tool's runs have gone well.
+    GetUsualTime { server: ServerId, tool: String } -> Option<UsualTime>;
+    ListUnseen -> Unseen;
+    /// With no run, marks them all.
+    MarkSeen { run: Option<RunId> } -> (), repeatable;
     /// The agents that have runs in the history.
     ListAgents -> Vec<KnownAgent>;
     /// Forgets what became of the runs that were live at the last stop.

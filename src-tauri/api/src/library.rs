@@ -28,6 +28,7 @@ pub struct Preferences {
     pub model: Option<ModelSettings>,
     pub panes: Option<Panes>,
     pub window: Option<WindowSize>,
+    pub notifications: Notifications,
 }
 
 /// One at a time, so that two writers never undo each other.
@@ -39,6 +40,7 @@ pub enum Preference {
     Model(Option<ModelSettings>),
     Panes(Panes),
     Window(WindowSize),
+    Notifications(Notifications),
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
@@ -57,6 +59,43 @@ pub struct Retention {
     pub days: Option<u32>,
     /// How many of those that ended last are kept.
     pub runs: Option<u32>,
+}
+
+/// What the person is told of, and how.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct Notifications {
+    pub needs: bool,
+    /// Runs that the person started and that went wrong.
+    pub problems: bool,
+    pub agents_problems: bool,
+    /// Any other end is told of if the run took this long. `None` for never.
+    pub ends_after: Option<Millis>,
+    pub on_desktop: bool,
+    /// A line for the system's shell, which gets each notification as JSON on its stdin.
+    pub command: Option<String>,
+}
+
+impl Notifications {
+    /// Whoever started a shorter run has probably not turned away.
+    pub const LONG_RUN: Millis = Millis::seconds(10);
+
+    pub fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl Default for Notifications {
+    fn default() -> Self {
+        Self {
+            needs: true,
+            problems: true,
+            agents_problems: true,
+            ends_after: Some(Self::LONG_RUN),
+            on_desktop: true,
+            command: None,
+        }
+    }
 }
 
 /// An OpenAI-compatible endpoint that drafts replies to sampling requests.

@@ -73,10 +73,30 @@ pub struct Outcome {
     pub error: Option<Error>,
     /// The result has `isError`.
     pub tool_error: bool,
-    /// The start of the result's text.
+    /// The start of the result's text, or the main fields of its JSON.
     pub preview: Option<String>,
     /// The task was found ended at the first look after a restart.
     pub unwatched: bool,
+}
+
+impl Outcome {
+    pub fn went_wrong(&self) -> bool {
+        self.tool_error || RunState::WRONG.contains(&self.state)
+    }
+
+    /// What became of the run, to follow its name in a sentence.
+    pub fn verb(&self) -> &'static str {
+        match self.state {
+            _ if self.tool_error => "ended with an error",
+            RunState::Failed => "failed",
+            RunState::Cancelled => "was cancelled",
+            RunState::TimedOut => "timed out",
+            RunState::Interrupted => "was interrupted",
+            RunState::Lost => "was lost",
+            RunState::HandedOff => "was handed off",
+            _ => "completed",
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
@@ -96,6 +116,8 @@ pub enum RunState {
 
 impl RunState {
     pub const LIVE: [Self; 3] = [Self::Starting, Self::Working, Self::NeedsInput];
+    /// A run in one of these went wrong, as did one that completed with a tool error.
+    pub const WRONG: [Self; 4] = [Self::Failed, Self::TimedOut, Self::Interrupted, Self::Lost];
 
     pub fn is_live(self) -> bool {
         Self::LIVE.contains(&self)
@@ -163,6 +185,12 @@ pub struct Progress {
 }
 
 impl Progress {
+    /// The count, and the message if there is one.
+    pub fn describe(&self) -> String {
+        let count = self.count();
+        self.message.as_ref().map_or_else(|| count.clone(), |message| format!("{count}: {message}"))
+    }
+
     /// Such as `62 of 100`, or `62` with no total.
     pub fn count(&self) -> String {
         let value = self.value;

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use super::{
-    Call, Millis, Result, RunId, RunOptions, RunState, RunSummary, ServerId, TaskPreference,
-    TaskReference,
+    Call, Millis, Period, Result, RunId, RunOptions, RunState, RunSummary, ServerId,
+    TaskPreference, TaskReference,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
@@ -36,9 +36,14 @@ impl NewRun {
 pub struct RunFilter {
     /// Empty for all.
     pub states: Vec<RunState>,
-    /// Whether its result has `isError`.
+    /// Of the completed runs, only those whose result has `isError`, or only the others.
     pub tool_error: Option<bool>,
+    pub went_wrong: bool,
     pub server: Option<ServerId>,
+    pub tool: Option<String>,
+    /// It was live at some moment of this.
+    pub period: Option<Period>,
+    pub by_person: bool,
     /// An agent's name and folder, and the id of its trace.
     pub client: Option<String>,
     pub folder: Option<String>,

@@ -1,5 +1,7 @@
 //! Small helpers for the sentences that people read.
 
+use serde_json::Value;
+
 /// The first `limit` characters of `text` on one line, with an ellipsis if there was more.
 pub fn one_line(text: &str, limit: usize) -> String {
     let mut flat =
@@ -21,4 +23,20 @@ pub fn did_you_mean<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, name)| format!(" Did you mean \"{name}\"?"))
         .unwrap_or_default()
+}
+
+/// A result's text, with other content named in brackets. A result with no content is given as JSON.
+pub fn result_text(result: &Value) -> String {
+    match result["content"].as_array().filter(|blocks| !blocks.is_empty()) {
+        Some(blocks) => blocks.iter().map(block).collect::<Vec<_>>().join("\n"),
+        None => format!("{:#}", result.get("structuredContent").unwrap_or(result)),
+    }
+}
+
+fn block(block: &Value) -> String {
+    if let Some(text) = block["text"].as_str().or(block["resource"]["text"].as_str()) {
+        return text.to_owned();
+    }
+    let facts = [&block["type"], &block["uri"], &block["resource"]["uri"], &block["mimeType"]];
+    format!("[{}]", facts.into_iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" "))
 }

@@ -2,11 +2,14 @@
 
 use std::fmt;
 use std::ops::Add;
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use specta_typescript::Number;
+
+/// The last that RFC 3339 can express.
+const LAST_MILLISECOND: u64 = 253_402_300_799_999;
 
 /// Milliseconds since 1970, by the wall clock.
 #[derive(
@@ -22,11 +25,34 @@ impl Timestamp {
     }
 }
 
+/// RFC 3339, in UTC.
+impl fmt::Display for Timestamp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let since = Duration::from_millis(self.since(Self(0)).0.min(LAST_MILLISECOND));
+        humantime::format_rfc3339_millis(UNIX_EPOCH + since).fmt(f)
+    }
+}
+
 impl Add<Millis> for Timestamp {
     type Output = Self;
 
     fn add(self, span: Millis) -> Self {
         Self(self.0.saturating_add_unsigned(span.0))
+    }
+}
+
+/// The time from `from` up to, and without, `to`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct Period {
+    pub from: Timestamp,
+    pub to: Timestamp,
+}
+
+impl Period {
+    pub const ALWAYS: Self = Self { from: Timestamp(i64::MIN), to: Timestamp(i64::MAX) };
+
+    pub fn length(self) -> Millis {
+        self.to.since(self.from)
     }
 }
 

@@ -22,6 +22,20 @@ pub struct Tool {
     pub declaration: Json,
 }
 
+/// What a server says of a tool's effects. Nothing enforces it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct ToolHints {
+    pub read_only: bool,
+    pub destructive: bool,
+}
+
+impl ToolHints {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
 /// A tool, with the fields of its arguments.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
 pub struct ToolView {

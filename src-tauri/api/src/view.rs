@@ -9,7 +9,7 @@ use specta::Type;
 use super::{
     Call, Delivery, EndpointId, HeldCall, Hold, InputId, Json, Library, ListChange, Millis, Origin,
     Outcome, Progress, Property, Question, RefusedQuestion, RunId, RunOptions, RunState, Scope,
-    ServerId, ServerSettings, SessionId, SignIn, Task, TaskId, Timestamp,
+    ServerId, ServerSettings, SessionId, SignIn, Task, TaskId, Timestamp, ToolHints,
 };
 
 /// What a subscriber wants to hear of. It costs nothing when anything else changes.
@@ -52,6 +52,8 @@ pub struct Overview {
     pub total_runs: u32,
     /// Grows when runs are deleted, so that a list of them is read again.
     pub deletions: u32,
+    /// Grows when a run goes wrong or is marked as seen, so that `ListUnseen` is read again.
+    pub unseen_changes: u32,
     pub resumed: Resumed,
     /// Why nothing can be saved, while that is so.
     pub storage_problem: Option<String>,
@@ -99,6 +101,9 @@ pub struct RunSummary {
     pub outcome: Option<Outcome>,
     /// It has an open input, or a hold that only the person can end.
     pub needs_person: bool,
+    /// For how long it has needed the person, without a wait that is still going on.
+    pub waited: Millis,
+    pub went_wrong: bool,
     /// It has ended, and nobody knows whether the call was carried out.
     pub may_have_taken_effect: bool,
     /// It has ended, and the call certainly never reached the tool.
@@ -206,6 +211,8 @@ pub struct InputView {
     pub origin: Option<Origin>,
     /// For the approval of a call.
     pub held_call: Option<Arc<HeldCall>>,
+    /// Of its run's tool, as they were when the call was sent.
+    pub tool_hints: ToolHints,
     /// The question on one line.
     pub headline: String,
     /// Those of its form. Other kinds of question have none.

@@ -19,7 +19,7 @@ macro_rules! dispatch {
 pub async fn execute(parts: &Parts, command: Command) -> Result<Reply> {
     let Parts { store, feed, runs, references, catalog, sign_ins, librarian, .. } = parts;
     let Parts { saved_calls, inbox, drafts, agents, agent_calls, history, exports, .. } = parts;
-    let Parts { policies, lasting, connections, sessions, .. } = parts;
+    let Parts { policies, lasting, connections, sessions, reports, .. } = parts;
     Ok(dispatch! { command;
         ListServers => catalog.all(),
         FindServer { name } => catalog.by_name(&name)?,
@@ -51,7 +51,12 @@ pub async fn execute(parts: &Parts, command: Command) -> Result<Reply> {
         FollowAgain { run } => references.follow_again(&run).await?,
         HandOff { run, file } => references.hand_off(&run, file).await?,
         CancelRun { run } => runs.order(&run, Order::Cancel).await?,
-        StopWaiting { run } => runs.order(&run, Order::StopWaiting).await?,
+        StopWaiting { run } => {
+            let stopped = runs.order(&run, Order::StopWaiting).await?;
+            // The person's own doing is no news to them.
+            history.mark_seen(Some(run)).await?;
+            stopped
+        },
         AcceptNewAddress { run } => runs.accept_new_address(&run).await?,
 
         ListRuns { filter } => store.browse(move |it| it.summaries(&filter)).await?,
@@ -65,9 +70,17 @@ pub async fn execute(parts: &Parts, command: Command) -> Result<Reply> {
         },
         RunFrames { run, after } => store.read(move |it| it.frames(&run, after)).await?,
         ReadResource { run, uri } => runs.read_resource(&run, &uri).await?,
-        ExportRun { run } => exports.export(&run).await?,
+        ExportRun { run } => exports.as_json(&run).await?,
+        ExportRunAsMarkdown { run } => exports.as_markdown(&run).await?,
         DeleteRun { run } => history.delete_run(&run).await?,
         DeleteRuns { filter } => history.delete_runs(filter).await?,
+        DeleteChosenRuns { runs } => history.delete_chosen(&runs).await?,
+        ReportPeriod { period, cells } => reports.of_period(period, cells).await?,
+        FindMarkedRun { number } => store.browse(move |it| it.summary_by_number(number)).await?,
+        ListToolStats { since, server } => reports.of_tools(since, server).await?,
+        GetUsualTime { server, tool } => reports.usual_time(server, tool).await?,
+        ListUnseen => store.browse(|it| it.unseen()).await?,
+        MarkSeen { run } => history.mark_seen(run).await?,
         ListAgents => store.browse(|it| it.agents()).await?,
         DismissResumed => feed.change_tally(|tally| tally.dismiss_resumed()),
         ListSetAside => store.set_aside(),

@@ -11,7 +11,7 @@ use crate::catalog::{Catalog, SignIns};
 use crate::clock::Clock;
 use crate::connect::Connections;
 use crate::feed::Feed;
-use crate::history::{Exports, History};
+use crate::history::{Exports, History, Reports};
 use crate::inbox::{Drafts, Inbox, LastingAnswers};
 use crate::library::{Librarian, Policies, SavedCalls};
 use crate::mcp::{Dialer, SystemDialer};
@@ -76,6 +76,7 @@ pub struct Parts {
     pub connections: Connections,
     pub history: History,
     pub exports: Exports,
+    pub reports: Reports,
 }
 
 /// `Part::new(a, b)`, with a clone of each handle.
@@ -149,6 +150,7 @@ impl Parts {
             agent_calls: part!(AgentCalls: store, sessions, runs, clock),
             connections: part!(Connections: catalog, librarian, keyring, data_dir),
             history: part!(History: store, feed, sessions, runs, clock, keyring),
+            reports: part!(Reports: store, feed, clock),
             exports: part!(Exports: store, sessions, runs, keyring),
             store,
             feed,

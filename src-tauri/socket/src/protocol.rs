@@ -17,7 +17,7 @@ use taskwatch_api::{Command, Interest, Quit, Reply, Result, Update};
 use tokio_util::codec::{Framed, LinesCodec};
 
 /// Raise it with every change to a message.
-const PROTOCOL: u32 = 6;
+const PROTOCOL: u32 = 7;
 /// The first protocol of hosts that have keepers.
 const FIRST_WITH_KEEPERS: u32 = 5;
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
-use taskwatch_api::{Limits, Millis, Permission, RunState};
+use taskwatch_api::{Limits, Millis, Permission, RunState, Timestamp};
 
 use super::values;
 
@@ -129,7 +129,21 @@ Ctrl-C cancels the run. A second Ctrl-C stops waiting for the server.")]
         log: bool,
     },
     /// Print all that is known of a run as JSON, with secrets masked
-    Export { run: String },
+    Export {
+        run: String,
+        /// Print it as Markdown, to paste into a bug report
+        #[arg(long)]
+        markdown: bool,
+    },
+    /// Count each tool's runs and problems, and say how long it works
+    Stats {
+        /// Only runs since then: a span such as 24h, a day in UTC, or an RFC 3339 time
+        #[arg(long, value_name = "TIME", value_parser = values::past_time)]
+        since: Option<Timestamp>,
+        /// Only this server's tools
+        #[arg(long, value_name = "NAME")]
+        server: Option<String>,
+    },
     /// Write a consistent copy of the database, also while runs are live
     #[command(after_help = "\
 The copy has the servers, runs and history, but no secret from the keyring. To restore it, quit
@@ -271,6 +285,9 @@ pub struct ListArgs {
     /// Only runs in this state; repeatable
     #[arg(long, value_parser = values::run_state())]
     pub state: Vec<RunState>,
+    /// Only runs that went wrong: tool errors, and those failed, timed out, interrupted or lost
+    #[arg(long)]
+    pub problems: bool,
     /// Only runs of agents of this name
     #[arg(long, value_name = "NAME")]
     pub client: Option<String>,

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use serde_json::json;
 use taskwatch_api::{
-    ErrorCode, Event, Json, RunDetail, RunFilter, RunId, RunState, RunSummary, command,
+    ErrorCode, Event, Json, Progress, RunDetail, RunFilter, RunId, RunState, RunSummary, command,
+    result_text,
 };
 use taskwatch_socket::Client;
 
@@ -23,6 +24,7 @@ pub async fn list(client: &Client, output: Output, args: ListArgs) -> CliResult 
     let limit = if is_capped { Some(TABLE_ROWS + 1) } else { limit };
     let filter = RunFilter {
         states: states.clone(),
+        went_wrong: args.problems,
         client: args.client,
         folder: args.folder.as_deref().map(values::real_folder).transpose()?,
         trace_id: args.trace.map(|id| id.to_lowercase()),
@@ -35,7 +37,10 @@ pub async fn list(client: &Client, output: Output, args: ListArgs) -> CliResult 
         note(&format!("These are the newest {TABLE_ROWS}. --limit lists more."));
     }
     client.execute(command::ListSetAside {}).await?.iter().for_each(|sentence| note(sentence));
-    let if_empty = "There are no such runs. `taskwatch run SERVER TOOL` starts one.";
+    let if_empty = match args.problems {
+        true => "No such run went wrong.",
+        false => "There are no such runs. `taskwatch run SERVER TOOL` starts one.",
+    };
     let details = details(client, &runs, &states).await?;
     output.list(details.iter().map(documents::run).collect(), if_empty, || runs_table(&details))
 }
@@ -82,8 +87,17 @@ fn runs_table(runs: &[RunDetail]) -> String {
     table(["RUN", "STATE", "SERVER", "TOOL", "STARTED", "LATEST"], rows)
 }
 
-pub async fn export(client: &Client, prefix: String) -> CliResult {
+pub async fn export(
+    client: &Client,
+    output: Output,
+    prefix: String,
+    as_markdown: bool,
+) -> CliResult {
     let run = client.execute(command::FindRun { prefix }).await?;
+    if as_markdown {
+        let markdown = client.execute(command::ExportRunAsMarkdown { run }).await?;
+        return output.print(&json!({ "markdown": markdown }), || markdown);
+    }
     print_json(&client.execute(command::ExportRun { run }).await?)
 }
 
@@ -110,11 +124,13 @@ pub async fn show(client: &Client, output: Output, prefix: String, with_log: boo
     }
 
     let mut document = documents::run_with_result(&detail, result.as_ref());
-    let entry = |event| documents::timeline_entry(event, &words::event(&event.kind));
+    let entry = |event: &Event| documents::timeline_entry(event, &event.kind.describe());
     document["timeline"] = events.iter().map(entry).collect();
     output.print(&document, || {
         let mut parts = vec![facts(&detail), timeline(&detail.summary, &events)];
-        parts.extend(result.iter().map(|result| format!("Result\n{}", words::result(result))));
+        parts.extend(
+            result.iter().map(|result| format!("Result\n{}", result_text(&result.value()))),
+        );
         parts.join("\n\n")
     })
 }
@@ -149,7 +165,7 @@ fn facts(detail: &RunDetail) -> String {
         ("Deadline", detail.deadline_at.map(date)),
         ("Last heard", detail.last_heard_at.filter(|_| is_live).map(ago)),
         ("Status", run.status_message.clone()),
-        ("Progress", run.progress.as_ref().map(words::progress)),
+        ("Progress", run.progress.as_ref().map(Progress::describe)),
         (
             "Held",
             run.hold.as_ref().map(|hold| format!("{} (began {})", hold.message, ago(hold.since))),
@@ -171,7 +187,7 @@ fn facts(detail: &RunDetail) -> String {
 fn timeline(run: &RunSummary, events: &[Event]) -> String {
     let line = |event: &Event| {
         let offset = format!("  +{}", span(event.at.since(run.created_at)));
-        format!("\n{}", labelled(&offset, LABEL_WIDTH, &words::event(&event.kind)))
+        format!("\n{}", labelled(&offset, LABEL_WIDTH, &event.kind.describe()))
     };
     format!("Timeline{}", events.iter().map(line).collect::<String>())
 }

@@ -20,6 +20,7 @@ mod progress;
 mod runs;
 mod servers;
 mod sign_in;
+mod stats;
 mod text;
 #[cfg(test)]
 mod text_tests;
@@ -83,7 +84,10 @@ pub async fn run(command: ClientCommand, output: Output) -> CliResult<Status> {
         ClientCommand::AcceptAddress { run } => runs::accept_address(client, output, run).await,
         ClientCommand::List(args) => history::list(client, output, args).await,
         ClientCommand::Show { run, log } => history::show(client, output, run, log).await,
-        ClientCommand::Export { run } => history::export(client, run).await,
+        ClientCommand::Export { run, markdown } => {
+            history::export(client, output, run, markdown).await
+        }
+        ClientCommand::Stats { since, server } => stats::print(client, output, since, server).await,
         ClientCommand::Backup { file } => history::backup(client, output, &file).await,
         ClientCommand::Inbox => inputs::inbox(client, output).await,
         ClientCommand::Answer(args) => inputs::answer(client, output, args).await,

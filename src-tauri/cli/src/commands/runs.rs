@@ -1,11 +1,12 @@
 //! The commands that start, take up and end runs.
 
+use std::io::{IsTerminal, stderr};
 use std::path::Path;
 
 use serde_json::json;
 use taskwatch_api::{
     Millis, NewRun, Result, RunDetail, RunId, RunOptions, TaskId, TaskPreference, command,
-    random_id,
+    random_id, result_text,
 };
 use taskwatch_socket::{Client, CommandError};
 
@@ -145,8 +146,12 @@ async fn proceed(
         output.print(&document, || id.to_string())?;
         return Ok(Status::Done);
     }
-    output.print(&document, || result.as_ref().map(words::result).unwrap_or_default())?;
+    output.print(&document, || result.map(|it| result_text(&it.value())).unwrap_or_default())?;
     note_outcome(&detail);
+    if detail.summary.went_wrong && stderr().is_terminal() {
+        // At worst the person is told of it once more, which is no reason to fail.
+        client.execute(command::MarkSeen { run: Some(id.clone()) }).await.ok();
+    }
     Ok(if interrupts.any() { Status::CtrlC } else { Status::of_run(&detail.summary) })
 }
 

@@ -1,6 +1,6 @@
 //! Lays out text for people: tables, times and short ids.
 
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use console::{Alignment, Term, measure_text_width, pad_str, truncate_str};
 pub use taskwatch_api::short_id as short;
@@ -10,8 +10,6 @@ use super::escape::harmless;
 
 const LONGEST_CELL: usize = 300;
 const NARROWEST_LAST_COLUMN: usize = 20;
-/// The last that RFC 3339 can express.
-const LAST_MILLISECOND: u64 = 253_402_300_799_999;
 
 /// Each row stays on one line. On a terminal, the last column is cut to fit.
 pub fn table<const N: usize>(head: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
@@ -42,8 +40,7 @@ pub fn labelled(label: &str, width: usize, text: &str) -> String {
 
 /// RFC 3339, in UTC.
 pub fn date(at: Timestamp) -> String {
-    let since = Duration::from_millis(at.since(Timestamp(0)).0.min(LAST_MILLISECOND));
-    humantime::format_rfc3339_millis(UNIX_EPOCH + since).to_string()
+    at.to_string()
 }
 
 pub fn now() -> Timestamp {

@@ -14,7 +14,6 @@ use super::escape::{exact_json, harmless};
 use super::form::{Field, fields};
 use super::text::{date, labelled, span, table};
 use super::values::{from_home, headers, pairs, variables};
-use super::words;
 
 const TERMINAL: &[&str] = &[
     "\x1b", "[2J", "\u{9b}", "\x07", "\x08", "\x7f", "\r", "\n", "\t", " ", "\\", "\"", "a", "日",
@@ -151,7 +150,7 @@ proptest! {
     #[test]
     fn no_block_of_a_result_hides_the_text_after_it(odd in any_json(BLOCK), text in soup(BLOCK)) {
         let content = json!([odd, { "text": text }, { "resource": { "text": text } }]);
-        let shown = words::result(&Json::of(&json!({ "content": content })));
+        let shown = taskwatch_api::result_text(&json!({ "content": content }));
         let texts = format!("\n{text}\n{text}");
         prop_assert!(shown.ends_with(&texts), "{}", shown);
     }

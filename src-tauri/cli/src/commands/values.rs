@@ -3,14 +3,27 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use chrono::DateTime;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use taskwatch_api::{Error, Json, Millis, Result, RunState, Setting};
+use taskwatch_api::{Error, Json, Millis, Result, RunState, Setting, Timestamp};
 use taskwatch_shared::files::{read_json, read_json_file};
+
+use super::text::now;
 
 pub fn duration(text: &str) -> Result<Duration, String> {
     Millis::parse(text)
         .map(Duration::from)
         .ok_or_else(|| "write a number and a unit, like 500ms, 30s, 10m or 1h30m".to_owned())
+}
+
+/// A span before now, a day from its midnight in UTC, or a time in RFC 3339.
+pub fn past_time(text: &str) -> Result<Timestamp, String> {
+    let time = |text: &str| DateTime::parse_from_rfc3339(text).ok();
+    let time = time(text).or_else(|| time(&format!("{text}T00:00:00Z")));
+    let ago = || Some(now().0.saturating_sub_unsigned(Millis::parse(text)?.0));
+    time.map(|time| time.timestamp_millis()).or_else(ago).map(Timestamp).ok_or_else(|| {
+        "write a span, a day or a time, like 24h, 7d, 2026-01-31 or 2026-01-31T09:00:00Z".to_owned()
+    })
 }
 
 pub fn run_state() -> impl TypedValueParser<Value = RunState> {

@@ -1,14 +1,15 @@
-//! Runs, events, questions and results in words.
+//! Runs and questions in words.
 
-use serde_json::Value;
 use taskwatch_api::{
-    Answerer, EventKind, HeldCall, InputView, Json, Origin, Progress, Question, QuitEffect,
-    Response, RunAction, RunDetail, RunState, RunSummary, Tool, Verdict, one_line,
+    HeldCall, InputView, Origin, Question, QuitEffect, RunAction, RunDetail, RunState, RunSummary,
+    Tool, one_line,
 };
 
 use super::escape::exact_json;
-use super::text::{date, diff, labelled, short};
+use super::text::{diff, labelled, short};
 
+/// In place of the tool's name, for a task that something else started.
+pub const ATTACHED_TASK: &str = "(attached task)";
 const LONGEST_DESCRIPTION: usize = 300;
 
 /// The state's name, and what a reader would wrongly take for granted without a remark.
@@ -33,17 +34,12 @@ pub fn how_to_follow_again(run: &RunSummary) -> Option<String> {
 }
 
 pub fn tool(run: &RunSummary) -> &str {
-    run.tool.as_deref().unwrap_or("(attached task)")
+    run.tool.as_deref().unwrap_or(ATTACHED_TASK)
 }
 
 pub fn agent(origin: &Origin) -> String {
     let left = if origin.waiter.is_none() { " (stopped waiting)" } else { "" };
     format!("{}, in {}{left}", origin.client, origin.folder)
-}
-
-pub fn progress(progress: &Progress) -> String {
-    let count = progress.count();
-    progress.message.as_ref().map_or_else(|| count.clone(), |message| format!("{count}: {message}"))
 }
 
 pub fn on_quit(effect: QuitEffect, can_be_kept: bool) -> String {
@@ -61,64 +57,6 @@ pub fn quit_effect(effect: QuitEffect) -> &'static str {
         QuitEffect::Interrupted => "is interrupted, and may still take effect",
         QuitEffect::NotSent => "is never sent",
     }
-}
-
-pub fn event(kind: &EventKind) -> String {
-    match kind {
-        EventKind::Decided { message, .. } => message.trim_end_matches('.').to_owned(),
-        EventKind::Sent { round: 0 } => "Sent the call".to_owned(),
-        EventKind::Sent { .. } => "Sent the call again, with the answers".to_owned(),
-        EventKind::Refused { message } => format!("The server refused the call: {message}"),
-        EventKind::TaskCreated { task_id } => format!("Became the task {task_id}"),
-        EventKind::Attached { task_id } => format!("Took up the task {task_id}"),
-        EventKind::Status { message } => message.clone(),
-        EventKind::Progress { progress: made, .. } => format!("Progress {}", progress(made)),
-        EventKind::Asked { question, .. } => format!("Asked: {}", question.headline()),
-        EventKind::Answered { by: Answerer::SavedRoots, .. } => {
-            "Answered with the saved roots".to_owned()
-        }
-        EventKind::Answered { by: Answerer::AgentRoots, .. } => {
-            "Answered with the agent's roots".to_owned()
-        }
-        EventKind::Answered { rule: Some(rule), .. } => {
-            format!("Answered by the rule {}", short(rule))
-        }
-        EventKind::Answered { by: Answerer::Rule, .. } => "Answered by a rule".to_owned(),
-        EventKind::Answered { response, .. } => match response.verdict() {
-            Verdict::Accepted if is_edit(response) => {
-                "You accepted, with other arguments".to_owned()
-            }
-            Verdict::Accepted => "You accepted".to_owned(),
-            Verdict::Declined => "You declined".to_owned(),
-            Verdict::Cancelled => "You cancelled the request".to_owned(),
-        },
-        EventKind::Withdrawn { reason, .. } => format!("The question was withdrawn. {reason}"),
-        EventKind::RootsGiven { response } => {
-            let roots = response.result().map(Json::value).unwrap_or_default();
-            let roots = roots["roots"].as_array().into_iter().flatten();
-            let uris: Vec<_> = roots.filter_map(|root| root["uri"].as_str()).collect();
-            let given = if uris.is_empty() { "none".to_owned() } else { uris.join(", ") };
-            format!("The server asked which folders it may read, and was given {given}")
-        }
-        EventKind::Held { message, .. } => format!("Held: {message}"),
-        EventKind::Released => "No longer held".to_owned(),
-        EventKind::Resumed { unwatched_since } => {
-            format!("Resumed, not watched since {}", date(*unwatched_since))
-        }
-        EventKind::CancelRequested => "Cancel requested".to_owned(),
-        EventKind::AgentStoppedWaiting => "The agent stopped waiting".to_owned(),
-        EventKind::AgentJoined => "The agent called again, and waits for this run".to_owned(),
-        EventKind::Problem { message } => format!("Problem: {message}"),
-        EventKind::Settled { state } => format!("Ended: {}", state.name()),
-        EventKind::Log { line } => match &line.level {
-            Some(level) => format!("{level}: {}", line.text),
-            None => line.text.clone(),
-        },
-    }
-}
-
-fn is_edit(response: &Response) -> bool {
-    response.result().is_some_and(|result| result.value().get("arguments").is_some())
 }
 
 /// The whole question, but for a form's fields.
@@ -180,21 +118,4 @@ pub fn how_to_answer(input: &InputView) -> String {
         }
     };
     format!("taskwatch answer {id} {yes} | --decline | --cancel")
-}
-
-/// Its text, with other content named in brackets. A result with no content is given as JSON.
-pub fn result(result: &Json) -> String {
-    let result = result.value();
-    match result["content"].as_array().filter(|blocks| !blocks.is_empty()) {
-        Some(blocks) => blocks.iter().map(block).collect::<Vec<_>>().join("\n"),
-        None => format!("{:#}", result.get("structuredContent").unwrap_or(&result)),
-    }
-}
-
-fn block(block: &Value) -> String {
-    if let Some(text) = block["text"].as_str().or(block["resource"]["text"].as_str()) {
-        return text.to_owned();
-    }
-    let facts = [&block["type"], &block["uri"], &block["resource"]["uri"], &block["mimeType"]];
-    format!("[{}]", facts.into_iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" "))
 }

@@ -39,6 +39,10 @@ impl Tally {
         self.overview.deletions = self.overview.deletions.wrapping_add(1);
     }
 
+    pub fn note_unseen_changed(&mut self) {
+        self.overview.unseen_changes = self.overview.unseen_changes.wrapping_add(1);
+    }
+
     pub fn set_storage_problem(&mut self, problem: Option<String>) {
         self.overview.storage_problem = problem;
     }
@@ -48,6 +52,9 @@ impl Tally {
     }
 
     pub(super) fn run_ended(&mut self, run: &Run) {
+        if run.went_wrong() {
+            self.note_unseen_changed();
+        }
         if !self.resumed.remove(&run.id) {
             return;
         }

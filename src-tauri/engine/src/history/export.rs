@@ -1,8 +1,9 @@
-//! A run as one JSON document, to attach to a bug report.
+//! A run as one masked document, to attach to a bug report.
 
 use derive_new::new;
 use serde_json::{Map, Value, json};
 
+use super::markdown;
 use crate::model::{
     Error, Event, Json, Origin, RecordedFrame, Result, Run, RunId, Secrets, SignIn,
 };
@@ -26,7 +27,35 @@ pub struct Exports {
 }
 
 impl Exports {
-    pub async fn export(&self, id: &RunId) -> Result<String> {
+    pub async fn as_json(&self, id: &RunId) -> Result<String> {
+        self.export(id, |run, story, secrets| {
+            let mut document = document(run, story, |event| json!(event.kind));
+            mask_document(&mut document, secrets);
+            format!("{document:#}")
+        })
+        .await
+    }
+
+    pub async fn as_markdown(&self, id: &RunId) -> Result<String> {
+        self.export(id, |run, story, secrets| {
+            // An answer's fields stay beside its words, since one that is named like a secret has that
+            // value masked everywhere.
+            let mut document = document(run, story, |event| {
+                let mut fields = json!(event.kind);
+                fields["text"] = event.kind.describe().into();
+                fields
+            });
+            mask_document(&mut document, secrets);
+            markdown::write(run, &document)
+        })
+        .await
+    }
+
+    async fn export(
+        &self,
+        id: &RunId,
+        write: fn(&Run, &Story, Secrets) -> String,
+    ) -> Result<String> {
         let run = self.runs.get(id).await?;
         let secrets = self.secrets_near(&run).await.map_err(|error| Error {
             message: format!(
@@ -48,12 +77,7 @@ impl Exports {
             Ok(Story { result: store.result(&wanted.id)?, events, log, frames })
         });
         let story = story.await?;
-        blocking(move || {
-            let mut document = document(&run, &story);
-            mask_document(&mut document, secrets);
-            serde_json::to_string_pretty(&document).map_err(|cause| Error::internal(&cause))
-        })
-        .await
+        blocking(move || Ok(write(&run, &story, secrets))).await
     }
 
     /// All that the server was given, and could have echoed in a result.
@@ -86,14 +110,14 @@ struct Story {
     frames: Vec<RecordedFrame>,
 }
 
-fn document(run: &Run, story: &Story) -> Value {
+fn document(run: &Run, story: &Story, fields: fn(&Event) -> Value) -> Value {
     let (call, outcome, options) = (run.call.as_ref(), run.outcome(), &run.options);
     let headers: Map<_, _> =
         options.headers.iter().map(|it| (it.name.clone(), it.value.clone().into())).collect();
     let error = outcome.and_then(|outcome| outcome.error.as_ref());
     let agent =
         |it: &Origin| json!({ "client": it.client, "folder": it.folder, "traceId": it.trace_id });
-    let event = |event: &Event| flatten(event.at.0, json!(event.kind));
+    let event = |event: &Event| flatten(event.at.0, fields(event));
     json!({
         "taskwatch": env!("CARGO_PKG_VERSION"),
         "id": run.id,

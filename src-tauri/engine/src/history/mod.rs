@@ -1,6 +1,11 @@
-//! The runs that have ended: deleting them, by hand or by the retention limit, and exporting them.
+//! The runs that have ended: deleting them, by hand or by the retention limit, marking them as seen,
+//! and exporting and counting them.
 
 mod export;
+mod lanes;
+mod markdown;
+mod reports;
+mod stats;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,8 +19,9 @@ use crate::model::{Error, Result, Retention, Run, RunFilter, RunId, Timestamp};
 use crate::runs::Runs;
 use crate::servers::{Keyring, slots_in};
 use crate::sessions::Sessions;
-use crate::store::{Change, Store};
+use crate::store::{Change, Reader, Store};
 pub use export::Exports;
+pub use reports::Reports;
 
 /// Small enough that other commits get their turn in between.
 const PAGE: u32 = 200;
@@ -64,6 +70,25 @@ impl History {
             filter.before = spared.last().map(|run| run.id.clone()).or(filter.before);
             deleted += self.delete(&ended).await?;
         }
+    }
+
+    pub async fn delete_chosen(&self, chosen: &[RunId]) -> Result<u32> {
+        let _deleting = self.deleting.lock().await;
+        let mut deleted = 0;
+        for ids in chosen.chunks(PAGE as usize).map(<[_]>::to_vec) {
+            let read = move |store: &Reader<'_>| ids.iter().map(|id| store.run(id)).collect();
+            let page: Vec<Option<Run>> = self.store.browse(read).await?;
+            let ended = page.into_iter().flatten().filter(|run| !run.state().is_live());
+            deleted += self.delete(&ended.collect::<Vec<_>>()).await?;
+        }
+        Ok(deleted)
+    }
+
+    /// With no run, marks them all.
+    pub async fn mark_seen(&self, run: Option<RunId>) -> Result<()> {
+        self.store.commit(vec![Change::Seen(run)]).await?;
+        self.feed.change_tally(|tally| tally.note_unseen_changed());
+        Ok(())
     }
 
     pub async fn keep_short(self) {

@@ -59,6 +59,9 @@ impl Librarian {
             Preference::Theme(theme) => self.edit(|it| it.preferences.theme = theme).await,
             Preference::Panes(panes) => self.edit(|it| it.preferences.panes = Some(panes)).await,
             Preference::Window(size) => self.edit(|it| it.preferences.window = Some(size)).await,
+            Preference::Notifications(wanted) => {
+                self.edit(|it| it.preferences.notifications = wanted).await
+            }
             Preference::Model(model) => model_settings::set(self, &self.keyring, model).await,
             Preference::Retention(retention) => {
                 if [retention.days, retention.runs].contains(&Some(0)) {

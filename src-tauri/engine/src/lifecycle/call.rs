@@ -3,8 +3,8 @@
 use super::pace::Retry;
 use super::{Effect, Machine};
 use crate::model::{
-    CallReply, Error, ErrorCode, EventKind, Fault, FaultKind, Input, InputStatus, Json, Millis,
-    Questions, Round, Route, RunState, Scope, Stage, TaskPreference,
+    CallReply, Declared, Error, ErrorCode, EventKind, Fault, FaultKind, Input, InputStatus, Json,
+    Millis, Questions, Round, Route, RunState, Scope, Stage, TaskPreference,
 };
 
 const MOST_REPEATED_ROUNDS: u32 = 3;
@@ -48,12 +48,12 @@ impl Machine {
         self.call.silent_since = self.now.steady;
     }
 
-    pub(super) fn prepared(&mut self, outcome: Result<Option<Json>, Fault>) {
+    pub(super) fn prepared(&mut self, outcome: Result<Declared, Fault>) {
         if !std::mem::take(&mut self.call.preparing) || self.run.stage != Stage::Unsent {
             return;
         }
         match outcome {
-            Ok(output_schema) => self.send(output_schema),
+            Ok(declared) => self.send(declared),
             // Answers are worth waiting for the server. A first call is better reported at once.
             Err(fault) if self.run.round.is_some() && fault.kind != FaultKind::Rejected => {
                 self.wait_to_send(&fault);
@@ -62,12 +62,13 @@ impl Machine {
         }
     }
 
-    fn send(&mut self, output_schema: Option<Json>) {
+    fn send(&mut self, declared: Declared) {
         if self.run.deadline_at.is_some_and(|at| at <= self.now.wall) {
             return;
         }
         if let Some(call) = self.run.call.as_mut().filter(|_| self.run.round.is_none()) {
-            call.output_schema = output_schema;
+            call.output_schema = declared.output_schema;
+            self.run.tool_hints = declared.hints;
         }
         self.release();
         self.run.stage = Stage::Sending;

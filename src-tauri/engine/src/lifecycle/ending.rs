@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Effect, Happening, Machine};
 use crate::model::{
     CallReply, Error, ErrorCode, EventKind, Formats, InputStatus, Json, KeeperId, Notice, Outcome,
-    Result, Route, RunState, Stage, Timestamp, check, one_line, require_none,
+    Result, Route, RunState, Stage, Timestamp, check, gist, require_none,
 };
 
 const PREVIEW_LENGTH: usize = 200;
@@ -239,6 +239,9 @@ fn misfit(schema: &Json, result: &Value) -> Option<String> {
 }
 
 fn preview(result: &Value) -> Option<String> {
-    let mut texts = result["content"].as_array()?.iter().filter_map(|block| block["text"].as_str());
-    texts.next().map(|text| one_line(text, PREVIEW_LENGTH))
+    let mut blocks = result["content"].as_array().into_iter().flatten();
+    match blocks.find_map(|block| block["text"].as_str()) {
+        Some(text) => Some(gist(text, PREVIEW_LENGTH)),
+        None => Some(gist(&result.get("structuredContent")?.to_string(), PREVIEW_LENGTH)),
+    }
 }

@@ -16,9 +16,9 @@ mod tests;
 use crate::model::limits::MOST_OPEN_PER_SERVER;
 use crate::model::policy::Ruling;
 use crate::model::{
-    Answer, Answerer, CallReply, EventKind, Fault, FaultKind, Hold, HoldReason, InputId, Json,
-    Millis, Notice, OwnRequest, PeerRequest, Permission, Response, Result, RuleId, Run, SessionId,
-    Stage, Target, TaskReport, Timestamp, Waiter,
+    Answer, Answerer, CallReply, Declared, EventKind, Fault, FaultKind, Hold, HoldReason, InputId,
+    Json, Millis, Notice, OwnRequest, PeerRequest, Permission, Response, Result, RuleId, Run,
+    SessionId, Stage, Target, TaskReport, Timestamp, Waiter,
 };
 
 /// A server can cause a problem with every frame that it sends.
@@ -39,7 +39,7 @@ pub enum Happening {
     Tick,
     Judged(Result<Ruling, Fault>),
     /// The outcome of [`Effect::Prepare`]: the tool's output schema.
-    Prepared(Result<Option<Json>, Fault>),
+    Prepared(Result<Declared, Fault>),
     Replied(Result<CallReply, Fault>),
     Polled(Result<TaskReport, Fault>),
     Fetched(Result<Json, Fault>),
@@ -277,6 +277,8 @@ impl Machine {
     pub fn take_step(&mut self) -> Step {
         if self.step.save != Save::Nothing {
             self.run.revision = self.run.revision.saturating_add(1);
+            let at = self.run.outcome().map_or(self.now.wall, |outcome| outcome.at);
+            self.run.waits.note(self.run.needs_person(), at);
         }
         std::mem::take(&mut self.step)
     }

@@ -12,14 +12,14 @@ use super::routes::Purpose;
 use super::tool_list::ToolList;
 use super::{call_reply, questions};
 use crate::model::{
-    Call, CallReply, Error, Fault, FaultKind, Json, TaskPreference, Tool, check_arguments,
-    did_you_mean, require_none,
+    Call, CallReply, Declared, Error, Fault, FaultKind, Json, TaskPreference, Tool,
+    check_arguments, did_you_mean, require_none,
 };
 
 /// A call that has been checked against its tool.
 #[derive(Clone)]
 pub struct CallPlan {
-    pub output_schema: Option<Json>,
+    pub declared: Declared,
     params: Value,
     headers: Vec<(String, String)>,
     offers_tasks: bool,
@@ -127,9 +127,8 @@ impl Calls {
         } else if self.wants_legacy_task(tool, call.task)? {
             params["task"] = call.task_ttl.map_or_else(|| json!({}), |ttl| json!({ "ttl": ttl }));
         }
-        let output_schema = tool.and_then(|tool| tool.output_schema.clone());
         Ok(CallPlan {
-            output_schema,
+            declared: tool.map(Declared::of).unwrap_or_default(),
             params,
             headers,
             offers_tasks: call.task != TaskPreference::Forbid,

@@ -3,8 +3,10 @@
 
 mod answering;
 mod diff;
+mod gist;
 mod input;
 mod kept;
+mod measure;
 pub(crate) mod policy;
 mod report;
 mod run;
@@ -15,11 +17,14 @@ mod secrets;
 mod server;
 mod tool_terms;
 mod view;
+mod waits;
 
 pub(crate) use answering::*;
 pub(crate) use diff::*;
+pub(crate) use gist::*;
 pub(crate) use input::*;
 pub(crate) use kept::*;
+pub(crate) use measure::*;
 pub(crate) use report::*;
 pub(crate) use run::*;
 pub(crate) use schema::*;
@@ -27,3 +32,4 @@ pub(crate) use secrets::*;
 pub(crate) use server::*;
 pub use taskwatch_api::*;
 pub(crate) use tool_terms::*;
+pub(crate) use waits::*;

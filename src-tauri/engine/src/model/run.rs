@@ -3,12 +3,11 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
-
 use super::{
-    Call, EndpointId, Error, ErrorCode, HeldCall, Hold, Input, Kept, Origin, Outcome, OwnRequest,
-    Progress, Question, RefusedQuestion, Result, Rule, RunId, RunOptions, RunState, ServerId,
-    SessionId, Task, TaskReference, Timestamp, Waiter, one_line,
+    Call, EndpointId, Error, ErrorCode, HeldCall, Hold, Input, Json, Kept, Origin, Outcome,
+    OwnRequest, Progress, Question, RefusedQuestion, Result, Rule, RunId, RunOptions, RunState,
+    ServerId, SessionId, Task, TaskReference, Timestamp, Tool, ToolHints, Waiter, Waits,
+    arguments_preview,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -50,6 +49,9 @@ pub(crate) struct Run {
     pub refused_question: Option<RefusedQuestion>,
     /// Set once it has used a stdio server.
     pub kept: Option<Kept>,
+    pub waits: Waits,
+    /// As declared when the call was sent.
+    pub tool_hints: ToolHints,
 }
 
 impl Run {
@@ -87,6 +89,8 @@ impl Run {
             was_sent: None,
             refused_question: None,
             kept: None,
+            waits: Waits::default(),
+            tool_hints: ToolHints::default(),
         }
     }
 
@@ -117,6 +121,10 @@ impl Run {
     pub fn needs_person(&self) -> bool {
         self.state() == RunState::NeedsInput
             || self.hold.as_ref().is_some_and(|hold| hold.reason.needs_person())
+    }
+
+    pub fn went_wrong(&self) -> bool {
+        self.outcome().is_some_and(Outcome::went_wrong)
     }
 
     /// Whether it has ended with nobody knowing if the call was carried out.
@@ -182,14 +190,18 @@ impl Run {
     }
 }
 
-/// The first few arguments on one line, such as `table orders, since 2026-01-01`.
-pub(crate) fn arguments_preview(arguments: &Value) -> String {
-    let fields = arguments.as_object().into_iter().flatten();
-    let shown = fields.take(6).map(|(name, value)| match value {
-        Value::String(text) => format!("{name} {}", one_line(text, 60)),
-        other => format!("{name} {}", one_line(&other.to_string(), 60)),
-    });
-    one_line(&shown.collect::<Vec<_>>().join(", "), 160)
+/// What a run keeps of its tool's declaration, since that may change before the run ends.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Declared {
+    pub output_schema: Option<Json>,
+    pub hints: ToolHints,
+}
+
+impl Declared {
+    pub fn of(tool: &Tool) -> Self {
+        let hints = ToolHints { read_only: tool.read_only, destructive: tool.destructive };
+        Self { output_schema: tool.output_schema.clone(), hints }
+    }
 }
 
 /// Where a run's requests go.

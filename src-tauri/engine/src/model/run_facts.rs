@@ -1,6 +1,6 @@
 //! What a run's summary says of it, so that no front end works that out.
 
-use super::{HoldReason, Run, RunAction, one_line};
+use super::{HoldReason, Run, RunAction, gist};
 
 const LONGEST_ACTIVITY: usize = 300;
 
@@ -25,7 +25,7 @@ impl Run {
     }
 
     pub(super) fn activity(&self) -> Option<String> {
-        let line = |text: &str| one_line(text, LONGEST_ACTIVITY);
+        let line = |text: &str| gist(text, LONGEST_ACTIVITY);
         if let Some(outcome) = self.outcome() {
             let error = outcome.error.as_ref().map(|error| &error.message);
             return error.or(outcome.preview.as_ref()).map(|text| line(text));

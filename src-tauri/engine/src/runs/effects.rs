@@ -10,8 +10,8 @@ use super::{Judge, Services};
 use crate::lifecycle::{Effect, Happening};
 use crate::mcp::{CallPlan, CallRound, Caller, Checks, Session};
 use crate::model::{
-    CallReply, Error, Fault, FaultKind, Json, KeeperId, PeerRequest, Response, Result, Run,
-    Secrets, Task, Tool,
+    CallReply, Declared, Error, Fault, FaultKind, Json, KeeperId, PeerRequest, Response, Result,
+    Run, Secrets, Task, Tool,
 };
 use crate::servers::{Keyring, resolve_headers};
 use crate::sessions::{Holder, Lease, Need, Sessions};
@@ -169,7 +169,7 @@ impl Effects {
         .await
     }
 
-    async fn prepare(&self, run: &Run) -> Result<Option<Json>, Fault> {
+    async fn prepare(&self, run: &Run) -> Result<Declared, Fault> {
         let call = run.call.as_ref().ok_or_else(|| missing("call"))?;
         if run.origin.is_some() {
             self.sessions.of_run(run).map_err(Fault::unsent)?.require_fit_for_calls().await?;
@@ -180,9 +180,9 @@ impl Effects {
             used.connection.plan(caller, call, checks).await
         });
         let plan = plan.await?;
-        let output_schema = plan.output_schema.clone();
+        let declared = plan.declared.clone();
         *self.plan.lock() = Some(plan);
-        Ok(output_schema)
+        Ok(declared)
     }
 
     /// Only ever on the connection that the call was planned for.

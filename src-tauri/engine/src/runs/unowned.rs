@@ -43,6 +43,7 @@ impl UnownedQuestions {
         let view = InputView {
             origin: None,
             held_call: None,
+            tool_hints: Default::default(),
             id: random_id(),
             run: None,
             candidates,

@@ -28,6 +28,8 @@ pub enum Change {
     },
     /// Does nothing to a run that is live.
     DeleteRun(RunId),
+    /// The person has looked at a run that went wrong, or with `None` at all of them.
+    Seen(Option<RunId>),
     /// Deletes the events that belong to no run, such as stderr.
     DeleteServerEvents {
         before: Timestamp,

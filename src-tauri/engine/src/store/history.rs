@@ -8,12 +8,15 @@ use super::runs::{self, COLUMNS, CallKey, NOT_ENDED};
 use super::sql::Sql;
 use super::{Reader, index, storage};
 use crate::model::{
-    KnownAgent, Run, RunFilter, RunId, RunSummary, SessionId, Target, Timestamp, Waiter,
+    KnownAgent, Period, Run, RunFilter, RunId, RunState, RunSummary, SessionId, Target, Timestamp,
+    Waiter,
 };
 
 const TRIGRAM: usize = 3;
 const MOST_TRIGRAMS: usize = 32;
 const MOST_WORDS: usize = 20;
+/// Word for word the condition of the index `runs_gone_wrong`, or SQLite would not use it.
+const WENT_WRONG: &str = "(tool_error OR state IN ('failed', 'timed_out', 'interrupted', 'lost'))";
 
 impl Reader<'_> {
     /// Newest first. For a list, [`Self::summaries`] reads far less.
@@ -62,22 +65,14 @@ impl Reader<'_> {
         }
         // Walking the index from its newest entry ends as soon as the page is full.
         let (source, order) = match (indexed.as_slice(), scanned.as_slice()) {
+            ([], []) if is_measured(filter) => ("runs NOT INDEXED", "number"),
+            ([], []) if has_only_problems(filter) => ("runs INDEXED BY runs_gone_wrong", "number"),
             ([], []) => ("runs", "number"),
             ([], _) => ("runs CROSS JOIN run_text ON run_text.rowid = number", "number"),
             _ => ("run_text CROSS JOIN runs ON run_text.rowid = number", "run_text.rowid"),
         };
 
-        let mut conditions = vec!["1".to_owned()];
-        let mut values: Vec<Value> = Vec::new();
-        if !filter.states.is_empty() {
-            conditions.push(format!("state IN ({})", vec!["?"; filter.states.len()].join(", ")));
-            values.extend(filter.states.iter().map(|state| state.name().to_owned().into()));
-        }
-        if let Some(tool_error) = filter.tool_error {
-            conditions.push("tool_error = ?".to_owned());
-            values.push(tool_error.into());
-        }
-
+        let (mut conditions, mut values) = by_state_and_measure(filter);
         let earlier = format!("{order} < (SELECT number FROM runs WHERE id = ?)");
         let wanted = [
             ("run_text MATCH ?", (!indexed.is_empty()).then(|| indexed.join(" AND "))),
@@ -185,4 +180,45 @@ impl Reader<'_> {
         );
         self.whole_runs(&sql, params![before.0, spared], Some(limit))
     }
+}
+
+/// Whether the filter asks for what only a run's measure has.
+fn is_measured(filter: &RunFilter) -> bool {
+    filter.tool.is_some() || filter.period.is_some()
+}
+
+fn has_only_problems(filter: &RunFilter) -> bool {
+    let is_problem = |state: &RunState| match state {
+        RunState::Completed => filter.tool_error == Some(true),
+        _ => RunState::WRONG.contains(state),
+    };
+    filter.went_wrong || (!filter.states.is_empty() && filter.states.iter().all(is_problem))
+}
+
+fn by_state_and_measure(filter: &RunFilter) -> (Vec<String>, Vec<Value>) {
+    let (mut conditions, mut values) = (vec!["1".to_owned()], Vec::<Value>::new());
+    if !filter.states.is_empty() {
+        conditions.push(format!("state IN ({})", vec!["?"; filter.states.len()].join(", ")));
+        values.extend(filter.states.iter().map(|state| state.name().to_owned().into()));
+    }
+    if let Some(tool_error) = filter.tool_error {
+        conditions.push("(state <> 'completed' OR tool_error = ?)".to_owned());
+        values.push(tool_error.into());
+    }
+    conditions.extend(has_only_problems(filter).then(|| WENT_WRONG.to_owned()));
+    conditions.extend(filter.by_person.then(|| "client ISNULL".to_owned()));
+    if is_measured(filter) {
+        let Period { from, to } = filter.period.unwrap_or(Period::ALWAYS);
+        values.extend([from.0.into(), to.0.into()]);
+        let mut measured = "ended_at >= ? AND created_at < ?".to_owned();
+        if let Some(tool) = &filter.tool {
+            measured += " AND series IN (SELECT number FROM series WHERE tool = ?)";
+            values.push(tool.clone().into());
+        }
+        if has_only_problems(filter) {
+            measured += " AND went_wrong";
+        }
+        conditions.push(format!("number IN (SELECT number FROM measures WHERE {measured})"));
+    }
+    (conditions, values)
 }

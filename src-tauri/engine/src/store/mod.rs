@@ -9,6 +9,7 @@ mod heap;
 mod history;
 mod index;
 mod logs;
+mod measures;
 mod migrations;
 mod open;
 mod pool;
@@ -20,6 +21,7 @@ mod searchable;
 mod sql;
 #[cfg(test)]
 mod tests;
+mod unseen;
 mod upkeep;
 mod worker;
 mod write;

@@ -50,7 +50,7 @@ pub fn open(folder: &Path, on_migration: &dyn Fn(Migration)) -> Result<Opened> {
     let size = private_file(&path).and_then(|file| file.metadata()).map_err(unusable)?.len();
     let found = if size > 0 { inspect(&path, size)? } else { Inspection::default() };
     migrations::upgrade(&path, found.format, on_migration)?;
-    let connection = connect(&path, &found)
+    let connection = connect(&path, &found, on_migration)
         .map_err(|cause| storage(format!("Could not open {}: {cause}.", path.display())))?;
     let identity = identity(&path).map_err(unusable)?;
     Ok(Opened { connection, path, identity, _lock: lock })
@@ -137,7 +137,11 @@ pub fn read_only(path: &Path) -> rusqlite::Result<Connection> {
     Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)
 }
 
-fn connect(path: &Path, found: &Inspection) -> rusqlite::Result<Connection> {
+fn connect(
+    path: &Path,
+    found: &Inspection,
+    on_migration: &dyn Fn(Migration),
+) -> rusqlite::Result<Connection> {
     let mut connection = Connection::open(path)?;
     connection.busy_timeout(LONGEST_WAIT)?;
     connection.set_prepared_statement_cache_capacity(64);
@@ -152,7 +156,7 @@ fn connect(path: &Path, found: &Inspection) -> rusqlite::Result<Connection> {
     // What the person deletes should not linger in the file's free pages.
     connection.pragma_update(None, "secure_delete", true)?;
     connection.pragma_update(None, "journal_size_limit", 16 << 20)?;
-    migrations::complete(&mut connection, found.format)?;
+    migrations::complete(&mut connection, found.format, on_migration)?;
     // What was saved can be read without these, so a full disk must not stop the start here.
     let is_index_sound = !found.is_index_damaged && index::answers(&connection);
     let marked = if is_index_sound { Ok(()) } else { index::mark_damaged(&connection) };

@@ -38,6 +38,10 @@ impl Part {
         std::iter::successors(next(self), next).collect()
     }
 
+    pub fn bytes_of_whole(&self) -> u32 {
+        self.result.as_str().len().try_into().unwrap_or(u32::MAX)
+    }
+
     pub fn is_one_of_several(&self) -> bool {
         self.key.is_some()
     }

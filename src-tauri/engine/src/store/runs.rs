@@ -129,20 +129,19 @@ fn write_status(connection: &Connection, run: &RunId, input: &Input) -> Result<i
     connection.value(sql, params![input.id.0, run.0, Stored(&input.status)])
 }
 
-/// Deletes a run with all that belongs to it, but for its search text, and gives its number. It does
-/// nothing to a live run.
-pub fn delete(connection: &Connection, id: &RunId) -> Result<Option<i64>> {
-    let sql = "DELETE FROM runs WHERE id = ? AND ended_at < ? RETURNING number";
-    let Some(number) = connection.value(sql, params![id.0, NOT_ENDED]).optional()? else {
-        return Ok(None);
-    };
+/// Deletes a run with all that belongs to it, but for its search text and its measure, and gives its
+/// `ended_at` and number. It does nothing to a live run.
+pub fn delete(connection: &Connection, id: &RunId) -> Result<Option<(i64, i64)>> {
+    let sql = "DELETE FROM runs WHERE id = ? AND ended_at < ? RETURNING ended_at, number";
+    let deleted = connection.all(sql, params![id.0, NOT_ENDED], |row| row.try_into())?.pop();
+    let Some((ended_at, number)) = deleted else { return Ok(None) };
     connection.run("DELETE FROM documents WHERE number = ?", [number])?;
     let sql = "DELETE FROM questions WHERE input IN (SELECT number FROM inputs WHERE run = ?)";
     connection.run(sql, [&id.0])?;
     for table in ["results", "result_parts", "inputs", "events", "frames"] {
         connection.run(&format!("DELETE FROM {table} WHERE run = ?"), [&id.0])?;
     }
-    Ok(Some(number))
+    Ok(Some((ended_at, number)))
 }
 
 pub fn whole(connection: &Connection, row: &Row<'_>) -> Result<Run> {

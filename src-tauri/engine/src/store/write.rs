@@ -9,8 +9,9 @@ use super::change::{Change, Derived, Write};
 use super::damage::is_damage;
 use super::logs::{self, ServerLogs};
 use super::records::Stored;
+use super::results::Part;
 use super::sql::Sql;
-use super::{approvals, index, runs};
+use super::{approvals, index, measures, runs, unseen};
 use crate::model::{EventKind, Library, Run, RunId, ServerId, Timestamp};
 
 /// Remembers enough of what is in the database to write only what changes.
@@ -108,9 +109,9 @@ impl<'w> Writing<'_, 'w> {
         let connection = self.connection;
         match change {
             Change::Run { run, events, .. } => {
-                match derived.text {
-                    Some(_) => self.run(run, derived)?,
-                    None => drop(self.unwritten.insert(&run.id, run)),
+                match (&derived.text, &derived.result) {
+                    (None, None) => drop(self.unwritten.insert(&run.id, run)),
+                    _ => self.run(run, derived)?,
                 }
                 for (at, kind) in events {
                     self.event(&run.target.server, Some(&run.id), *at, kind)?;
@@ -126,6 +127,7 @@ impl<'w> Writing<'_, 'w> {
                 connection.run(sql, params![at.0, Stored(frame), run.0])
             }
             Change::DeleteRun(run) => self.delete_run(run),
+            Change::Seen(run) => unseen::mark_seen(connection, run.as_ref()),
             Change::DeleteServerEvents { before } => {
                 self.server_logs.delete_before(connection, *before)
             }
@@ -187,7 +189,14 @@ impl<'w> Writing<'_, 'w> {
         let saved = self.written.insert(&run.id, run).or_else(|| self.saved.get(&run.id));
         // A run that has ended may have been deleted since.
         let saved = saved.map(Arc::as_ref).filter(|saved| saved.outcome().is_none());
+        let needs_measuring = saved.is_none_or(|saved| measures::has_changed(run, saved));
+        let place =
+            needs_measuring.then(|| measures::place_of(self.connection, &run.id)).transpose()?;
         let number = runs::write(self.connection, run, saved, derived.key)?;
+        if let Some(place) = place {
+            let result_bytes = derived.result.as_ref().map(Part::bytes_of_whole);
+            measures::write(self.connection, run, number, place, result_bytes)?;
+        }
         let text = derived.text.as_ref().filter(|_| self.has_index);
         text.map_or(Ok(()), |text| index::write(self.connection, number, run, text))
     }
@@ -197,8 +206,9 @@ impl<'w> Writing<'_, 'w> {
             self.run(run, &Derived::default())?;
         }
         self.freed_much = true;
-        let number = runs::delete(self.connection, id)?.filter(|_| self.has_index);
-        number.map_or(Ok(()), |number| index::remove(self.connection, number))
+        let Some(place @ (_, number)) = runs::delete(self.connection, id)? else { return Ok(()) };
+        measures::delete(self.connection, place)?;
+        if self.has_index { index::remove(self.connection, number) } else { Ok(()) }
     }
 
     /// One that could not be read is kept under another id, since this one was begun empty.

@@ -55,6 +55,11 @@ async fn format_4_opens_with_runs_in_every_state() {
 }
 
 #[tokio::test]
+async fn format_5_opens_with_runs_in_every_state() {
+    opens_whole(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-5.db")).await;
+}
+
+#[tokio::test]
 async fn a_tools_exception_of_format_1_keeps_its_effect_with_or_without_a_library() {
     let modern = Script::http(Era::Modern).await;
     modern.on("tools/call", |call| call.reply(text("done")));
@@ -176,6 +181,9 @@ async fn opens_whole(fixture: &Path) {
         assert!(!app.events(&run).await.is_empty(), "{id}");
     }
     assert_eq!(app.overview().await.total_runs as usize, REOPENED.len());
+    let tools: Vec<ToolStats> = app.ask(Command::ListToolStats { since: None, server: None }).await;
+    let counts = tools.iter().fold((0, 0), |sum, it| (sum.0 + it.runs, sum.1 + it.problems));
+    assert_eq!(counts, (16, 7));
     assert!(app.detail(&"cancel-requested".into()).await.summary.cancel_requested);
     assert_eq!(
         app.ends(&"failed".into(), RunState::Failed).await.error.unwrap().rpc_code,
@@ -253,6 +261,7 @@ fn preferences() -> Preferences {
         }),
         panes: Some(Panes { sidebar: 200, list: 400 }),
         window: Some(WindowSize { width: 1000, height: 700, maximized: true }),
+        notifications: Notifications::default(),
     }
 }
 
@@ -346,7 +355,7 @@ async fn write_fixture(path: &Path) {
 
     let run = NewRun { options: options(), ..new_run(&servers[0], "work", json!({})) };
     app.ask::<SavedCall>(Command::SaveCall { name: "Nightly".into(), run }).await;
-    let Preferences { theme, retention, model, panes, window } = preferences();
+    let Preferences { theme, retention, model, panes, window, .. } = preferences();
     for preference in [
         Preference::Theme(theme),
         Preference::Retention(retention),

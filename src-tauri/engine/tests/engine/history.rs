@@ -104,8 +104,9 @@ async fn a_search_reaches_deep_into_a_result_and_takes_any_text_literally() {
     let live = app.run(&server, "work", json!({ "in": "haystack" })).await;
     let states = RunState::LIVE.to_vec();
     assert_eq!(app.list(RunFilter { states, ..searching("HAY") }).await, [live]);
+    let states = vec![RunState::Completed];
     assert_eq!(
-        app.list(RunFilter { tool_error: Some(true), ..searching("work") }).await,
+        app.list(RunFilter { states, tool_error: Some(true), ..searching("work") }).await,
         runs[3..]
     );
     assert_eq!(

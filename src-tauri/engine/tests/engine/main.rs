@@ -31,6 +31,7 @@ mod real_servers;
 mod recovery;
 mod references;
 mod replies;
+mod reports;
 mod rules;
 mod script;
 mod storage;

@@ -17,7 +17,7 @@ fn crashed_after(happenings: impl IntoIterator<Item = Happening>) -> (Run, Vec<E
 }
 
 fn sent() -> Happening {
-    Happening::Prepared(Ok(None))
+    Happening::Prepared(Ok(Declared::default()))
 }
 
 fn code(run: &Run) -> ErrorCode {

@@ -16,7 +16,7 @@ impl Answered {
     fn new() -> Self {
         let now = Now::default();
         let mut machine = Machine::start(new_run(Limits::default()), now);
-        machine.observe(Happening::Prepared(Ok(None)), now);
+        machine.observe(Happening::Prepared(Ok(Declared::default())), now);
         machine.take_step();
         Self { machine, now, events: Vec::new(), effects: Vec::new() }
     }
@@ -102,7 +102,11 @@ fn rounds_of_many_questions_end_the_run_at_the_limit() {
     let message = run.until_failed(|round| {
         let questions = (0..50).map(|key| (format!("{round}/{key}"), question("Again?"))).collect();
         let reply = CallReply::Questions { questions, request_state: None, gate: false };
-        vec![Happening::Replied(Ok(reply)), Happening::Tick, Happening::Prepared(Ok(None))]
+        vec![
+            Happening::Replied(Ok(reply)),
+            Happening::Tick,
+            Happening::Prepared(Ok(Declared::default())),
+        ]
     });
     assert!(message.contains(OVER_THE_LIMIT), "{message}");
     assert_eq!(run.answers(), MOST_INPUTS);

@@ -13,7 +13,7 @@ impl Clocked {
     fn sending(limits: Limits) -> Self {
         let mut run =
             Self { machine: Machine::start(new_run(limits), Now::default()), now: Now::default() };
-        run.observe(Happening::Prepared(Ok(None)));
+        run.observe(Happening::Prepared(Ok(Declared::default())));
         run
     }
 
@@ -244,7 +244,7 @@ fn rounds_that_ask_nobody_end_even_if_their_state_keeps_changing() {
         };
         run.observe(Happening::Replied(Ok(reply)));
         run.pass(5000);
-        run.observe(Happening::Prepared(Ok(None)));
+        run.observe(Happening::Prepared(Ok(Declared::default())));
     }
     assert_eq!(run.state(), RunState::Failed);
 }

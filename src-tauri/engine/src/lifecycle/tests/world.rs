@@ -153,7 +153,7 @@ impl World {
         self.server.act_on(&effect);
         let happening = match effect {
             Effect::Judge => unreachable!("the person's own run is never judged"),
-            Effect::Prepare => Happening::Prepared(Ok(None)),
+            Effect::Prepare => Happening::Prepared(Ok(Declared::default())),
             Effect::Call { .. } => Happening::Replied(Ok(self.server.reply(choice))),
             Effect::Poll if choice % 2 == 1 => Happening::Polled(Ok(stale)),
             Effect::Poll => Happening::Polled(Ok(self.server.report())),

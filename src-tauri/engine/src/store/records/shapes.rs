@@ -37,7 +37,12 @@ records! {
         #[serde(default, skip_serializing_if = "Option::is_none")] was_sent: Option<bool>,
         #[serde(default, skip_serializing_if = "Option::is_none")] refused_question: Option<RefusedQuestion>,
         #[serde(default, skip_serializing_if = "Option::is_none")] kept: Option<Kept>,
+        #[serde(default, skip_serializing_if = "Waits::is_empty")] waits: Waits,
+        #[serde(default, skip_serializing_if = "ToolHints::is_empty")] tool_hints: ToolHints,
     }
+    struct ToolHints { read_only: bool, destructive: bool }
+    struct Waits { total: Millis, periods: Vec<Period>, since: Option<Timestamp> }
+    struct Period { from: Timestamp, to: Timestamp }
     struct Kept { keeper: KeeperId, heard: u64, call: Option<KeptCall> }
     struct KeptCall { id: i64, line: u64 }
     struct Target { server: ServerId, server_name: String, session: SessionId, endpoint: EndpointId }
@@ -304,6 +309,15 @@ records! {
         model: Option<ModelSettings>,
         panes: Option<Panes>,
         window: Option<WindowSize>,
+        #[serde(default, skip_serializing_if = "Notifications::is_default")] notifications: Notifications,
+    }
+    struct Notifications {
+        needs: bool,
+        problems: bool,
+        agents_problems: bool,
+        ends_after: Option<Millis>,
+        on_desktop: bool,
+        command: Option<String>,
     }
     struct Retention { days: Option<u32>, runs: Option<u32> }
     struct ModelSettings { url: String, model: String, key: Option<String> }

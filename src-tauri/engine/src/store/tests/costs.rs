@@ -205,3 +205,41 @@ fn a_run_keeps_only_the_frames_that_can_be_read() {
     let kept: u32 = store.database.connection.value("SELECT count(*) FROM frames", []).unwrap();
     assert_eq!((kept, store.reader().frames(&run.id, None).unwrap()[0].frame.skipped), (2000, 500));
 }
+
+#[test]
+fn a_period_a_usual_time_and_what_went_wrong_cost_the_same_in_a_longer_history() {
+    let costs = |older: usize| {
+        let mut store = Metered::new();
+        let failed =
+            Run { revision: 1, ..settled(&new_run("failed", json!({})), RunState::Failed) };
+        store.commit([saving(&failed, [])]);
+        store.commit((0..older).flat_map(|n| completed(&n.to_string(), "done")));
+        let (period, server) = (Period { from: Timestamp(20), to: Timestamp(30) }, "s".into());
+        let wrong = RunFilter { went_wrong: true, ..RunFilter::default() };
+        let failures = RunFilter { states: RunState::WRONG.into(), ..RunFilter::default() };
+        let recent =
+            RunFilter { period: Some(period), tool: Some("work".into()), ..RunFilter::default() };
+        store.steps(|store| {
+            let reader = store.reader();
+            assert_eq!(reader.measures(period).unwrap(), []);
+            assert_eq!(reader.good_times(&server, "work", 50).unwrap().len(), 50);
+            let lengths =
+                [&wrong, &failures, &recent].map(|it| reader.summaries(it).unwrap().len());
+            assert_eq!(lengths, [1, 1, 0]);
+        })
+    };
+    assert_eq!(costs(100), costs(1000));
+}
+
+#[test]
+fn a_deleted_run_leaves_no_name_behind() {
+    let mut store = Metered::new();
+    let run = agents_task("run", None, json!({}));
+    store.commit([first_saving(&run), saving(&settled(&run, RunState::Failed), [])]);
+    let rows = "SELECT (SELECT count(*) FROM series) + (SELECT count(*) FROM measures)
+                    + (SELECT count(*) FROM unseen)";
+    assert_eq!(store.database.connection.value(rows, []), Ok(3));
+
+    store.commit([Change::DeleteRun(run.id)]);
+    assert_eq!(store.database.connection.value(rows, []), Ok(0));
+}

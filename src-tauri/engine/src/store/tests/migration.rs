@@ -159,8 +159,30 @@ async fn migrated_runs_have_the_rows_that_they_would_be_given_today() {
     }
     let derived = "SELECT id, call_key, waiter, waiter_call, left_in FROM runs ORDER BY id";
     assert_eq!(rows(&migrated.database(), derived), rows(&fresh.database(), derived));
+    let measured = "SELECT id, created_at, measures.ended_at, went_wrong, worked ISNULL,
+                        series.server, server_name, tool, series.client, series.folder
+                    FROM measures JOIN runs USING (number) JOIN series ON series.number = series ORDER BY id";
+    assert_eq!(rows(&migrated.database(), measured), rows(&fresh.database(), measured));
     assert_eq!(runs.iter().filter_map(CallKey::of).count(), 2);
     assert_eq!(migrated.store.read(|it| it.left_tasks()).await.unwrap().len(), 1);
+}
+
+#[tokio::test]
+async fn an_old_runs_waits_are_found_in_its_events_and_nothing_old_is_new() {
+    let story = r#"
+        UPDATE runs SET ended_at = 1000, record = json_set(record, '$.createdAt', 0) WHERE id = 'completed';
+        DELETE FROM events WHERE run = 'completed';
+        INSERT INTO events SELECT NULL, 's', 'completed', key, 0, json_object('type', value) FROM json_each(
+            '{"100": "asked", "150": "asked", "200": "answered", "300": "withdrawn", "400": "progress",
+              "500": "asked", "550": "answered"}')"#;
+    let folder = Folder::on(format_1(story).0);
+
+    let period = Period { from: Timestamp(0), to: Timestamp(1) };
+    let found = folder.store.browse(move |it| it.measures(period)).await.unwrap();
+    let (run, result) = (&found[0].1[0], folder.result("completed").await.unwrap());
+    assert_eq!((run.worked, run.waits.as_ref().unwrap().total), (Some(Millis(750)), Millis(250)));
+    assert_eq!(run.result_bytes, Some(result.as_str().len() as u32));
+    assert_eq!(folder.store.browse(|it| it.unseen()).await.unwrap(), Unseen::default());
 }
 
 #[tokio::test]

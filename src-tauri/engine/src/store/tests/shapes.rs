@@ -7,8 +7,12 @@ use crate::store::CallKey;
 use crate::store::migrations::FORMAT;
 
 /// A digest of the tables and the shapes of each format since the store has had records. Append only.
-const FORMATS: [(u32, &str); 3] =
-    [(2, "2e659275cdb705bd"), (3, "37ddbfb5f69dccd5"), (4, "714bc3d01cb20319")];
+const FORMATS: [(u32, &str); 4] = [
+    (2, "2e659275cdb705bd"),
+    (3, "37ddbfb5f69dccd5"),
+    (4, "714bc3d01cb20319"),
+    (5, "a28ec3f920f7bc77"),
+];
 
 fn without_layout(source: &str, comment: &str) -> String {
     let code = source.lines().filter_map(|line| line.split(comment).next());
