@@ -40,12 +40,15 @@ async fn controls_are_found_by_name_and_within_the_open_dialog() {
             <button>Save</button>
             <dialog>
                 <label>Name <small>required</small> <input value='old'></label>
-                <select aria-label='Size'><option>Small</option><option>Large</option></select>
+                <button role='combobox' aria-expanded='false' aria-label='Size'>Small</button>
+                <p class='select-list' hidden><b role='option'>Small</b> <b role='option'>Large</b></p>
                 <button>Save all</button> <button id='save'>Save</button>
             </dialog>`;
         const $ = (selector) => document.querySelector(selector);
+        $('[role=combobox]').onclick = () => { $('p').hidden = false };
+        $('p').onclick = ({ target }) => { $('[role=combobox]').textContent = target.textContent };
         $('#save').onclick = () => {
-            document.body.textContent = `Saved ${$('input').value}, ${$('select').value}.`;
+            document.body.textContent = `Saved ${$('input').value}, ${$('[role=combobox]').textContent}.`;
         };
         $('dialog').showModal();";
     app.client.execute(page, vec![]).await.unwrap();

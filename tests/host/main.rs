@@ -10,6 +10,7 @@ mod dunst;
 mod ending;
 mod notifications;
 mod panel;
+mod problems;
 mod programs;
 mod screen;
 mod starting;

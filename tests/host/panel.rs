@@ -48,10 +48,12 @@ impl Tray {
         Ok(labelled.collect())
     }
 
+    /// Gives the entry's id. A label that ends in a colon and a space may go on.
     pub async fn wait_for(&self, label: &str) -> i32 {
+        let is_it = |it: &str| it == label || (label.ends_with(": ") && it.starts_with(label));
         eventually(label, async || {
             let items = self.items().await.map_err(|cause| cause.to_string())?;
-            items.iter().find(|(it, _)| it == label).map(|(_, id)| *id).ok_or(format!("{items:?}"))
+            items.iter().find(|(it, _)| is_it(it)).map(|(_, id)| *id).ok_or(format!("{items:?}"))
         })
         .await
     }

@@ -25,7 +25,7 @@ async fn the_tray_counts_runs_leads_to_each_and_asks_before_a_harmful_quit() {
     tray.wait_for("1 live").await;
 
     screen::close(&desktop);
-    tray.click("backfill on sample").await;
+    tray.click("backfill on sample: ").await;
     app.turn_to_reopened_window().await;
     app.find("h1", "backfill").await;
 
@@ -52,4 +52,17 @@ async fn a_quit_that_changes_the_tray_ends_without_a_panic() {
 
     let said = host.finish().exits(0).stderr + &cli.log();
     assert!(!said.contains("panicked"), "{said}");
+}
+
+#[tokio::test]
+async fn a_jobs_progress_changes_its_entry_and_leaves_the_menu_in_place() {
+    let desktop = Desktop::start().await;
+    let (cli, _host) = (Cli::beside(&desktop), screen::launch(&desktop));
+    let tray = Tray::of(&desktop, cli.host()).await;
+    cli.add_sample();
+
+    cli.detach("sample", "backfill", r#"{"seconds": 600, "rows": 100}"#);
+
+    let entry = tray.wait_for("backfill on sample: 1%, 1 of 100 rows").await;
+    assert_eq!(tray.wait_for("backfill on sample: 2%, 2 of 100 rows").await, entry);
 }

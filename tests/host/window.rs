@@ -59,6 +59,7 @@ async fn a_stdio_task_completes_with_the_window_closed_and_is_there_when_it_reop
     screen::launch(&desktop).finish().exits(0);
 
     app.turn_to_reopened_window().await;
+    app.click("All runs").await;
     app.wait_for_text("Completed: # Research Report: tides").await;
     assert_eq!(cli.host(), host);
 }

@@ -91,6 +91,12 @@ impl Desktop {
 
     /// Opens the app. Every launch on one desktop has the same data folder and keyring.
     pub async fn launch(&self) -> App<'_> {
+        let app = self.launch_on_overview().await;
+        app.show_all_runs().await;
+        app
+    }
+
+    pub async fn launch_on_overview(&self) -> App<'_> {
         App::launch(self, None).await
     }
 

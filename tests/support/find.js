@@ -18,8 +18,7 @@ function find(selector, wanted) {
       textOf(labelIds.map((id) => document.getElementById(id))) ||
       element.getAttribute("aria-label") ||
       textOf([...(element.labels ?? [])]) ||
-      element.innerText ||
-      element.title;
+      element.innerText;
     return (name ?? "").replace(/\s+/g, " ").trim();
   };
 

@@ -39,12 +39,33 @@ impl App<'_> {
         .await;
     }
 
-    /// Chooses an option of the `<select>` with that label.
+    /// Chooses an option of the select with that label. One that takes several stays open.
     pub async fn choose(&self, label: &str, option: &str) {
         eventually(&format!("{label:?} to offer {option:?}"), async || -> Attempt<()> {
-            Ok(self.find_now("select", label).await?.select_by_label(option).await?)
+            if let Ok(closed) = self.find_now("[role=combobox][aria-expanded=false]", label).await {
+                closed.click().await?;
+            }
+            Ok(self.find_now(".select-list [role=option]", option).await?.click().await?)
         })
         .await;
+    }
+
+    /// Leaves the overview, on which the window opens. It works under a dialog too.
+    pub async fn show_all_runs(&self) {
+        let script = "const all = [...document.querySelectorAll('.sidebar button')]
+                .find((it) => it.textContent.startsWith('All runs'));
+            if (all?.ariaCurrent === 'false') all.click();
+            return all?.ariaCurrent";
+        eventually("the view All runs", async || {
+            self.client.execute(script, vec![]).await.is_ok_and(|current| current == "true")
+        })
+        .await;
+    }
+
+    /// Loads the page afresh, and goes back to all runs.
+    pub async fn reload(&self) {
+        self.client.refresh().await.expect("the page reloads");
+        self.show_all_runs().await;
     }
 
     /// Waits for an element that matches a CSS selector and has that name. See `find.js`.

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use taskwatch_testkit::servers_dir;
 
 use crate::connect::install_codex;
+use crate::overview::three_runs;
 use crate::support::{Agent, App, Cli, Desktop, Era};
 
 /// Gathers what is wrong, so that one run of a test tells all of it.
@@ -102,6 +103,8 @@ async fn the_first_launch_and_the_windows_own_dialogs() {
     tour.check_dialog("Add server", "add-server", "Command").await;
     tour.check_dialog("Import servers", "import", "Import").await;
     tour.check_dialog("Settings", "settings", "Days to keep").await;
+    tour.app.click("Settings").await;
+    tour.check_dialog("Notifications", "notifications", "Command to run for each").await;
     tour.app.keys(&["question"]).await;
     tour.check("shortcuts", "Next pane").await;
     tour.escape().await;
@@ -121,9 +124,12 @@ async fn the_first_launch_and_the_windows_own_dialogs() {
     tour.escape().await;
     tour.check_dialog("Remove prepare-release", "remove-saved-call", "Remove this").await;
     tour.check_dialog("Commands", "palette", "Recent runs").await;
+    tour.app.click("Commands").await;
     tour.check_dialog("Resume from file", "resume", "Reference file").await;
     tour.check_dialog("Delete these runs", "delete-runs", "Delete 1 run?").await;
     tour.app.choose("Filter by state", "Lost").await;
+    tour.check("state-filter", "Handed off").await;
+    tour.app.keys(&["Escape"]).await;
     tour.check("no-match", "No runs match").await;
     tour.finish();
 }
@@ -138,7 +144,8 @@ async fn a_server_and_its_runs() {
         tour.check_after(tab, &format!("server-{}", tab.to_lowercase()), tab).await;
     }
     tour.check_dialog("Edit", "edit-server", "Command").await;
-    tour.check_dialog("Attach a task", "attach", "Task id").await;
+    tour.app.click("More actions").await;
+    tour.check_dialog("Attach a task…", "attach", "Task id").await;
     tour.check_dialog("Remove", "remove-server", "Remove").await;
 
     tour.app.call("get-tiny-image", &[]).await;
@@ -217,5 +224,35 @@ async fn an_agents_call_and_run() {
     install_codex(&desktop);
     tour.check_after("Agents", "agents", "Live sessions").await;
     tour.check_dialog("Connect Codex", "connect", "Goes through Taskwatch").await;
+    tour.finish();
+}
+
+#[tokio::test]
+async fn the_overview_and_what_went_wrong() {
+    let desktop = Desktop::start().await;
+    let mut tour = Tour::start(&desktop).await;
+    tour.app.add_sample().await;
+    tour.check_after("Overview", "overview-empty", "Nothing ran in this time").await;
+    tour.check_after("Went wrong", "went-wrong-empty", "Nothing went wrong").await;
+
+    tour.app.click("Overview").await;
+    tour.app.start_elsewhere("sample", &three_runs()).await;
+    tour.app.click("Later").await;
+    tour.check("overview", "Could not lock orders").await;
+    tour.app.tab_to("Lanes").await;
+    tour.app.keys(&["End", "plus"]).await;
+    tour.app.find("button", "Zoom out").await;
+    tour.check("overview-zoomed", "sample · you").await;
+    tour.check_after("backfill sample", "filtered-list", "Earlier today").await;
+
+    tour.check_after("Went wrong", "went-wrong", "1 new since").await;
+    tour.app.click("All runs").await;
+    tour.app.right_click(".run-row", "flaky-migration").await;
+    tour.check("context-menu", "Copy as Markdown").await;
+    tour.app.keys(&["Escape"]).await;
+    tour.app.wait_for_count(".run-list:focus", 1).await;
+    tour.app.keys(&["ctrl+a"]).await;
+    tour.check("several", "3 runs selected").await;
+    tour.check_dialog("Delete 2 runs…", "delete-several", "cannot be undone").await;
     tour.finish();
 }

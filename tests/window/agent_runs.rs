@@ -26,7 +26,7 @@ async fn the_list_names_agents_and_filters_by_client_folder_and_trace() {
     let rows = |rows: u32| json!({ "rows": rows, "seconds": 0 });
     app.start_elsewhere("sample", &[("own", "backfill", rows(1))]).await;
     app.wait_in("#run-own", "Completed").await;
-    assert_eq!(app.text_of(".filter > span").await, "Any state Any server");
+    assert_eq!(app.text_of(".filter").await, "Any state Any server");
 
     let coder = agent_in(&cli, "<b>coder</b>", "shop");
     coder.call("backfill", rows(2)).result();

@@ -83,7 +83,7 @@ async fn a_dark_theme_reaches_native_dialogs_and_is_there_from_the_first_frame()
 
     choose_theme(&app, "Dark").await;
     wait_until_dark_is(true, &desktop, || desktop.window()).await;
-    app.click("Resume from file").await;
+    app.command("Resume from file").await;
     app.click("Choose a file…").await;
     wait_until_dark_is(true, &desktop, || desktop.file_dialog()).await;
     app.sigkill();

@@ -121,7 +121,7 @@ async fn a_task_and_its_questions_stay_text() {
     shows(&app, ".run-row", &["Status"]).await;
     shows(&app, ".timeline", &["Status"]).await;
     app.click("markup").await;
-    app.click("Attach a task").await;
+    app.more("Attach a task…").await;
     shows(&app, "dialog", &["Task"]).await;
     app.click("Close").await;
 

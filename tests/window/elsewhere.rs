@@ -39,7 +39,8 @@ impl App<'_> {
 
     /// One field of every stored run, newest first.
     pub async fn stored_runs(&self, field: &str) -> Vec<Value> {
-        let runs = self.execute(json!({ "type": "listRuns", "filter": { "states": [] } })).await;
+        let filter = taskwatch_api::RunFilter::default();
+        let runs = self.execute(json!({ "type": "listRuns", "filter": filter })).await;
         runs.as_array().unwrap().iter().map(|run| run[field].clone()).collect()
     }
 

@@ -121,7 +121,7 @@ async fn the_line_about_resumed_tasks_stays_dismissed() {
 
     app.click("Dismiss").await;
     app.wait_until_gone("1 is live").await;
-    app.client.refresh().await.unwrap();
+    app.reload().await;
 
     app.find(".run-row", "wait_for_file").await;
     assert!(!app.text().await.contains("1 is live"));

@@ -20,8 +20,8 @@ async fn a_pane_that_cannot_be_drawn_leaves_the_others_working_and_is_tried_agai
     let desktop = Desktop::start().await;
     let app = desktop.launch().await;
     app.try_sample().await;
-    // The timeline's clock.
-    sabotage(&app, "Date.prototype.toTimeString").await;
+    // The estimate on a live run's page.
+    sabotage(&app, "Array.prototype.toReversed").await;
     app.start_run().await;
 
     app.wait_in(".detail", FAULT).await;
@@ -40,8 +40,10 @@ async fn a_pane_that_cannot_be_drawn_leaves_the_others_working_and_is_tried_agai
     app.wait_in("main .pane", FAULT).await;
     app.click("Review").await;
     app.click("Approve").await;
-    app.wait_in(".sidebar", "Needs you Active All runs 1").await;
+    app.wait_in(".sidebar", "Needs you Active Went wrong All runs 1").await;
     app.click("Reload").await;
+    app.wait_in(".tool-table", "prepare-release").await;
+    app.click("All runs").await;
     app.wait_in(".run-row", "Published 2.4.0").await;
 }
 

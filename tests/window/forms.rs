@@ -174,7 +174,7 @@ async fn a_64_bit_integer_keeps_its_digits_through_a_reload_an_answer_and_a_rule
     app.fill("typed", &(BIG + 2).to_string()).await;
     app.click("Answer this way again").await;
 
-    app.client.refresh().await.unwrap();
+    app.reload().await;
     assert_eq!(app.value_of("typed").await, (BIG + 2).to_string());
     app.click("Approve").await;
 

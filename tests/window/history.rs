@@ -14,7 +14,7 @@ async fn with_history(desktop: &Desktop) -> App<'_> {
     let live = ("live", "backfill", json!({ "rows": 4242, "seconds": 3600 }));
     let failing = ("failed", "flaky-migration", json!({ "table": "orders" }));
     app.start_elsewhere("sample", &[live, failing]).await;
-    app.wait_in(".sidebar", "Active 1 All runs 2").await;
+    app.wait_in(".sidebar", "Active 1 Went wrong 1 new All runs 2").await;
     for run in [
         ("sum", "get-sum", json!({ "a": 4000, "b": 242 })),
         ("pear", "echo", json!({ "message": "ripe pear" })),
@@ -49,14 +49,16 @@ async fn runs_are_found_by_tool_argument_and_result_and_filtered_by_state_and_se
     app.click("Clear filters").await;
     app.choose("Filter by server", "sample").await;
     app.wait_for_rows(&["live", "failed"]).await;
-    app.choose("Filter by state", "Failed").await;
+    app.toggle_states(&["Failed"]).await;
     app.wait_for_rows(&["failed"]).await;
-    assert_eq!(app.text_of(".filter > span").await, "Failed sample");
+    assert_eq!(app.text_of(".filter.chosen").await, "Failed sample");
     app.start_elsewhere("sample", &[("bad", "prepare-release", json!({ "version": "2" }))]).await;
-    app.choose("Filter by state", "Tool error").await;
+    app.toggle_states(&["Tool error"]).await;
+    app.wait_for_rows(&["bad", "failed"]).await;
+    app.toggle_states(&["Failed"]).await;
     app.wait_for_rows(&["bad"]).await;
     app.choose("Filter by server", "Any server").await;
-    app.choose("Filter by state", "Completed").await;
+    app.toggle_states(&["Any state", "Completed"]).await;
     app.wait_for_rows(&["late", "plum", "pear", "sum"]).await;
     app.click("Active").await;
     app.wait_for_rows(&["live"]).await;
@@ -132,9 +134,9 @@ async fn a_long_history_is_paged_searched_and_walked_by_keyboard_after_a_reload(
     let names: Vec<_> = (100..230).map(|number| format!("n{number}")).collect();
     let echoes = names.iter().map(|name| (name.as_str(), "echo", json!({ "message": name })));
     app.start_elsewhere("everything", &echoes.collect::<Vec<_>>()).await;
-    app.wait_in(".sidebar", "Active 1 All runs 131").await;
+    app.wait_in(".sidebar", "Active 1 Went wrong All runs 131").await;
 
-    app.client.refresh().await.unwrap();
+    app.reload().await;
 
     app.wait_in(".run-list", "Echo: n229").await;
     assert!(app.count(".run-row").await < 50);

@@ -201,23 +201,24 @@ async fn the_click_that_raises_the_window_answers_nothing() {
 }
 
 #[tokio::test]
-async fn the_menu_of_a_choice_does_not_put_the_buttons_off() {
+async fn the_list_of_a_choice_neither_closes_the_question_nor_puts_its_buttons_off() {
     let desktop = Desktop::start().await;
     let app = desktop.launch().await;
     app.try_sample().await;
     app.start_run().await;
     let watch = "window.seen = [];
-        new MutationObserver(() => seen.push('dimmed')).observe(arguments[0], { attributes: true });
-        addEventListener('blur', () => seen.push('blur'))";
+        new MutationObserver(() => seen.push('dimmed')).observe(arguments[0], { attributes: true })";
     app.eval(watch, json!(app.find("button", "Approve").await)).await;
 
-    app.point_at("select", "Channel").await;
-    desktop.input(&["click", "1"]);
-    app.wait_for_value("return seen[0]", json!("blur")).await;
-    desktop.input(&["key", "Down", "Return"]);
-    app.wait_for_value("return document.hasFocus()", json!(true)).await;
+    app.point_at("[role=combobox]", "Channel").await;
+    for keys in [&["Escape"][..], &["Down", "Return"]] {
+        desktop.input(&["click", "1"]);
+        app.wait_for_count("[role=option]:focus", 1).await;
+        app.keys(keys).await;
+        app.wait_for_count("dialog[open] [role=combobox][aria-expanded=false]:focus", 1).await;
+    }
 
-    assert_eq!(app.eval("return seen", Value::Null).await, json!(["blur"]));
+    assert_eq!(app.eval("return seen", Value::Null).await, json!([]));
     app.click("Approve").await;
     app.wait_for_result("Published 2.4.0 to beta").await;
 }

@@ -105,7 +105,8 @@ async fn shortcuts_are_listed_and_work_but_not_in_a_field_or_over_a_form() {
     app.wait_in("dialog", "Command palette Ctrl+K New run Ctrl+N").await;
     app.keys(&["Escape"]).await;
     app.wait_for_count("dialog", 0).await;
-    for (key, view) in [("1", "Needs you"), ("2", "Active"), ("4", "Rules")] {
+    for (key, view) in [("2", "Needs you"), ("4", "Went wrong"), ("7", "Rules"), ("1", "Overview")]
+    {
         app.keys(&[&format!("ctrl+{key}")]).await;
         app.wait_in(".sidebar [aria-current=true]", view).await;
     }

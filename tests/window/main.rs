@@ -5,6 +5,7 @@
 mod support;
 
 // What the scenarios share.
+mod backdating;
 mod browser;
 mod disk;
 mod elsewhere;
@@ -31,6 +32,7 @@ mod keyboard;
 mod load;
 mod main_job;
 mod one_run;
+mod overview;
 mod pictures;
 mod pointer;
 mod recovery;
@@ -42,4 +44,5 @@ mod saved_calls;
 mod servers;
 mod sign_in;
 mod start;
+mod triage;
 mod typed_values;

@@ -49,6 +49,16 @@ async def ask_when_there(path: str, ctx: Context) -> str | InputRequiredResult:
 
 
 @server.tool
+async def wait_for(path: str) -> dict:
+    """Return JSON once a file exists, and report no progress."""
+    tries = 1
+    while not os.path.exists(path):
+        tries += 1
+        await asyncio.sleep(0.05)
+    return {"found": True, "tries": tries}
+
+
+@server.tool(annotations={"destructiveHint": True})
 async def deploy(targets: list[str], ctx: Context) -> str | InputRequiredResult:
     """Ask about every target at once, and return the answers."""
     if ctx.input_responses:

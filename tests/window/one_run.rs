@@ -181,7 +181,7 @@ async fn the_copied_command_line_makes_the_same_call_in_a_real_shell() {
         assert_eq!(second["call"], first["call"]);
         assert_eq!(second["options"]["limits"], first["options"]["limits"]);
         assert_eq!(second["options"]["context"], "-7");
-        app.client.refresh().await.unwrap();
+        app.reload().await;
     }
 }
 
@@ -204,8 +204,10 @@ async fn the_menu_works_by_keyboard_and_an_ended_run_keeps_still() {
     assert_eq!(app.eval(watch, Value::Null).await, json!([]));
 
     app.click("More actions").await;
+    app.wait_for_count("[role=menu]:focus-within", 1).await;
     app.press(Key::Down).await;
-    app.wait_in(":focus", "Copy as command line").await;
+    app.press(Key::Down).await;
+    app.wait_in("[role=menuitem]:focus", "Copy as command line").await;
     app.press(Key::Escape).await;
     app.wait_for_count("[role=menu]", 0).await;
     app.press(Key::Enter).await;

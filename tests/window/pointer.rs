@@ -31,11 +31,15 @@ async fn no_dialog_moves_when_it_is_pressed() {
     for (opener, title, last_part) in [
         ("Edit", "Edit server", "Advanced"),
         ("Add server", "Add a server", "Advanced"),
-        ("Attach a task", "Attach", "The server lists no tasks"),
-        ("Resume from file", "Resume", "Advanced"),
+        ("Attach a task…", "Attach", "The server lists no tasks"),
+        ("Resume from file…", "Resume", "Advanced"),
         ("Settings", "Settings", "Model for drafts"),
     ] {
-        app.click(opener).await;
+        if opener.ends_with('…') {
+            app.more(opener).await
+        } else {
+            app.click(opener).await
+        }
         app.wait_in("dialog", last_part).await;
         app.click_without_a_move("h2", title).await;
         app.keys(&["Escape"]).await;

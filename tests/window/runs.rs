@@ -78,7 +78,7 @@ async fn a_task_is_handed_off_and_resumed_on_another_desktop() {
     let other_desktop = Desktop::start().await;
     let other = other_desktop.launch().await;
     other.add_url_server("there", &server.url()).await;
-    other.click("Resume from file").await;
+    other.command("Resume from file").await;
     other.click("Choose a file…").await;
     other_desktop.pick_file(&reference).await;
     eventually("the file's path", async || {
@@ -111,7 +111,7 @@ async fn a_task_in_a_child_process_is_handed_off_with_a_warning_and_attached_fro
     let written: Value = serde_json::from_slice(&fs::read(reference).unwrap()).unwrap();
     let task = written["taskId"].as_str().unwrap();
     app.click("everything").await;
-    app.click("Attach a task").await;
+    app.more("Attach a task…").await;
     app.click(task).await;
     assert_eq!(app.value_of("Task id").await, task);
     app.click("Attach").await;
@@ -125,7 +125,7 @@ async fn a_header_stays_in_sight_when_a_process_is_chosen_so_that_it_can_be_remo
     let desktop = Desktop::start().await;
     let app = desktop.launch().await;
     app.add_sample().await;
-    app.click("Resume from file").await;
+    app.command("Resume from file").await;
     app.click("Advanced").await;
     app.click("Add header").await;
     app.fill("Header 1 name", "X-Team").await;

@@ -37,10 +37,10 @@ async fn a_call_saved_in_new_run_outlives_a_kill_and_a_double_click_starts_it_on
     app.point_at("button", name).await;
     desktop.input(&["click", "--repeat", "2", "--delay", "150", "1"]);
     app.wait_for_result("Backfilled 77 rows.").await;
-    app.wait_in(".sidebar", "Active All runs 1 ").await;
+    app.wait_in(".sidebar", "Active Went wrong All runs 1 ").await;
     let start = app.find("button", name).await;
     app.eval("arguments[0].click(); arguments[0].click()", json!(start)).await;
-    app.wait_in(".sidebar", "Active All runs 2 ").await;
+    app.wait_in(".sidebar", "Active Went wrong All runs 2 ").await;
     assert_eq!(calls(&app).await, ["rows 77, seconds 0"; 2]);
 }
 
@@ -145,7 +145,7 @@ async fn rename(app: &App<'_>, name: &str, keys: &str) {
 async fn reveal_buttons(app: &App<'_>, name: &str) {
     app.point_at("button", &format!("Start {name}")).await;
     let opacities = format!(
-        "return [...document.querySelectorAll('.saved-call .icon[title$={name}]')]
+        "return [...document.querySelectorAll('.saved-call .icon[aria-label$={name}]')]
             .map((it) => getComputedStyle(it).opacity)"
     );
     app.wait_for_value(&opacities, json!(["1", "1"])).await;

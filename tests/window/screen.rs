@@ -16,9 +16,20 @@ impl App<'_> {
     /// Puts the real pointer on the middle of an element.
     pub async fn point_at(&self, selector: &str, name: &str) {
         let script = "const { x, y, width, height } = arguments[0].getBoundingClientRect();
-            return [x + width / 2, y + height / 2].map((it) => String(Math.floor(it)))";
+            return [x + width / 2, y + height / 2]";
         let place = self.eval(script, json!(self.find(selector, name).await)).await;
-        let [x, y]: [String; 2] = serde_json::from_value(place).unwrap();
+        let [x, y] = serde_json::from_value(place).unwrap();
+        self.point_to(x, y);
+    }
+
+    pub async fn right_click(&self, selector: &str, name: &str) {
+        self.point_at(selector, name).await;
+        self.desktop.input(&["click", "3"]);
+    }
+
+    /// Puts the real pointer on a point of the page.
+    pub fn point_to(&self, x: f64, y: f64) {
+        let [x, y] = [x, y].map(|it| it.round().to_string());
         self.desktop.input(&["mousemove", "--window", &self.desktop.window().unwrap(), &x, &y]);
     }
 
@@ -34,7 +45,7 @@ impl App<'_> {
             addEventListener('keyup', () => done(), { once: true, capture: true }))";
         let focused = "return Promise.resolve(window.released).then(() => {
             const it = document.activeElement;
-            if (!it.matches(':is(button, input, select, textarea, hr):focus-visible')) return '';
+            if (!it.matches(':is(button, input, textarea, hr, [role=application]):focus-visible')) return '';
             return it.ariaLabel ?? (it.labels?.[0] ?? it).innerText;
         })";
         let mut passed = Vec::new();

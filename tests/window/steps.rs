@@ -94,6 +94,27 @@ impl App<'_> {
         self.start_run().await;
     }
 
+    /// Chooses from the menu of the open run or server.
+    pub async fn more(&self, item: &str) {
+        self.click("More actions").await;
+        self.click(item).await;
+    }
+
+    /// Chooses from the palette.
+    pub async fn command(&self, name: &str) {
+        self.click("Commands").await;
+        self.click(name).await;
+    }
+
+    /// Ticks or unticks these in the filter.
+    pub async fn toggle_states(&self, states: &[&str]) {
+        for state in states {
+            self.choose("Filter by state", state).await;
+        }
+        self.press(Key::Escape).await;
+        self.wait_for_count("[role=combobox][aria-expanded=true]", 0).await;
+    }
+
     /// Presses a key wherever the focus is.
     pub async fn press(&self, key: Key) {
         let key = char::from(key);

@@ -7,7 +7,9 @@ import "@fontsource-variable/jetbrains-mono";
 import "./shared/styles/base.css";
 import "./shared/styles/controls.css";
 import "./shared/components/components.css";
+import "./shared/components/popups.css";
 
+import { CSPProvider } from "@base-ui/react/csp-provider";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
@@ -15,7 +17,9 @@ import { followPageRequests } from "./app/pageRequests";
 import { followShortcuts } from "./app/palette/shortcuts";
 import { readNewestRuns } from "./features/runs/list/useRows";
 import { followTheme } from "./features/settings/theme";
+import { replaceBrowserMenu } from "./shared/components/Menu";
 import { followDeletions } from "./state/deletions";
+import { limitEndedRuns } from "./state/endedRuns";
 import { connect } from "./state/engine";
 import { noteClosedInputs } from "./state/questions";
 
@@ -24,6 +28,8 @@ const pageRequests = followPageRequests();
 followDeletions();
 followShortcuts();
 followTheme();
+limitEndedRuns();
+replaceBrowserMenu();
 
 // Drawing takes longer than any of these, and without them it would be done over. It would also
 // open the oldest question before the one that was clicked.
@@ -36,7 +42,9 @@ function draw() {
   createRoot(root).render(
     <StrictMode>
       <QueryClientProvider client={queryClient}>
-        <App />
+        <CSPProvider disableStyleElements>
+          <App />
+        </CSPProvider>
       </QueryClientProvider>
     </StrictMode>,
   );

@@ -16,7 +16,7 @@ use tauri::{State, Url, Wry};
 use tauri_specta::ErrorHandlingMode;
 
 use super::shell::{PageRequest, Shell};
-use super::{clipboard, files, login};
+use super::{clipboard, files, login, notifications};
 
 /// Gives an app the page's commands, served by `engine`.
 pub fn register(app: tauri::Builder<Wry>, engine: Engine) -> tauri::Builder<Wry> {
@@ -43,6 +43,7 @@ fn all() -> tauri_specta::Builder<Wry> {
             quit,
             starts_at_login,
             set_start_at_login,
+            try_notification_command,
         ])
         .error_handling(ErrorHandlingMode::Throw)
         .disable_serde_phases()
@@ -178,6 +179,13 @@ fn starts_at_login(shell: State<'_, Shell>) -> Result<bool, Error> {
 #[specta::specta]
 fn set_start_at_login(shell: State<'_, Shell>, enabled: bool) -> Result<(), Error> {
     login::set_enabled(shell.host.data_dir(), enabled)
+}
+
+/// Runs a command as a notification would, with an event that says it is a test.
+#[tauri::command]
+#[specta::specta]
+async fn try_notification_command(line: String) -> Result<(), Error> {
+    notifications::try_command(&line).await
 }
 
 #[cfg(test)]

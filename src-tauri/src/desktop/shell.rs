@@ -18,6 +18,8 @@ pub enum PageRequest {
     ShowQuestion { input: InputId, run: Option<RunId> },
     ShowRun { run: RunId },
     ShowNeedsYou,
+    ShowWentWrong,
+    ShowNotificationSettings,
     ConfirmQuit,
 }
 

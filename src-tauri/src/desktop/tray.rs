@@ -3,11 +3,11 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use taskwatch_api::{Interest, Quit, command};
+use taskwatch_api::{Interest, Quit, RunSummary, command};
 use tauri::image::Image;
 use tauri::menu::{MenuBuilder, MenuEvent, MenuItem};
 use tauri::tray::{TrayIcon, TrayIconBuilder};
-use tauri::{AppHandle, Manager, async_runtime};
+use tauri::{AppHandle, Manager, Wry, async_runtime};
 use tokio::sync::oneshot;
 
 use super::live::{self, Live};
@@ -15,6 +15,7 @@ use super::shell::{PageRequest, Shell};
 
 const MOST_ENTRIES: usize = 8;
 const LONGEST_QUESTION: usize = 80;
+const LONGEST_ACTIVITY: usize = 40;
 /// Drawing takes the main thread, which the window needs. The feed merges what comes meanwhile.
 const DRAW_EVERY: Duration = Duration::from_millis(500);
 /// Loading the indicator library takes the main thread too, so a window that is opening goes first.
@@ -48,12 +49,18 @@ fn create(app: &AppHandle, shell: &Shell) {
     }
 }
 
-/// All that the tray shows. Progress is left out, since a menu that is replaced closes.
-#[derive(Clone, PartialEq)]
+/// All that the tray shows.
+#[derive(PartialEq)]
 struct Shown {
     live: usize,
     needing: usize,
     entries: Vec<(PageRequest, String)>,
+}
+
+struct Drawn {
+    shown: Shown,
+    /// One for each entry.
+    items: Vec<MenuItem<Wry>>,
 }
 
 impl Shown {
@@ -65,11 +72,16 @@ impl Shown {
         let needs = live.needs().into_iter().map(|need| {
             (need.request, format!("{}: {}", need.title, live::plain(&need.text, LONGEST_QUESTION)))
         });
-        let others = others
-            .into_iter()
-            .map(|run| (PageRequest::ShowRun { run: run.id.clone() }, live::name(run)));
+        let others =
+            others.into_iter().map(|run| (PageRequest::ShowRun { run: run.id.clone() }, job(run)));
         let entries = needs.chain(others).take(MOST_ENTRIES).collect();
         Self { live: live.runs.len(), needing, entries }
+    }
+
+    /// Whether it differs only in what its entries say.
+    fn has_menu_of(&self, other: &Self) -> bool {
+        let requests = |it: &Self| Vec::from_iter(it.entries.iter().map(|it| it.0.clone()));
+        (self.live, self.needing, requests(self)) == (other.live, other.needing, requests(other))
     }
 
     fn summary(&self) -> String {
@@ -82,15 +94,26 @@ impl Shown {
     }
 }
 
+/// Such as `backfill on warehouse: 42%, Copying orders`.
+fn job(run: &RunSummary) -> String {
+    let share =
+        run.progress.as_ref().and_then(|it| Some(it.value / it.total.filter(|it| *it > 0.0)?));
+    let percent = share.map(|share| format!("{}%", (share.clamp(0.0, 1.0) * 100.0).floor()));
+    let doing = run.activity.as_ref().map(|text| live::plain(text, LONGEST_ACTIVITY));
+    match Vec::from_iter(percent.into_iter().chain(doing)).join(", ") {
+        news if news.is_empty() => live::name(run),
+        news => format!("{}: {news}", live::name(run)),
+    }
+}
+
 async fn keep_current(tray: TrayIcon, shell: Shell) {
     let mut updates = shell.host.engine().subscribe(Interest::LiveRuns);
-    let (mut live, mut last) = (Live::default(), None);
+    let (mut live, mut last) = (Live::default(), None::<Drawn>);
     while let Some(update) = updates.next().await {
         live.apply(update);
         let shown = Shown::of(&live);
-        if last.as_ref() != Some(&shown) {
-            draw_on_main_thread(&tray, shown.clone()).await;
-            last = Some(shown);
+        if last.as_ref().is_none_or(|last| last.shown != shown) {
+            last = draw_on_main_thread(&tray, shown, last).await;
         }
         tokio::time::sleep(DRAW_EVERY).await;
     }
@@ -98,31 +121,51 @@ async fn keep_current(tray: TrayIcon, shell: Shell) {
 
 /// The wait must not block. A task that blocks cannot be stopped at exit, and would go on to its
 /// next timer after the runtime has shut down, which panics.
-async fn draw_on_main_thread(tray: &TrayIcon, shown: Shown) {
+async fn draw_on_main_thread(tray: &TrayIcon, shown: Shown, last: Option<Drawn>) -> Option<Drawn> {
     let ((done, drawn), drawing) = (oneshot::channel(), tray.clone());
-    let sent =
-        tray.app_handle().run_on_main_thread(move || drop(done.send(draw(&drawing, &shown))));
+    let redraw = move || match last.filter(|last| shown.has_menu_of(&last.shown)) {
+        Some(last) => relabel(last, shown),
+        None => draw(&drawing, shown),
+    };
+    let sent = tray.app_handle().run_on_main_thread(move || drop(done.send(redraw())));
     // No reply means that the event loop has ended, and the tray with it.
-    if let Err(cause) = sent.and(drawn.await.unwrap_or(Ok(()))) {
-        tracing::debug!(%cause, "the tray was not updated");
-    }
+    let drawn = sent.and(drawn.await.ok()?);
+    drawn.inspect_err(|cause| tracing::debug!(%cause, "the tray was not updated")).ok()
 }
 
-fn draw(tray: &TrayIcon, shown: &Shown) -> tauri::Result<()> {
+/// A menu that is replaced closes, so progress changes only the labels.
+fn relabel(Drawn { shown: before, items }: Drawn, shown: Shown) -> tauri::Result<Drawn> {
+    for ((item, entry), old) in items.iter().zip(&shown.entries).zip(&before.entries) {
+        if entry != old {
+            item.set_text(literal(&entry.1))?;
+        }
+    }
+    Ok(Drawn { shown, items })
+}
+
+/// A single ampersand marks a menu's access key.
+fn literal(label: &str) -> String {
+    label.replace('&', "&&")
+}
+
+fn draw(tray: &TrayIcon, shown: Shown) -> tauri::Result<Drawn> {
     let (app, summary) = (tray.app_handle(), shown.summary());
     let mut menu = MenuBuilder::new(app).item(&MenuItem::new(app, &summary, false, None::<&str>)?);
+    let mut items = Vec::new();
     for (request, label) in &shown.entries {
         // An entry carries its own request, so a click on a menu that was just replaced still holds.
         let id = serde_json::to_string(request)?;
-        // A single ampersand marks a menu's access key.
-        menu = menu.text(id, label.replace('&', "&&"));
+        let item = MenuItem::with_id(app, id, literal(label), true, None::<&str>)?;
+        menu = menu.item(&item);
+        items.push(item);
     }
     let menu = menu.separator().text(OPEN, "Open Taskwatch").text(QUIT, "Quit Taskwatch");
     tray.set_menu(Some(menu.build()?))?;
     let icon = app.default_window_icon();
     tray.set_icon(icon.map(|icon| if shown.needing > 0 { badged(icon) } else { icon.clone() }))?;
     tray.set_title(Some(if shown.live > 0 { shown.live.to_string() } else { String::new() }))?;
-    tray.set_tooltip(Some(format!("Taskwatch: {summary}")))
+    tray.set_tooltip(Some(format!("Taskwatch: {summary}")))?;
+    Ok(Drawn { shown, items })
 }
 
 /// The icon with a dot in its upper right corner.

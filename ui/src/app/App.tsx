@@ -4,14 +4,19 @@ import { lazy, memo, Suspense } from "react";
 import { ApprovalTab } from "../features/agents/ApprovalTab";
 import { AgentsPane } from "../features/agents/page/AgentsPane";
 import { InputDialog } from "../features/inputs/InputDialog";
+import { OverviewPane } from "../features/overview/OverviewPane";
 import { RulesPane } from "../features/rules/RulesPane";
+import { LastSteps } from "../features/runs/detail/LastSteps";
 import { RunPane } from "../features/runs/detail/RunPane";
 import { RunsPane } from "../features/runs/list/RunsPane";
+import { SeveralPane } from "../features/runs/list/SeveralPane";
 import { ServerPane } from "../features/servers/ServerPane";
 import { Welcome } from "../features/servers/welcome/Welcome";
 import { Boundary } from "../shared/components/Boundary";
 import { Empty } from "../shared/components/Empty";
+import { ContextMenu } from "../shared/components/Menu";
 import { Notices } from "../shared/components/Notices";
+import { Tips } from "../shared/components/Tip";
 import { useEngine, useServer } from "../state/engine";
 import { closeDialog, useNavigation } from "../state/navigation";
 import { putOff, useQueue } from "../state/questions";
@@ -43,11 +48,13 @@ export function App() {
         </Suspense>
       </Boundary>
       <Boundary onClose={putOff}>
-        <InputDialog />
+        <InputDialog lastSteps={LastSteps} />
       </Boundary>
       <Boundary onClose={stopAsking}>
         <QuitDialog />
       </Boundary>
+      <ContextMenu />
+      <Tips />
       {/* A dialog shows them itself, above its backdrop. */}
       {!inDialog && !inQuestion && <Notices />}
     </>
@@ -75,6 +82,12 @@ function Panes() {
         <Boundary>
           <Welcome />
         </Boundary>
+      ) : view === "overview" ? (
+        <main key={view} className="detail overview">
+          <Boundary>
+            <OverviewPane />
+          </Boundary>
+        </main>
       ) : (
         <main className="split">
           <div className="pane" style={{ width: list.range.value }}>
@@ -92,13 +105,16 @@ function Panes() {
 
 const Detail = memo(() => {
   const run = useNavigation((state) => state.run);
+  const several = useNavigation((state) => state.several);
   const server = useServer(
     useNavigation(({ view }) => (view.type === "server" ? view.server : null)),
   );
   return (
     <section key={run ?? server?.id} className="detail" aria-label="Details">
       <Boundary>
-        {run ? (
+        {several.length > 0 ? (
+          <SeveralPane runs={several} />
+        ) : run ? (
           <RunPane id={run} />
         ) : server ? (
           <ServerPane server={server} approvalTab={ApprovalTab} />

@@ -10,6 +10,7 @@ import { AttachDialog } from "../features/runs/follow/AttachDialog";
 import { HandedOffDialog } from "../features/runs/follow/HandedOffDialog";
 import { ResumeDialog } from "../features/runs/follow/ResumeDialog";
 import { DeleteRunDialog, DeleteRunsDialog } from "../features/runs/list/DeleteDialogs";
+import { EndRunsDialog } from "../features/runs/list/EndRunsDialog";
 import { ImportDialog } from "../features/servers/import/ImportDialog";
 import { RemoveServerDialog } from "../features/servers/RemoveServerDialog";
 import { ServerDialog } from "../features/servers/ServerDialog";
@@ -40,9 +41,11 @@ export function Dialogs() {
     case "resume":
       return <ResumeDialog />;
     case "settings":
-      return <SettingsDialog />;
+      return <SettingsDialog {...dialog} />;
     case "endRun":
       return <EndRunDialog {...dialog} />;
+    case "endRuns":
+      return <EndRunsDialog {...dialog} />;
     case "palette":
       return <Palette />;
     case "shortcuts":

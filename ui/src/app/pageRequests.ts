@@ -2,7 +2,7 @@
 
 import { listenForPageRequests, type PageRequest } from "../backend";
 import { useEngine } from "../state/engine";
-import { closeDialog, selectRun, showView } from "../state/navigation";
+import { closeDialog, openDialog, selectRun, showView, useNavigation } from "../state/navigation";
 import { notify, notifyFailure } from "../state/notices";
 import { putOff, showInput } from "../state/questions";
 import { askToQuit, stopAsking } from "../state/quit";
@@ -25,8 +25,15 @@ function show(request: PageRequest) {
   if (request.type === "confirmQuit") return askToQuit();
   stopAsking();
   putOff();
+  if (request.type === "showNotificationSettings") {
+    // Another dialog may hold what was typed into it.
+    return useNavigation.getState().dialog
+      ? undefined
+      : openDialog({ type: "settings", tab: "Notifications" });
+  }
   const run = "run" in request ? request.run : null;
-  showView({ type: run === null ? "needsYou" : "all" });
+  const list = request.type === "showWentWrong" ? "wrong" : "needsYou";
+  showView({ type: run === null ? list : "all" });
   if (run !== null) selectRun(run);
 
   if (request.type === "showQuestion") {

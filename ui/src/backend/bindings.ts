@@ -42,6 +42,8 @@ export const commands = {
 	quit: (how: Quit) => __TAURI_INVOKE<void>("quit", { how }),
 	startsAtLogin: () => __TAURI_INVOKE<boolean>("starts_at_login"),
 	setStartAtLogin: (enabled: boolean) => __TAURI_INVOKE<null>("set_start_at_login", { enabled }),
+	/**  Runs a command as a notification would, with an event that says it is a test. */
+	tryNotificationCommand: (line: string) => __TAURI_INVOKE<null>("try_notification_command", { line }),
 };
 
 /* Types */
@@ -176,6 +178,10 @@ export type Call = {
 	meta: Json | null,
 };
 
+export type Caller = { type: "person" } | { type: "agent"; client: string; folder: string } | 
+/**  All of a server's callers, where a lane for each would be too many. */
+{ type: "several"; count: number };
+
 /**  A value that a field offers. */
 export type Choice = {
 	value: Json,
@@ -252,10 +258,24 @@ export type Command = { type: "listServers" } |
 { type: "readResource"; run: RunId; uri: string } | 
 /**  All that is known of the run as one indented JSON document, with secrets masked. */
 { type: "exportRun"; run: RunId } | 
+/**  The run as a person would paste it into a bug report, masked like an export. */
+{ type: "exportRunAsMarkdown"; run: RunId } | 
 /**  Refused while it is live. */
 { type: "deleteRun"; run: RunId } | 
 /**  Deletes those that match and have ended, and says how many. */
 { type: "deleteRuns"; filter: RunFilter } | 
+/**  Deletes those of them that have ended, and says how many. */
+{ type: "deleteChosenRuns"; runs: RunId[] } | 
+/**  Its lanes are laid out for a picture that is `cells` marks wide. */
+{ type: "reportPeriod"; period: Period; cells: number } | 
+/**  The run that a mark names, unless it has been deleted. */
+{ type: "findMarkedRun"; number: RunNumber } | 
+/**  The tools with the most runs first. */
+{ type: "listToolStats"; since: Timestamp | null; server: ServerId | null } | 
+/**  `None` until a few of the tool's runs have gone well. */
+{ type: "getUsualTime"; server: ServerId; tool: string } | { type: "listUnseen" } | 
+/**  With no run, marks them all. */
+{ type: "markSeen"; run: RunId | null } | 
 /**  The agents that have runs in the history. */
 { type: "listAgents" } | 
 /**  Forgets what became of the runs that were live at the last stop. */
@@ -602,6 +622,8 @@ export type InputView = {
 	origin: Origin | null,
 	/**  For the approval of a call. */
 	heldCall: HeldCall | null,
+	/**  Of its run's tool, as they were when the call was sent. */
+	toolHints: ToolHints,
 	/**  The question on one line. */
 	headline: string,
 	/**  Those of its form. Other kinds of question have none. */
@@ -631,6 +653,20 @@ export type Json = string;
 export type KnownAgent = {
 	client: string,
 	folder: string,
+};
+
+/**  The runs of one caller on one server. */
+export type Lane = {
+	serverId: ServerId,
+	server: string,
+	caller: Caller,
+	/**  In the order of their starts. */
+	marks: Mark[],
+};
+
+export type LatestRun = {
+	worked: Millis | null,
+	wentWrong: boolean,
 };
 
 export type Library = {
@@ -682,6 +718,25 @@ export type LogSource =
 /**  Taskwatch's notes about the session. */
 "taskwatch";
 
+/**  One run, or several that are too close to be drawn apart. */
+export type Mark = {
+	/**  Its row within the lane, from 0. */
+	track: number,
+	/**  Its runs are each shorter than a cell, and it stands in the cell where they ended. */
+	isBrief: boolean,
+	from: Timestamp,
+	/**  `None` while one of its runs is live. */
+	to: Timestamp | null,
+	runs: number,
+	problems: number,
+	/**  That of its first run. */
+	run: RunNumber,
+	/**  For a single run, when it needed the person before. */
+	waits: Period[],
+	/**  Since when one of its runs needs the person. */
+	waitingSince: Timestamp | null,
+};
+
 /**  A span of milliseconds. */
 export type Millis = number;
 
@@ -706,6 +761,19 @@ export type NewRun = {
 	taskTtl: Millis | null,
 	/**  The run that this one repeats, whose secret headers it may refer to. */
 	again: RunId | null,
+};
+
+/**  What the person is told of, and how. */
+export type Notifications = {
+	needs: boolean,
+	/**  Runs that the person started and that went wrong. */
+	problems: boolean,
+	agentsProblems: boolean,
+	/**  Any other end is told of if the run took this long. `None` for never. */
+	endsAfter: Millis | null,
+	onDesktop: boolean,
+	/**  A line for the system's shell, which gets each notification as JSON on its stdin. */
+	command: string | null,
 };
 
 /**  Most servers need none of this: Taskwatch then registers itself with them. */
@@ -745,7 +813,7 @@ export type Outcome = {
 	error: Error | null,
 	/**  The result has `isError`. */
 	toolError: boolean,
-	/**  The start of the result's text. */
+	/**  The start of the result's text, or the main fields of its JSON. */
 	preview: string | null,
 	/**  The task was found ended at the first look after a restart. */
 	unwatched: boolean,
@@ -755,6 +823,8 @@ export type Overview = {
 	totalRuns: number,
 	/**  Grows when runs are deleted, so that a list of them is read again. */
 	deletions: number,
+	/**  Grows when a run goes wrong or is marked as seen, so that `ListUnseen` is read again. */
+	unseenChanges: number,
 	resumed: Resumed,
 	/**  Why nothing can be saved, while that is so. */
 	storageProblem: string | null,
@@ -763,12 +833,26 @@ export type Overview = {
 };
 
 /**  What the page is to show, because of a click outside it. */
-export type PageRequest = { type: "showQuestion"; input: InputId; run: RunId | null } | { type: "showRun"; run: RunId } | { type: "showNeedsYou" } | { type: "confirmQuit" };
+export type PageRequest = { type: "showQuestion"; input: InputId; run: RunId | null } | { type: "showRun"; run: RunId } | { type: "showNeedsYou" } | { type: "showWentWrong" } | { type: "showNotificationSettings" } | { type: "confirmQuit" };
 
 /**  Widths in CSS pixels. */
 export type Panes = {
 	sidebar: number,
 	list: number,
+};
+
+/**  The time from `from` up to, and without, `to`. */
+export type Period = {
+	from: Timestamp,
+	to: Timestamp,
+};
+
+/**  The runs that were live at some moment of a period. */
+export type PeriodReport = {
+	lanes: Lane[],
+	tools: ToolStats[],
+	/**  The sum of their waits for the person. */
+	waited: Millis,
 };
 
 export type Permission = "allow" | "ask" | "deny";
@@ -814,7 +898,7 @@ export type PolicyView = {
 } & Policy;
 
 /**  One at a time, so that two writers never undo each other. */
-export type Preference = { type: "theme"; value: Theme } | { type: "retention"; value: Retention } | { type: "model"; value?: ModelSettings | null } | { type: "panes"; value: Panes } | { type: "window"; value: WindowSize };
+export type Preference = { type: "theme"; value: Theme } | { type: "retention"; value: Retention } | { type: "model"; value?: ModelSettings | null } | { type: "panes"; value: Panes } | { type: "window"; value: WindowSize } | { type: "notifications"; value: Notifications };
 
 export type Preferences = {
 	theme: Theme,
@@ -822,6 +906,7 @@ export type Preferences = {
 	model: ModelSettings | null,
 	panes: Panes | null,
 	window: WindowSize | null,
+	notifications: Notifications,
 };
 
 export type Progress = {
@@ -889,7 +974,7 @@ export type RefusedQuestion = {
 };
 
 /**  The reply to the command of the same name. */
-export type Reply = { type: "listServers"; value: ServerView[] } | { type: "findServer"; value: ServerView } | { type: "saveServer"; value: ServerView } | { type: "editServer"; value: ServerView } | { type: "parseServerLine"; value: ServerSettings } | { type: "splitCommand"; value: string[] } | { type: "previewImport"; value: ImportList[] } | { type: "import"; value: ImportOutcome[] } | { type: "removeServer"; value: null } | { type: "beginSignIn"; value: string } | { type: "awaitSignIn"; value: null } | { type: "signOut"; value: null } | { type: "listTools"; value: ToolView[] } | { type: "listTasks"; value?: ListedTask[] | null } | { type: "serverLog"; value: Event[] } | { type: "readFields"; value: Property[] } | { type: "readSpan"; value?: Millis | null } | { type: "checkArguments"; value: FieldProblem[] } | { type: "startRun"; value: RunSummary } | { type: "attach"; value: RunSummary } | { type: "resume"; value: RunSummary } | { type: "followAgain"; value: RunSummary } | { type: "handOff"; value: HandedOff } | { type: "cancelRun"; value: RunSummary } | { type: "stopWaiting"; value: RunSummary } | { type: "acceptNewAddress"; value: RunSummary } | { type: "listRuns"; value: RunSummary[] } | { type: "findRun"; value: RunId } | { type: "getRun"; value: RunDetail } | { type: "getResult"; value?: Json | null } | { type: "runEvents"; value: Event[] } | { type: "runLog"; value: Event[] } | { type: "runFrames"; value: RecordedFrame[] } | { type: "readResource"; value: Json } | { type: "exportRun"; value: string } | { type: "deleteRun"; value: null } | { type: "deleteRuns"; value: number } | { type: "listAgents"; value: KnownAgent[] } | { type: "dismissResumed"; value: null } | { type: "listSetAside"; value: string[] } | { type: "backup"; value: null } | { type: "previewQuit"; value: QuitPreview } | { type: "getLibrary"; value: Library } | { type: "setPreference"; value: null } | { type: "saveCall"; value: SavedCall } | { type: "renameSavedCall"; value: null } | { type: "removeSavedCall"; value: null } | { type: "startSavedCall"; value: RunSummary } | { type: "removeRule"; value: null } | { type: "listRuleUses"; value: { [key in RuleId]: Timestamp } } | { type: "listPolicies"; value: PolicyView[] } | { type: "addPolicy"; value: PolicyView } | { type: "removePolicy"; value: PolicyView } | { type: "suggestPolicy"; value: PolicySuggestion } | { type: "tryPolicy"; value: PolicyTrial } | { type: "listAgentSetups"; value: AgentSetup[] } | { type: "findAgentFiles"; value: AgentFiles } | { type: "previewAgentChange"; value: AgentPlan } | { type: "applyAgentChange"; value: AgentPlan } | { type: "listServerUsers"; value: AgentSetup[] } | { type: "restorePrompts"; value: null } | { type: "listAgentActivity"; value: AgentActivity[] } | { type: "agentArrived"; value: null } | { type: "agentLeft"; value: null } | { type: "agentIntroduction"; value: Introduction } | { type: "agentRequest"; value: Json } | { type: "agentCall"; value: RunSummary } | { type: "agentCancel"; value: null } | { type: "listInputs"; value: InputView[] } | { type: "findInput"; value: InputView } | { type: "checkAnswer"; value: FieldProblem[] } | { type: "answer"; value: null } | { type: "answerAndRemember"; value: null } | { type: "approveAndAllow"; value: null } | { type: "draftReply"; value: Draft } | { type: "stopDraft"; value: null };
+export type Reply = { type: "listServers"; value: ServerView[] } | { type: "findServer"; value: ServerView } | { type: "saveServer"; value: ServerView } | { type: "editServer"; value: ServerView } | { type: "parseServerLine"; value: ServerSettings } | { type: "splitCommand"; value: string[] } | { type: "previewImport"; value: ImportList[] } | { type: "import"; value: ImportOutcome[] } | { type: "removeServer"; value: null } | { type: "beginSignIn"; value: string } | { type: "awaitSignIn"; value: null } | { type: "signOut"; value: null } | { type: "listTools"; value: ToolView[] } | { type: "listTasks"; value?: ListedTask[] | null } | { type: "serverLog"; value: Event[] } | { type: "readFields"; value: Property[] } | { type: "readSpan"; value?: Millis | null } | { type: "checkArguments"; value: FieldProblem[] } | { type: "startRun"; value: RunSummary } | { type: "attach"; value: RunSummary } | { type: "resume"; value: RunSummary } | { type: "followAgain"; value: RunSummary } | { type: "handOff"; value: HandedOff } | { type: "cancelRun"; value: RunSummary } | { type: "stopWaiting"; value: RunSummary } | { type: "acceptNewAddress"; value: RunSummary } | { type: "listRuns"; value: RunSummary[] } | { type: "findRun"; value: RunId } | { type: "getRun"; value: RunDetail } | { type: "getResult"; value?: Json | null } | { type: "runEvents"; value: Event[] } | { type: "runLog"; value: Event[] } | { type: "runFrames"; value: RecordedFrame[] } | { type: "readResource"; value: Json } | { type: "exportRun"; value: string } | { type: "exportRunAsMarkdown"; value: string } | { type: "deleteRun"; value: null } | { type: "deleteRuns"; value: number } | { type: "deleteChosenRuns"; value: number } | { type: "reportPeriod"; value: PeriodReport } | { type: "findMarkedRun"; value?: RunSummary | null } | { type: "listToolStats"; value: ToolStats[] } | { type: "getUsualTime"; value?: UsualTime | null } | { type: "listUnseen"; value: Unseen } | { type: "markSeen"; value: null } | { type: "listAgents"; value: KnownAgent[] } | { type: "dismissResumed"; value: null } | { type: "listSetAside"; value: string[] } | { type: "backup"; value: null } | { type: "previewQuit"; value: QuitPreview } | { type: "getLibrary"; value: Library } | { type: "setPreference"; value: null } | { type: "saveCall"; value: SavedCall } | { type: "renameSavedCall"; value: null } | { type: "removeSavedCall"; value: null } | { type: "startSavedCall"; value: RunSummary } | { type: "removeRule"; value: null } | { type: "listRuleUses"; value: { [key in RuleId]: Timestamp } } | { type: "listPolicies"; value: PolicyView[] } | { type: "addPolicy"; value: PolicyView } | { type: "removePolicy"; value: PolicyView } | { type: "suggestPolicy"; value: PolicySuggestion } | { type: "tryPolicy"; value: PolicyTrial } | { type: "listAgentSetups"; value: AgentSetup[] } | { type: "findAgentFiles"; value: AgentFiles } | { type: "previewAgentChange"; value: AgentPlan } | { type: "applyAgentChange"; value: AgentPlan } | { type: "listServerUsers"; value: AgentSetup[] } | { type: "restorePrompts"; value: null } | { type: "listAgentActivity"; value: AgentActivity[] } | { type: "agentArrived"; value: null } | { type: "agentLeft"; value: null } | { type: "agentIntroduction"; value: Introduction } | { type: "agentRequest"; value: Json } | { type: "agentCall"; value: RunSummary } | { type: "agentCancel"; value: null } | { type: "listInputs"; value: InputView[] } | { type: "findInput"; value: InputView } | { type: "checkAnswer"; value: FieldProblem[] } | { type: "answer"; value: null } | { type: "answerAndRemember"; value: null } | { type: "approveAndAllow"; value: null } | { type: "draftReply"; value: Draft } | { type: "stopDraft"; value: null };
 
 /**  An answer that fits its question, in the protocol's form. */
 export type Response = {
@@ -959,9 +1044,14 @@ export type RunDetail = {
 export type RunFilter = {
 	/**  Empty for all. */
 	states: RunState[],
-	/**  Whether its result has `isError`. */
+	/**  Of the completed runs, only those whose result has `isError`, or only the others. */
 	toolError: boolean | null,
+	wentWrong: boolean,
 	server: ServerId | null,
+	tool: string | null,
+	/**  It was live at some moment of this. */
+	period: Period | null,
+	byPerson: boolean,
 	/**  An agent's name and folder, and the id of its trace. */
 	client: string | null,
 	folder: string | null,
@@ -975,6 +1065,9 @@ export type RunFilter = {
 
 /**  Chosen by whoever starts the run, so that submitting it twice is safe. */
 export type RunId = string;
+
+/**  A run's place in the history, which is known without reading the run. */
+export type RunNumber = number;
 
 /**  What stays with a run through every request and restart. */
 export type RunOptions = {
@@ -1014,6 +1107,9 @@ export type RunSummary = {
 	outcome: Outcome | null,
 	/**  It has an open input, or a hold that only the person can end. */
 	needsPerson: boolean,
+	/**  For how long it has needed the person, without a wait that is still going on. */
+	waited: Millis,
+	wentWrong: boolean,
 	/**  It has ended, and nobody knows whether the call was carried out. */
 	mayHaveTakenEffect: boolean,
 	/**  It has ended, and the call certainly never reached the tool. */
@@ -1177,6 +1273,31 @@ export type Tool = {
 	declaration: Json,
 };
 
+/**  What a server says of a tool's effects. Nothing enforces it. */
+export type ToolHints = {
+	readOnly: boolean,
+	destructive: boolean,
+};
+
+/**
+ *  Times are working times: a run's length without its waits for the person. They leave out the runs
+ *  that are live, were never sent or were handed off, and those whose end nobody saw.
+ */
+export type ToolStats = {
+	serverId: ServerId,
+	server: string,
+	/**  `None` for the tasks that something else started. */
+	tool: string | null,
+	runs: number,
+	problems: number,
+	median: Millis | null,
+	p95: Millis | null,
+	/**  The median size of its results' JSON. */
+	resultBytes: number | null,
+	/**  Those that ended last, oldest first. */
+	latest: LatestRun[],
+};
+
 /**  A tool, with the fields of its arguments. */
 export type ToolView = {
 	fields: Property[],
@@ -1190,6 +1311,13 @@ export type Transport = { type: "stdio"; command: string; args: string[]; env: S
 export type Turn = {
 	role: string,
 	text: string,
+};
+
+/**  The runs that went wrong and that the person has not looked at. */
+export type Unseen = {
+	count: number,
+	/**  The newest of them. */
+	runs: RunId[],
 };
 
 /**
@@ -1209,6 +1337,14 @@ export type Update = {
 	library: Library | null,
 	listChanges: ListChange[],
 	overview: Overview,
+};
+
+/**  The working time of a tool's latest runs that went well. */
+export type UsualTime = {
+	median: Millis,
+	/**  A run that works for longer is much slower than usual. */
+	slowAfter: Millis,
+	runs: number,
 };
 
 export type Verdict = "accepted" | "declined" | "cancelled";

@@ -42,7 +42,8 @@ export function listenForPageRequests(onRequest: (request: PageRequest) => void)
   return commands.listenForPageRequests(new Channel(onRequest));
 }
 
-export const { quit, startsAtLogin, setStartAtLogin, proxyLaunch } = commands;
+export const { quit, startsAtLogin, setStartAtLogin, proxyLaunch, tryNotificationCommand } =
+  commands;
 export const {
   pickFolder,
   pickReference,

@@ -7,8 +7,13 @@ import { acknowledge } from "./notices";
 
 export function followDeletions() {
   useEngine.subscribe((engine, before) => {
-    const { run } = useNavigation.getState();
-    if (run === null || engine.overview.deletions === before.overview.deletions) return;
+    const { run, several } = useNavigation.getState();
+    if (
+      run === null ||
+      several.length > 0 ||
+      engine.overview.deletions === before.overview.deletions
+    )
+      return;
     execute({ type: "getRun", run }).catch((thrown) => {
       if (toFailure(thrown).code !== "not_found" || useNavigation.getState().run !== run) return;
       leaveRun(run);

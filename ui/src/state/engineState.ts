@@ -23,6 +23,8 @@ export type EngineState = {
   live: Runs;
   /** `live` as it was when a run last came, went or moved in the lists. Progress leaves it alone. */
   listed: Runs;
+  /** Grows with each change to `listed`. */
+  listings: number;
   /** Runs that ended since the history was last read. Apart from `live`, so that progress does not redraw it. */
   settled: Runs;
   /** Oldest first. */
@@ -36,6 +38,7 @@ export const emptyEngineState: EngineState = {
   servers: [],
   live: new Map(),
   listed: new Map(),
+  listings: 0,
   settled: new Map(),
   inputs: [],
   library: {
@@ -45,6 +48,14 @@ export const emptyEngineState: EngineState = {
       model: null,
       panes: null,
       window: null,
+      notifications: {
+        needs: true,
+        problems: true,
+        agentsProblems: true,
+        endsAfter: 10_000,
+        onDesktop: true,
+        command: null,
+      },
     },
     policies: [],
     rules: [],
@@ -54,6 +65,7 @@ export const emptyEngineState: EngineState = {
   overview: {
     totalRuns: 0,
     deletions: 0,
+    unseenChanges: 0,
     resumed: { live: 0, finished: 0, lost: 0, interrupted: 0 },
     storageProblem: null,
     setAside: 0,
@@ -89,7 +101,8 @@ export function mergeRuns(engine: EngineState, runs: RunSummary[]): EngineState 
     write(run.outcome ? "settled" : "live").set(run.id, run);
   }
   const isSameListing = !copies.live || runs.every((run) => isProgress(engine, run));
-  return { ...engine, ...copies, listed: isSameListing ? engine.listed : read("live") };
+  if (isSameListing) return { ...engine, ...copies };
+  return { ...engine, ...copies, listed: read("live"), listings: engine.listings + 1 };
 }
 
 /** Whether this copy leaves a live run where it is in every list and count. */

@@ -4,6 +4,7 @@ import { create } from "zustand";
 import type {
   AgentSetup,
   HandedOff,
+  Period,
   RunDetail,
   RunFilter,
   RunId,
@@ -16,16 +17,24 @@ import type {
 import { rememberRuns, useEngine } from "./engine";
 
 export type View =
-  | { type: "needsYou" | "active" | "all" | "rules" | "agents" }
+  | { type: "overview" | "needsYou" | "active" | "wrong" | "all" | "rules" | "agents" }
   | { type: "server"; server: ServerId };
 
-type AgentFilters = { client?: string | null; folder?: string | null; traceId?: string | null };
+/** To the engine a tool error is a completed run, but a person looks for it apart. */
+export type StateChoice = RunState | "tool_error";
 
 /** What the person has narrowed a view to. */
-export type Filters = AgentFilters & {
+export type Filters = {
   search?: string;
-  state?: RunState | "tool_error";
+  /** Never empty. */
+  states?: StateChoice[];
   server?: ServerId;
+  tool?: string | null;
+  period?: Period;
+  byPerson?: boolean;
+  client?: string | null;
+  folder?: string | null;
+  traceId?: string | null;
 };
 
 export type OpenDialog =
@@ -37,7 +46,7 @@ export type OpenDialog =
   | { type: "removeServer"; server: ServerView }
   | { type: "attach"; server: ServerView }
   | { type: "resume" }
-  | { type: "settings" }
+  | { type: "settings"; tab?: "Notifications" }
   | { type: "endRun"; how: "cancelRun" | "stopWaiting"; run: RunSummary }
   | { type: "palette" }
   | { type: "shortcuts" }
@@ -45,45 +54,69 @@ export type OpenDialog =
   | { type: "removeSavedCall"; call: SavedCall }
   | { type: "deleteRun"; run: RunId }
   | { type: "deleteRuns"; filter: RunFilter }
+  | { type: "endRuns"; how: "cancel" | "delete"; runs: RunId[] }
   | { type: "handedOff"; file: string; handedOff: HandedOff };
 
-type Navigation = { view: View; filters: Filters; run: RunId | null; dialog: OpenDialog | null };
+type Navigation = {
+  view: View;
+  filters: Filters;
+  run: RunId | null;
+  /** Two or more runs that are selected together, or none. `run` is then the one that was clicked last. */
+  several: readonly RunSummary[];
+  dialog: OpenDialog | null;
+};
+
+const NONE: readonly RunSummary[] = [];
 
 export const useNavigation = create<Navigation>(() => ({
-  view: { type: "all" },
+  view: { type: "overview" },
   filters: {},
   run: null,
+  several: NONE,
   dialog: null,
 }));
 
 /** Such a view takes the place of the list and the run. */
 export function isPage(view: View): boolean {
-  return view.type === "rules" || view.type === "agents";
+  return view.type === "overview" || view.type === "rules" || view.type === "agents";
 }
 
 /** A view opens unfiltered, so that it lists what its count says. A server's opens on its page. */
 export function showView(view: View) {
   const hidesRun = view.type === "server" || isPage(view);
-  useNavigation.setState(({ run }) => ({ view, filters: {}, run: hidesRun ? null : run }));
+  useNavigation.setState(({ run }) => ({
+    view,
+    filters: {},
+    run: hidesRun ? null : run,
+    several: NONE,
+  }));
 }
 
-export function showAgentRuns(filters: AgentFilters) {
-  useNavigation.setState({ view: { type: "all" }, filters });
+export function showRuns(filters: Filters, type: "all" | "wrong" = "all") {
+  useNavigation.setState({ view: { type }, filters, several: NONE });
 }
 
 export function narrow(part: Filters) {
-  useNavigation.setState(({ filters }) => ({ filters: { ...filters, ...part } }));
+  useNavigation.setState(({ filters }) => ({ filters: { ...filters, ...part }, several: NONE }));
 }
 
 export function clearFilters() {
-  useNavigation.setState({ filters: {} });
+  useNavigation.setState({ filters: {}, several: NONE });
 }
 
 export function selectRun(run: RunId) {
   useNavigation.setState(({ view }) => ({
     view: isPage(view) ? { type: "all" } : view,
     run,
+    several: NONE,
   }));
+}
+
+export function selectRuns(runs: RunSummary[], last: RunId | null = null) {
+  const [only, another] = runs;
+  useNavigation.setState(
+    another ? { run: last, several: runs } : { run: only?.id ?? null, several: NONE },
+  );
 }
 
 export function leaveRun(left: RunId) {
@@ -97,6 +130,7 @@ export function showStartedRun(run: RunSummary) {
     view: view.type === "server" && view.server === run.serverId ? view : { type: "all" },
     filters: {},
     run: run.id,
+    several: NONE,
     dialog: null,
   }));
 }

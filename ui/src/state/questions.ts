@@ -9,6 +9,7 @@ import {
   type InputId,
   type InputView,
   type RuleSpan,
+  type RunId,
 } from "../backend";
 import { useEngine } from "./engine";
 import { acknowledge, notify } from "./notices";
@@ -90,4 +91,10 @@ function moveOn(from: InputId) {
     const next = inputs.find(({ id }) => id !== from && !passed.has(id));
     return { shown: next?.id ?? null, passed: new Set(passed).add(from) };
   });
+}
+
+/** The oldest of the run's own, or else of those that it may have asked. */
+export function questionOf(run: RunId): InputView | undefined {
+  const { inputs } = useEngine.getState();
+  return inputs.find((it) => it.run === run) ?? inputs.find((it) => it.candidates.includes(run));
 }

@@ -50,7 +50,10 @@ impl Notifier {
         }
     }
 
-    async fn try_post(&mut self, Notice { title, mut body, request }: Notice) -> zbus::Result<()> {
+    async fn try_post(
+        &mut self,
+        Notice { title, mut body, request, .. }: Notice,
+    ) -> zbus::Result<()> {
         let service = self.service().await?;
         let abilities: Vec<String> = service.call("GetCapabilities", &()).await?;
         if abilities.iter().any(|ability| ability == "body-markup") {

@@ -10,7 +10,12 @@ import "./palette.css";
 
 const IN_PLACE = [
   { name: "Walk a list", keys: "↑ ↓ Home End" },
-  { name: "Delete the selected run", keys: "Delete" },
+  { name: "Open a run's question", keys: "Enter" },
+  { name: "Select several runs", keys: "Shift+↑ ↓" },
+  { name: "Select all that are listed", keys: "Ctrl+A" },
+  { name: "Delete the selected runs", keys: "Delete" },
+  { name: "A run's menu", keys: "Shift+F10" },
+  { name: "Zoom the overview", keys: "+ −" },
   { name: "Change tab or pane width", keys: "← →" },
   { name: "Start a run, or save", keys: "Ctrl+Enter" },
   { name: "Close, or put a question off", keys: "Esc" },

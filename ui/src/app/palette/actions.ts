@@ -1,10 +1,8 @@
 // What can be done from anywhere, by the palette or by a shortcut. Nothing here answers a question.
 
-import { execute, type RunAction } from "../../backend";
 import { THEMES } from "../../features/settings/theme";
-import { offers } from "../../shared/runs/actions";
+import { can, copyMarkdown, runAgain } from "../../shared/runs/menu";
 import { useEngine } from "../../state/engine";
-import { findServer } from "../../state/engineState";
 import { setPreference } from "../../state/library";
 import {
   isPage,
@@ -16,7 +14,7 @@ import {
 } from "../../state/navigation";
 import { acknowledge } from "../../state/notices";
 import { selectedRun } from "../../state/openRun";
-import { showInput } from "../../state/questions";
+import { questionOf, showInput } from "../../state/questions";
 import { requestQuit } from "../../state/quit";
 import { focusNextPane, focusSearch } from "../panes/focus";
 
@@ -54,11 +52,13 @@ export const THEME_ACTIONS: Action[] = THEMES.map(([value, title]) => ({
 }));
 
 export const VIEWS: Action[] = [
-  { name: "Needs you", keys: "Ctrl+1", perform: () => showView({ type: "needsYou" }) },
-  { name: "Active", keys: "Ctrl+2", perform: () => showView({ type: "active" }) },
-  { name: "All runs", keys: "Ctrl+3", perform: () => showView({ type: "all" }) },
-  { name: "Rules", keys: "Ctrl+4", perform: () => showView({ type: "rules" }) },
-  { name: "Agents", keys: "Ctrl+5", perform: () => showView({ type: "agents" }) },
+  { name: "Overview", keys: "Ctrl+1", perform: () => showView({ type: "overview" }) },
+  { name: "Needs you", keys: "Ctrl+2", perform: () => showView({ type: "needsYou" }) },
+  { name: "Active", keys: "Ctrl+3", perform: () => showView({ type: "active" }) },
+  { name: "Went wrong", keys: "Ctrl+4", perform: () => showView({ type: "wrong" }) },
+  { name: "All runs", keys: "Ctrl+5", perform: () => showView({ type: "all" }) },
+  { name: "Agents", keys: "Ctrl+6", perform: () => showView({ type: "agents" }) },
+  { name: "Rules", keys: "Ctrl+7", perform: () => showView({ type: "rules" }) },
 ];
 
 export const SHORTCUTS = [
@@ -72,7 +72,7 @@ export const SHORTCUTS = [
 function review() {
   const { inputs } = useEngine.getState();
   const { run } = useNavigation.getState();
-  const input = inputs.find((it) => run !== null && it.run === run) ?? inputs[0];
+  const input = (run !== null && questionOf(run)) || inputs[0];
   if (input) showInput(input.id);
   else acknowledge("No question is open.");
 }
@@ -83,19 +83,22 @@ function search() {
   requestAnimationFrame(focusSearch);
 }
 
-/** For the run that is open. Each leads to a dialog, and does nothing by itself. */
+/** For the run that is open. None changes it without a dialog. */
 export function runActions(): Action[] {
-  const engine = useEngine.getState();
   const run = selectedRun();
   if (!run) return [];
-  const can = (action: RunAction) => offers(run, action, findServer(engine, run.serverId));
-  const again = async () =>
-    openDialog({ type: "newRun", again: await execute({ type: "getRun", run: run.id }) });
   const actions = [
-    can("runAgain") && { name: "Run again", perform: again },
-    can("saveCall") && { name: "Save call", perform: opens({ type: "saveCall", run: run.id }) },
-    can("delete") && { name: "Delete run", perform: opens({ type: "deleteRun", run: run.id }) },
-    can("cancel") && {
+    can(run, "runAgain") && { name: "Run again", perform: () => runAgain(run) },
+    can(run, "saveCall") && {
+      name: "Save call",
+      perform: opens({ type: "saveCall", run: run.id }),
+    },
+    { name: "Copy as Markdown", perform: () => copyMarkdown(run) },
+    can(run, "delete") && {
+      name: "Delete run",
+      perform: opens({ type: "deleteRun", run: run.id }),
+    },
+    can(run, "cancel") && {
       name: "Cancel run",
       perform: opens({ type: "endRun", how: "cancelRun", run }),
     },

@@ -1,7 +1,7 @@
 // Moves the focus about the window by keyboard.
 
 const PANES = ".sidebar, .runs, .detail, .welcome";
-const CONTROLS = "button, input, select, [tabindex='0']";
+const CONTROLS = "button, input, [tabindex='0']";
 /** Where the focus is of most use in a pane that has one of them. */
 const BEST = "[aria-current=true], .run-list, [role=tab][aria-selected=true]";
 

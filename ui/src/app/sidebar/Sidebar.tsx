@@ -2,9 +2,10 @@
 
 import {
   Bot,
+  ChartNoAxesGantt,
   CirclePause,
+  CircleX,
   Command,
-  FileInput,
   FolderPlus,
   Import,
   List,
@@ -14,14 +15,17 @@ import {
   Power,
   Settings,
 } from "lucide-react";
-import { memo, type ReactNode } from "react";
+import { type MouseEventHandler, memo, type ReactNode } from "react";
 import type { ServerId, ServerView } from "../../backend";
 import { SavedCalls } from "../../features/calls/saved/SavedCalls";
+import { openServerMenu } from "../../features/servers/menu";
 import { describeStatus } from "../../features/servers/status";
+import { Tip } from "../../shared/components/Tip";
 import { formatCount } from "../../shared/text/text";
 import { useEngine } from "../../state/engine";
 import { openDialog, showView, useNavigation, type View } from "../../state/navigation";
 import { requestQuit } from "../../state/quit";
+import { useUnseen } from "../../state/unseen";
 import { showKeys } from "../palette/keys";
 import "./sidebar.css";
 
@@ -33,6 +37,7 @@ export const Sidebar = memo(() => {
   const listed = useEngine((engine) => engine.listed);
   const inputs = useEngine((engine) => engine.inputs);
   const rules = useEngine((engine) => engine.library.rules.length + engine.library.policies.length);
+  const unseen = useUnseen().count;
 
   const unowned = inputs.filter((input) => input.run === null).length;
   const liveOn = new Map<ServerId, number>();
@@ -45,11 +50,19 @@ export const Sidebar = memo(() => {
   return (
     <nav className="sidebar" aria-label="Views and servers">
       <div className="sidebar-places">
+        <Item view={{ type: "overview" }} icon={<ChartNoAxesGantt />} name="Overview" />
         <Item view={{ type: "needsYou" }} icon={<CirclePause className="ask" />} name="Needs you">
           <Count count={asking + unowned} urgent />
         </Item>
         <Item view={{ type: "active" }} icon={<LoaderCircle className="work" />} name="Active">
           <Count count={listed.size - asking} />
+        </Item>
+        <Item view={{ type: "wrong" }} icon={<CircleX className="bad" />} name="Went wrong">
+          {unseen > 0 && (
+            <span className="figure bad">
+              {formatCount(unseen)} <span className="if-wide">new</span>
+            </span>
+          )}
         </Item>
         <Item view={{ type: "all" }} icon={<List />} name="All runs">
           <Count count={total} />
@@ -75,13 +88,6 @@ export const Sidebar = memo(() => {
         <Item view={{ type: "rules" }} icon={<ListChecks />} name="Rules">
           <Count count={rules} />
         </Item>
-        {servers.length > 0 && (
-          <DialogButton
-            icon={<FileInput />}
-            name="Resume from file"
-            onClick={() => openDialog({ type: "resume" })}
-          />
-        )}
         <DialogButton
           icon={<Command />}
           name="Commands"
@@ -106,13 +112,20 @@ function ServerItem({ server, live }: { server: ServerView; live: number }) {
   return (
     <Item
       view={{ type: "server", server: server.id }}
-      icon={<span className={`dot ${tone}`} role="img" aria-label={word} title={word} />}
+      icon={
+        <Tip text={word}>
+          <span className={`dot ${tone}`} role="img" aria-label={word} />
+        </Tip>
+      }
       name={server.settings.name}
+      onContextMenu={(event) => openServerMenu(event, server)}
     >
       {server.wantsRoots && (
-        <span className="row ask" role="img" aria-label={WANTS_ROOTS} title={WANTS_ROOTS}>
-          <FolderPlus />
-        </span>
+        <Tip text={WANTS_ROOTS}>
+          <span className="row ask" role="img" aria-label={WANTS_ROOTS}>
+            <FolderPlus />
+          </span>
+        </Tip>
       )}
       {needsAttention ? (
         <small className="dim">{word.toLowerCase()}</small>
@@ -125,11 +138,19 @@ function ServerItem({ server, live }: { server: ServerView; live: number }) {
 
 type Labelled = { icon: ReactNode; name: string; children?: ReactNode };
 
-function Item({ view, icon, name, children }: Labelled & { view: View }) {
+type ItemProps = Labelled & { view: View; onContextMenu?: MouseEventHandler };
+
+function Item({ view, icon, name, children, onContextMenu }: ItemProps) {
   const place = (it: View) => (it.type === "server" ? it.server : it.type);
   const current = useNavigation((state) => place(state.view) === place(view));
   return (
-    <button type="button" className="row" aria-current={current} onClick={() => showView(view)}>
+    <button
+      type="button"
+      className="row"
+      aria-current={current}
+      onClick={() => showView(view)}
+      onContextMenu={onContextMenu}
+    >
       {icon}
       <span className="grow cut">{name}</span>
       {children}

@@ -4,6 +4,7 @@ import { useShallow } from "zustand/shallow";
 import type { InputView, RunSummary } from "../../backend";
 import { useNow } from "../../shared/hooks/useNow";
 import { runName } from "../../shared/runs/words";
+import { ToolHints } from "../../shared/servers/ToolHints";
 import { clip } from "../../shared/text/text";
 import { formatSpan } from "../../shared/text/time";
 import { useEngine } from "../../state/engine";
@@ -53,7 +54,10 @@ function Server({ input }: { input: InputView }) {
           {lines}
         </section>
       ) : (
-        lines
+        <div className="row">
+          {lines}
+          <ToolHints tool={input.toolHints} />
+        </div>
       )}
     </div>
   );

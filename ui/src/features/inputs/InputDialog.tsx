@@ -1,8 +1,8 @@
 // The approval dialog: opens for a question when that disturbs nothing, and says who is asking.
 
 import { CirclePause } from "lucide-react";
-import { useEffect } from "react";
-import type { InputView } from "../../backend";
+import { type ComponentType, useEffect } from "react";
+import type { InputView, RunId } from "../../backend";
 import { Dialog } from "../../shared/components/Dialog";
 import { Pager } from "../../shared/components/Pager";
 import { useEngine } from "../../state/engine";
@@ -17,10 +17,16 @@ import { SamplingQuestion } from "./sampling/SamplingQuestion";
 import { UrlQuestion } from "./UrlQuestion";
 import "./inputs.css";
 
-export function InputDialog() {
+type Props = {
+  /** Draws what a run did before it asked, which is another feature's to know. */
+  lastSteps?: ComponentType<{ run: RunId; before: number }>;
+};
+
+export function InputDialog({ lastSteps }: Props) {
   const inputs = useEngine((engine) => engine.inputs);
   const queue = useQueue();
   const inOtherDialog = useNavigation((state) => state.dialog !== null);
+  const view = useNavigation((state) => state.view.type);
   const input = inputs.find(({ id }) => id === queue.shown);
   const waiting = inOtherDialog ? undefined : nextInput(inputs, queue);
 
@@ -34,14 +40,15 @@ export function InputDialog() {
 
   // With nothing else to look at, the run that asks is what the person wants behind the dialog.
   useEffect(() => {
-    const { run, view } = useNavigation.getState();
-    if (input?.run && run === null && view.type !== "server") selectRun(input.run);
-  }, [input]);
+    const hasOwnPage = view === "server" || view === "overview";
+    if (input?.run && !hasOwnPage && useNavigation.getState().run === null) selectRun(input.run);
+  }, [input, view]);
 
-  return input ? <OpenDialog input={input} inputs={inputs} /> : null;
+  return input ? <OpenDialog input={input} inputs={inputs} lastSteps={lastSteps} /> : null;
 }
 
-function OpenDialog({ input, inputs }: { input: InputView; inputs: InputView[] }) {
+function OpenDialog(props: Props & { input: InputView; inputs: InputView[] }) {
+  const { input, inputs, lastSteps: LastSteps } = props;
   const { who, wants } = describeAsking(input);
   return (
     <Dialog label={`${who} ${wants}`} onClose={putOff}>
@@ -58,6 +65,9 @@ function OpenDialog({ input, inputs }: { input: InputView; inputs: InputView[] }
           Later <kbd>Esc</kbd>
         </button>
       </header>
+      {LastSteps && input.run && !input.heldCall && (
+        <LastSteps run={input.run} before={input.askedAt} />
+      )}
       <Question key={input.id} input={input} />
     </Dialog>
   );

@@ -20,6 +20,7 @@ import {
 } from "../../shared/components/fields";
 import { IconButton } from "../../shared/components/IconButton";
 import { Segmented } from "../../shared/components/Segmented";
+import { Select } from "../../shared/components/Select";
 import { PERMISSIONS } from "../../shared/policies/permissions";
 import { useEngine } from "../../state/engine";
 import { closeDialog } from "../../state/navigation";
@@ -113,14 +114,15 @@ function ArgumentRows({
             value={row.pointer}
             onChange={(event) => change(row, { pointer: event.target.value })}
           />
-          <select
+          <Select<ArgumentTest>
             aria-label={`Test ${index + 1}`}
+            options={[
+              ["glob", "is"],
+              ["under", "is under"],
+            ]}
             value={row.test}
-            onChange={(event) => change(row, { test: event.target.value as ArgumentTest })}
-          >
-            <option value="glob">is</option>
-            <option value="under">is under</option>
-          </select>
+            onChange={(test) => change(row, { test })}
+          />
           <input
             {...verbatim}
             className="mono"

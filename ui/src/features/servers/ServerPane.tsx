@@ -7,6 +7,7 @@ import { Empty } from "../../shared/components/Empty";
 import { ErrorNote } from "../../shared/components/ErrorNote";
 import { Facts } from "../../shared/components/Facts";
 import { LongText } from "../../shared/components/LongText";
+import { MenuButton } from "../../shared/components/Menu";
 import { Tabs } from "../../shared/components/Tabs";
 import { type Action, useAction } from "../../shared/hooks/useAction";
 import { LogView, useLog } from "../../shared/logs/LogView";
@@ -18,6 +19,7 @@ import { findServer } from "../../state/engineState";
 import { openDialog } from "../../state/navigation";
 import { isAwaited } from "../../state/queries";
 import { editServer } from "../../state/servers";
+import { rarerItems } from "./menu";
 import { addressOf } from "./settings";
 import { describeStatus } from "./status";
 import { ToolList } from "./ToolList";
@@ -125,9 +127,6 @@ function ServerHeader({ server, action }: { server: ServerView; action: Action }
         </span>
       </div>
       <div className="row">
-        <button type="button" onClick={() => openDialog({ type: "attach", server })}>
-          Attach a task
-        </button>
         {server.signIn === "in" && (
           <button type="button" onClick={signOut}>
             Sign out
@@ -143,6 +142,7 @@ function ServerHeader({ server, action }: { server: ServerView; action: Action }
         >
           Remove
         </button>
+        <MenuButton label="More actions" items={rarerItems(server)} />
       </div>
     </header>
   );

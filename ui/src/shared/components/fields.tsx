@@ -1,6 +1,7 @@
 // Labelled controls for Taskwatch's own forms.
 
 import { type ComponentProps, type ReactNode, type Ref, useId } from "react";
+import { Select } from "./Select";
 
 /** Keeps the system from "correcting" commands, ids and JSON. */
 export const verbatim = {
@@ -93,15 +94,7 @@ export function SelectField<Value extends string>(props: SelectProps<Value>) {
   const { label, hint, value, onChange, options } = props;
   return (
     <Frame label={label} hint={hint}>
-      {(ids) => (
-        <select {...ids} value={value} onChange={(event) => onChange(event.target.value as Value)}>
-          {options.map(([option, title]) => (
-            <option key={option} value={option}>
-              {title}
-            </option>
-          ))}
-        </select>
-      )}
+      {(ids) => <Select {...ids} options={options} value={value} onChange={onChange} />}
     </Frame>
   );
 }

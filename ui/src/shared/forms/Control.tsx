@@ -1,6 +1,7 @@
 // The control for one value of a schema form.
 
 import { rowsFor, Tick, verbatim } from "../components/fields";
+import { Select } from "../components/Select";
 import { type Draft, draftText, same, TypedJson, typedNumber } from "./draft";
 import type { Field, Option } from "./fields";
 
@@ -60,21 +61,15 @@ export function Control(props: Props) {
       );
     case "choice": {
       const chosen = field.options.findIndex((option) => same(option.value, draft));
+      const options = field.options.map(({ title }, index) => [index, title] as const);
+      const none = [-1, required ? "Choose…" : "Not set"] as const;
       return (
-        <select
+        <Select
           {...common}
+          options={chosen < 0 || !required ? [none, ...options] : options}
           value={chosen}
-          onChange={(event) => onChange(field.options[Number(event.target.value)]?.value)}
-        >
-          {(chosen < 0 || !required) && (
-            <option value={-1}>{required ? "Choose…" : "Not set"}</option>
-          )}
-          {field.options.map((option, index) => (
-            <option key={draftText(option.value)} value={index}>
-              {option.title}
-            </option>
-          ))}
-        </select>
+          onChange={(index) => onChange(field.options[index]?.value)}
+        />
       );
     }
     case "choices":

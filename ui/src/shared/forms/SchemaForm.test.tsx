@@ -48,10 +48,8 @@ test("a choice is made by its title and sent as its value", async () => {
       ]}
     />,
   );
-  await user.selectOptions(
-    screen.getByLabelText("home"),
-    screen.getByRole("option", { name: "Asia" }),
-  );
+  await user.click(screen.getByRole("combobox", { name: "home" }));
+  await user.click(await screen.findByRole("option", { name: "Asia" }));
   await user.click(screen.getByRole("checkbox", { name: "Europe" }));
   expect(json()).toBe('{"home":7,"also":["eu"]}');
 });

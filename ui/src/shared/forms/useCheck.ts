@@ -39,7 +39,7 @@ export function useCheck(check: Check, text: string, unreadable: FieldProblem[])
     if (attempts === 0) return;
     const problem = document.querySelector("dialog[open] .problem");
     const field = problem?.closest(".field");
-    field?.querySelector<HTMLElement>("input, select, textarea")?.focus();
+    field?.querySelector<HTMLElement>("input, .select, textarea")?.focus();
     (field ?? problem)?.scrollIntoView({ block: "nearest" });
   }, [attempts]);
 

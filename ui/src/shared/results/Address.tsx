@@ -12,7 +12,7 @@ export function Address({ address }: { address: string }) {
   const open = () => openLink(url).catch(notifyFailure);
   // No anchor, whose host a browser may look up as soon as the pointer is over it.
   return (
-    <button type="button" className="link web-address" title="Open in the browser" onClick={open}>
+    <button type="button" className="link web-address" onClick={open}>
       {clip(url, LONGEST)}
     </button>
   );

@@ -7,6 +7,7 @@ import { copy } from "../../state/clipboard";
 import { ErrorNote } from "../components/ErrorNote";
 import { IconButton } from "../components/IconButton";
 import { LongText } from "../components/LongText";
+import { Tip } from "../components/Tip";
 import { useAction } from "../hooks/useAction";
 import { JsonView } from "../json/JsonView";
 import { clip, formatCount, formatSize } from "../text/text";
@@ -63,9 +64,9 @@ function Heading({ block, source }: { block: TextBlock | DataBlock; source: Sour
   const size = block.type !== "text" && formatSize(sizeOf(block.data));
   return (
     <div className="row result-heading">
-      <span className="caption cut" title={title}>
-        {title}
-      </span>
+      <Tip text={title}>
+        <span className="caption cut">{title}</span>
+      </Tip>
       <span className="hint cut grow">
         {[clip(source.mime ?? "", 100), size].filter(Boolean).join(", ")}
       </span>

@@ -1,6 +1,7 @@
 // The Result tab.
 
 import { useQuery } from "@tanstack/react-query";
+import { CircleX } from "lucide-react";
 import { useMemo, useState } from "react";
 import { type RunSummary, readResult } from "../../backend";
 import { copy } from "../../state/clipboard";
@@ -50,6 +51,12 @@ export function ResultView({ run }: { run: RunSummary }) {
     return save(`${run.tool ?? "result"}.${EXTENSIONS[format]}`, { type: "text", text });
   }
 
+  const content =
+    mode === "raw" ? (
+      <RawResult json={json} />
+    ) : (
+      <BlockList run={run.id} blocks={blocks} plain={mode === "plain"} />
+    );
   return (
     <>
       <div className="row toolbar">
@@ -62,10 +69,15 @@ export function ResultView({ run }: { run: RunSummary }) {
           Save…
         </button>
       </div>
-      {mode === "raw" ? (
-        <RawResult json={json} />
+      {run.outcome.toolError ? (
+        <div className="stack tool-error">
+          <strong className="row bad">
+            <CircleX /> The tool reported an error
+          </strong>
+          {content}
+        </div>
       ) : (
-        <BlockList run={run.id} blocks={blocks} plain={mode === "plain"} />
+        content
       )}
     </>
   );

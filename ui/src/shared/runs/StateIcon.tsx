@@ -14,8 +14,8 @@ import {
   TriangleAlert,
   Unplug,
 } from "lucide-react";
-import type { RunState, RunSummary } from "../../../backend";
-import { describeState } from "../../../shared/runs/words";
+import type { RunState, RunSummary } from "../../backend";
+import { describeState } from "./words";
 
 export const STATE_ICONS: Record<RunState, LucideIcon> = {
   starting: LoaderCircle,

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { Call } from "../../../backend";
-import { awkwardText, forAll, jsonValue, visibleText } from "../../../testing/properties";
-import { shellWords } from "../../../testing/shell";
+import type { Call } from "../../backend";
+import { awkwardText, forAll, jsonValue, visibleText } from "../../testing/properties";
+import { shellWords } from "../../testing/shell";
 import { commandLine } from "./commandLine";
 
 function lineOf(part: Partial<Call>): string {

@@ -1,9 +1,9 @@
 // A run as a line for a POSIX shell that makes the same call.
 
-import type { Call, RunOptions } from "../../../backend";
-import { shellWord } from "../../../shared/text/shell";
-import { writeSpan } from "../../../shared/text/time";
-import { escapeUnseen } from "../../../shared/text/unseen";
+import type { Call, RunOptions } from "../../backend";
+import { shellWord } from "../text/shell";
+import { writeSpan } from "../text/time";
+import { escapeUnseen } from "../text/unseen";
 
 /** A terminal would act on these, or hide them, whatever the quotes. */
 const CONTROL = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/u;

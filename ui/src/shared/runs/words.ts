@@ -13,7 +13,7 @@ export const STATES: Record<RunState, { word: string; tone: Tone }> = {
   cancelled: { word: "Cancelled", tone: "dim" },
   timed_out: { word: "Timed out", tone: "bad" },
   interrupted: { word: "Interrupted", tone: "bad" },
-  lost: { word: "Lost", tone: "dim" },
+  lost: { word: "Lost", tone: "bad" },
   handed_off: { word: "Handed off", tone: "dim" },
 };
 

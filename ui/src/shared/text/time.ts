@@ -1,9 +1,9 @@
 // Spans and points of time as people read them.
 
-const SECOND = 1000;
-const MINUTE = 60 * SECOND;
-const HOUR = 60 * MINUTE;
-const DAY = 24 * HOUR;
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
 const UNITS = { d: DAY, h: HOUR, m: MINUTE, s: SECOND, ms: 1 };
 
 /** Such as `41s` or `14m 08s`. */
@@ -55,4 +55,42 @@ export function formatDay(at: number, now: number): string {
 /** Such as `Today, 10:30:02`. */
 export function formatMoment(at: number): string {
   return `${formatDay(at, Date.now())}, ${formatClock(at)}`;
+}
+
+/** Such as `10:30`. */
+export function formatMinute(at: number): string {
+  return formatClock(at).slice(0, 5);
+}
+
+const WEEKDAY = new Intl.DateTimeFormat("en-GB", { weekday: "short", day: "numeric" });
+const SHORT_DATE = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short" });
+
+/** Such as `Tue 29`. */
+export function formatWeekday(at: number): string {
+  return WEEKDAY.format(at);
+}
+
+/** Such as `10:30` for today, and `29 Dec 10:30` for another day. */
+export function formatRecent(at: number, now: number): string {
+  const isToday = startOfDay(at) === startOfDay(now);
+  return isToday ? formatMinute(at) : `${SHORT_DATE.format(at)} ${formatMinute(at)}`;
+}
+
+/** Such as `10:30 – 11:15`, with the days unless it is today, and with seconds if it is short. */
+export function formatPeriod({ from, to }: { from: number; to: number }, now: number): string {
+  const time = to - from < 5 * MINUTE ? formatClock : formatMinute;
+  const dated = (at: number, day: number) =>
+    startOfDay(at) === startOfDay(day) ? time(at) : `${SHORT_DATE.format(at)} ${time(at)}`;
+  const [start, end] = [dated(from, now), dated(to, from)];
+  return time(from) === end ? start : `${start} – ${end}`;
+}
+
+/** In its largest unit alone, such as `41s` or `14m`. */
+export function formatAge(millis: number): string {
+  return formatSpan(millis).split(" ")[0] ?? "";
+}
+
+/** Like `formatFinalSpan`, with milliseconds for what takes less than a second. */
+export function formatMeasure(millis: number): string {
+  return millis < SECOND ? `${millis}ms` : formatFinalSpan(millis);
 }

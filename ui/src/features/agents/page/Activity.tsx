@@ -5,7 +5,7 @@ import { describeState, runName } from "../../../shared/runs/words";
 import { clip, listed } from "../../../shared/text/text";
 import { formatMoment } from "../../../shared/text/time";
 import { rememberRuns } from "../../../state/engine";
-import { selectRun, showAgentRuns } from "../../../state/navigation";
+import { selectRun, showRuns } from "../../../state/navigation";
 
 /** One agent can go by several names, such as those of its editions. */
 export function Activity({ activities }: { activities: AgentActivity[] }) {
@@ -25,7 +25,7 @@ export function Activity({ activities }: { activities: AgentActivity[] }) {
               <button
                 type="button"
                 className="link cut"
-                onClick={() => showAgentRuns({ client, folder })}
+                onClick={() => showRuns({ client, folder })}
               >
                 {folder}
               </button>{" "}

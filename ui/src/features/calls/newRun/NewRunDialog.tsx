@@ -8,6 +8,7 @@ import { Empty } from "../../../shared/components/Empty";
 import { ErrorNote } from "../../../shared/components/ErrorNote";
 import { verbatim } from "../../../shared/components/fields";
 import { IconButton } from "../../../shared/components/IconButton";
+import { Select } from "../../../shared/components/Select";
 import { EditServerButton } from "../../../shared/servers/EditServerButton";
 import { SignInOffer } from "../../../shared/servers/SignIn";
 import { searchTools, useTools } from "../../../shared/servers/useTools";
@@ -37,18 +38,13 @@ export function NewRunDialog({ server: wanted, tool, again }: Props) {
       <header>
         <h2>{title}</h2>
         <span className="dim">on</span>
-        <select
+        <Select
           className="server-choice"
           aria-label="Server"
+          options={servers.map(({ id, settings }) => [id, settings.name])}
           value={server?.id}
-          onChange={(event) => setServerId(event.target.value)}
-        >
-          {servers.map(({ id, settings }) => (
-            <option key={id} value={id}>
-              {settings.name}
-            </option>
-          ))}
-        </select>
+          onChange={setServerId}
+        />
         <span className="grow" />
         <IconButton icon={X} label="Close" onClick={closeDialog} />
       </header>
@@ -73,7 +69,7 @@ function serverInSight(): ServerId | undefined {
 function enterForm(event: KeyboardEvent) {
   if (event.nativeEvent.isComposing || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  const controls = ".new-run form :is(input, select, textarea, [type=submit])";
+  const controls = ".new-run form :is(input, .select, textarea, [type=submit])";
   document.querySelector<HTMLElement>(controls)?.focus();
 }
 

@@ -2,6 +2,7 @@
 
 import { type KeyboardEvent, useEffect, useRef } from "react";
 import type { Tool } from "../../../backend";
+import { Tip } from "../../../shared/components/Tip";
 
 type Props = {
   tools: Tool[];
@@ -21,19 +22,19 @@ export function ToolPicker({ tools, chosen, onChoose, onKeyDown }: Props) {
   return (
     <div role="listbox" aria-label="Tools" tabIndex={-1} onKeyDown={onKeyDown}>
       {tools.map((tool) => (
-        <button
-          key={tool.name}
-          ref={tool === chosen ? selected : undefined}
-          type="button"
-          role="option"
-          className="cut"
-          title={tool.name}
-          aria-selected={tool === chosen}
-          tabIndex={tool === chosen ? 0 : -1}
-          onClick={() => onChoose(tool.name)}
-        >
-          {tool.name}
-        </button>
+        <Tip key={tool.name} text={tool.name}>
+          <button
+            ref={tool === chosen ? selected : undefined}
+            type="button"
+            role="option"
+            className="cut"
+            aria-selected={tool === chosen}
+            tabIndex={tool === chosen ? 0 : -1}
+            onClick={() => onChoose(tool.name)}
+          >
+            {tool.name}
+          </button>
+        </Tip>
       ))}
     </div>
   );

@@ -5,6 +5,7 @@ import { useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { SavedCall } from "../../../backend";
 import { IconButton } from "../../../shared/components/IconButton";
+import { Tip } from "../../../shared/components/Tip";
 import { clip } from "../../../shared/text/text";
 import { useServer } from "../../../state/engine";
 import { useLibrary } from "../../../state/library";
@@ -42,17 +43,18 @@ function Item({ saved }: { saved: SavedCall }) {
   if (renaming) return <RenameField saved={saved} onDone={stopRenaming} />;
   return (
     <div ref={row} className="saved-call">
-      <button
-        type="button"
-        className="row grow"
-        aria-label={`Start ${saved.name}`}
-        title={`Start ${clip(tool, 100)} on ${server}\n${clip(args, 300)}`}
-        // The second click of a double click may come after the first run has started.
-        onClick={(event) => event.detail < 2 && startSavedCall(saved.id)}
-      >
-        <Play className="dim" />
-        <span className="cut">{saved.name}</span>
-      </button>
+      <Tip text={`Start ${clip(tool, 100)} on ${server}\n${clip(args, 300)}`}>
+        <button
+          type="button"
+          className="row grow"
+          aria-label={`Start ${saved.name}`}
+          // The second click of a double click may come after the first run has started.
+          onClick={(event) => event.detail < 2 && startSavedCall(saved.id)}
+        >
+          <Play className="dim" />
+          <span className="cut">{saved.name}</span>
+        </button>
+      </Tip>
       <IconButton icon={Pencil} label={`Rename ${saved.name}`} onClick={() => setRenaming(true)} />
       <IconButton
         icon={X}

@@ -2,7 +2,13 @@
 
 import type { InputView, RuleSpan } from "../../../backend";
 import { Tick } from "../../../shared/components/fields";
+import { Select } from "../../../shared/components/Select";
 import "./remember.css";
+
+const SPANS = [
+  ["fifteen_minutes", "for 15 minutes"],
+  ["until_removed", "until removed"],
+] as const;
 
 type Props = { input: InputView; span: RuleSpan | null; onChange: (span: RuleSpan | null) => void };
 
@@ -20,14 +26,7 @@ export function Remember({ input, span, onChange }: Props) {
         onChange={(ticked) => onChange(ticked ? "fifteen_minutes" : null)}
       />
       {span !== null && (
-        <select
-          aria-label="For how long"
-          value={span}
-          onChange={(event) => onChange(event.target.value as RuleSpan)}
-        >
-          <option value="fifteen_minutes">for 15 minutes</option>
-          <option value="until_removed">until removed</option>
-        </select>
+        <Select aria-label="For how long" options={SPANS} value={span} onChange={onChange} />
       )}
     </div>
   );

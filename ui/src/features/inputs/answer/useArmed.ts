@@ -14,9 +14,6 @@ export function useArmed(): boolean {
   useEffect(() => {
     let timer: number | undefined;
     let isArmed = false;
-    // On GTK the menu of a select takes the focus from the window too, which is no cause for doubt.
-    let openedMenu = false;
-    let leftForMenu = false;
     function set(value: boolean) {
       clearTimeout(timer);
       isArmed = value;
@@ -28,20 +25,14 @@ export function useArmed(): boolean {
     }
     function onPress(event: PointerEvent | KeyboardEvent) {
       const answers = !("key" in event) || event.key === "Enter" || event.key === " ";
-      openedMenu = answers && event.target instanceof HTMLSelectElement;
       if (answers && !isArmed) startOver();
-    }
-    function onBlur() {
-      leftForMenu = openedMenu;
-      openedMenu = false;
-      if (!leftForMenu) set(false);
     }
     const listening = new AbortController();
     const { signal } = listening;
     document.addEventListener("pointerdown", onPress, { capture: true, signal });
     document.addEventListener("keydown", onPress, { capture: true, signal });
-    window.addEventListener("blur", onBlur, { signal });
-    window.addEventListener("focus", () => leftForMenu || startOver(), { signal });
+    window.addEventListener("blur", () => set(false), { signal });
+    window.addEventListener("focus", startOver, { signal });
     startOver();
     return () => {
       clearTimeout(timer);

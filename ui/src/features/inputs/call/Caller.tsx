@@ -2,7 +2,9 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { execute, type InputView, type Origin } from "../../../backend";
+import { Tip } from "../../../shared/components/Tip";
 import { useNow } from "../../../shared/hooks/useNow";
+import { ANY_RUN } from "../../../shared/runs/filter";
 import { folderName, runName } from "../../../shared/runs/words";
 import { clip } from "../../../shared/text/text";
 import { formatSpan } from "../../../shared/text/time";
@@ -16,17 +18,7 @@ export function Caller({ input, origin: { client, folder }, tool }: Props) {
     queryFn: () =>
       execute({
         type: "listRuns",
-        filter: {
-          states: [],
-          toolError: null,
-          server: null,
-          traceId: null,
-          search: null,
-          client,
-          folder,
-          before: input.run,
-          limit: 1,
-        },
+        filter: { ...ANY_RUN, client, folder, before: input.run, limit: 1 },
       }),
   });
   return (
@@ -41,9 +33,9 @@ export function Caller({ input, origin: { client, folder }, tool }: Props) {
         {last &&
           ` Its last call was ${clip(runName(last), 60)}, ${formatSpan(input.askedAt - last.createdAt)} before.`}
       </p>
-      <p className="hint cut" title={folder}>
-        {folder}
-      </p>
+      <Tip text={folder}>
+        <p className="hint cut">{folder}</p>
+      </Tip>
     </div>
   );
 }

@@ -4,9 +4,10 @@ import type { EngineEvent, RunDetail } from "../../../backend";
 import { Callout } from "../../../shared/components/Callout";
 import { useNow } from "../../../shared/hooks/useNow";
 import { describeActivity, percent } from "../../../shared/runs/words";
-import { clip } from "../../../shared/text/text";
-import { formatSpan } from "../../../shared/text/time";
+import { clip, counted } from "../../../shared/text/text";
+import { formatMeasure, formatSpan } from "../../../shared/text/time";
 import { ProgressBar } from "../list/ProgressBar";
+import { useUsualTime } from "../list/usual";
 import { describeEstimate, estimate, longSilence, shortTtl } from "./estimates";
 
 export function LiveStatus({ detail, events }: { detail: RunDetail; events: EngineEvent[] }) {
@@ -14,12 +15,13 @@ export function LiveStatus({ detail, events }: { detail: RunDetail; events: Engi
   const now = useNow();
   const isMoving = run.state === "working" && !run.hold && !run.cancelRequested;
   const hasBar = percent(run.progress) !== null;
+  const usual = useUsualTime(run, now);
   const left = estimate(events, now);
   const silence = longSilence(detail, events, now);
   const ttl = shortTtl(detail, now);
   return (
     <>
-      {isMoving && run.activity !== null && (
+      {isMoving && (run.activity !== null || usual) && (
         <div className="now">
           {/* Beside a bar it changes often, and must not move the tabs by wrapping. */}
           <p className={hasBar ? "cut" : "clamp"}>{clip(describeActivity(run), 600)}</p>
@@ -29,7 +31,19 @@ export function LiveStatus({ detail, events }: { detail: RunDetail; events: Engi
               {left !== null && <span className="figure dim">· {describeEstimate(left)}</span>}
             </div>
           )}
+          {usual && (
+            <p className="dim">
+              Usually takes {formatMeasure(usual.median)}, going by its last{" "}
+              {counted(usual.runs, "good run")}.
+            </p>
+          )}
         </div>
+      )}
+      {usual?.isSlow && (
+        <Callout tone="warn">
+          <strong>Much slower than usual</strong>
+          <p className="dim">It has worked for {formatSpan(now - run.createdAt - run.waited)}.</p>
+        </Callout>
       )}
       {silence !== null && (
         <Callout tone="warn">

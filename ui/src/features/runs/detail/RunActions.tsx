@@ -6,11 +6,12 @@ import {
   type RunAction,
   type RunDetail,
 } from "../../../backend";
+import { MenuButton } from "../../../shared/components/Menu";
 import type { Action } from "../../../shared/hooks/useAction";
 import { offers } from "../../../shared/runs/actions";
+import { rarerItems } from "../../../shared/runs/menu";
 import { useServer } from "../../../state/engine";
 import { openDialog } from "../../../state/navigation";
-import { RunMenu } from "./RunMenu";
 
 export function RunActions({ detail, action }: { detail: RunDetail; action: Action }) {
   const run = detail.summary;
@@ -53,7 +54,7 @@ export function RunActions({ detail, action }: { detail: RunDetail; action: Acti
           Run again
         </button>
       )}
-      <RunMenu detail={detail} action={action} />
+      <MenuButton label="More actions" items={rarerItems(run)} />
     </div>
   );
 }

@@ -2,11 +2,12 @@
 
 import type { QuitEffect, RunDetail } from "../../../backend";
 import { Facts } from "../../../shared/components/Facts";
+import { Tip } from "../../../shared/components/Tip";
 import { useNow } from "../../../shared/hooks/useNow";
 import { clip } from "../../../shared/text/text";
 import { formatMoment, formatSpan } from "../../../shared/text/time";
 import { useServer } from "../../../state/engine";
-import { showAgentRuns, showView } from "../../../state/navigation";
+import { type Filters, showRuns, showView } from "../../../state/navigation";
 import { REFRESH_WHILE_LIVE } from "./useRun";
 
 /** A shorter silence may only mean that the run has not been read again. */
@@ -59,9 +60,9 @@ export function RunFacts({ detail }: { detail: RunDetail }) {
           />
         ),
         Task: task && (
-          <code className="task-id cut" title={task.id}>
-            {task.id}
-          </code>
+          <Tip text={task.id}>
+            <code className="task-id cut">{task.id}</code>
+          </Tip>
         ),
         Started: !live && formatMoment(run.createdAt),
         "Last heard": live && lastHeardAt && ago(lastHeardAt),
@@ -77,18 +78,15 @@ function ifYouQuit(effect: QuitEffect, canBeKept: boolean): string {
   return canBeKept && effect !== "resumes" ? "Can keep running" : ON_QUIT[effect];
 }
 
-type FilterProps = { text: string; short?: string; by: Parameters<typeof showAgentRuns>[0] };
+type FilterProps = { text: string; short?: string; by: Filters };
 
 function Filter({ text, short = text, by }: FilterProps) {
   return (
-    <button
-      type="button"
-      className="link cut origin"
-      title={`Show all runs of ${clip(text, 300)}`}
-      onClick={() => showAgentRuns(by)}
-    >
-      {clip(short, 100)}
-    </button>
+    <Tip text={`Show all runs of ${clip(text, 300)}`}>
+      <button type="button" className="link cut origin" onClick={() => showRuns(by)}>
+        {clip(short, 100)}
+      </button>
+    </Tip>
   );
 }
 

@@ -16,6 +16,7 @@ function publish(run: RunSummary) {
 async function open(run: RunSummary, servers = [aServer()]) {
   onCommand("runEvents", () => []);
   onCommand("runLog", () => []);
+  onCommand("getUsualTime", () => null);
   feed({ servers });
   publish(run);
   const drawn = draw(<RunPane id={run.id} />);
@@ -59,6 +60,7 @@ test("a run whose server was removed can only be exported or deleted", async () 
   expect(offers()).toEqual([]);
   await user.click(screen.getByRole("button", { name: "More actions" }));
   expect(screen.getAllByRole("menuitem").map((item) => item.textContent)).toEqual([
+    "Copy as Markdown",
     "Export as JSON…",
     "Delete…",
   ]);

@@ -16,6 +16,7 @@ import { RunActions } from "./RunActions";
 import { RunFacts } from "./RunFacts";
 import { TimeBar } from "./TimeBar";
 import { TimelineView } from "./TimelineView";
+import { useMarkSeen } from "./useMarkSeen";
 import { useRun } from "./useRun";
 import { WireView } from "./WireView";
 import "./run.css";
@@ -25,6 +26,7 @@ const TABS = ["Timeline", "Result", "Arguments", "Logs", "Wire"] as const;
 export function RunPane({ id }: { id: RunId }) {
   const { data, error } = useRun(id);
   const action = useAction();
+  useMarkSeen(data?.detail.summary);
   if (!data) return <ErrorNote error={error} />;
 
   const { detail, events } = data;

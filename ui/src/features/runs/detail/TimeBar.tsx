@@ -1,8 +1,8 @@
-// The bar that shows where a run's time went.
+// The line from a run's start to its end, which shows where its time went.
 
 import type { EngineEvent, RunSummary } from "../../../backend";
 import { useNow } from "../../../shared/hooks/useNow";
-import { formatFinalSpan, formatSpan } from "../../../shared/text/time";
+import { formatClock, formatFinalSpan, formatSpan } from "../../../shared/text/time";
 import { derivePhases, type PhaseKind, timeIn } from "./phases";
 
 const NAMES: [PhaseKind, string][] = [
@@ -21,10 +21,14 @@ export function TimeBar({ run, events }: { run: RunSummary; events: EngineEvent[
   const growing = run.outcome ? undefined : phases.at(-1)?.kind;
   return (
     <div>
-      <div className="phases" aria-hidden>
-        {phases.map(({ kind, from, to }) => (
-          <span key={from} className={`phase-${kind}`} style={{ flexGrow: share(to - from) }} />
-        ))}
+      <div className="row hint phases-row" aria-hidden>
+        <time>{formatClock(run.createdAt)}</time>
+        <div className="phases">
+          {phases.map(({ kind, from, to }) => (
+            <span key={from} className={`phase-${kind}`} style={{ flexGrow: share(to - from) }} />
+          ))}
+        </div>
+        <time>{run.outcome ? formatClock(end) : "now"}</time>
       </div>
       <ul className="legend hint">
         {NAMES.filter(([kind]) => timeIn(phases, kind) > 0).map(([kind, name]) => (

@@ -6,9 +6,10 @@ import type { EngineEvent, RunSummary } from "../../../backend";
 import { Empty } from "../../../shared/components/Empty";
 import { Latest } from "../../../shared/components/Latest";
 import { LongText } from "../../../shared/components/LongText";
+import { Tip } from "../../../shared/components/Tip";
+import { STATE_ICONS } from "../../../shared/runs/StateIcon";
 import { clip, counted } from "../../../shared/text/text";
-import { formatClock, formatFinalSpan } from "../../../shared/text/time";
-import { STATE_ICONS } from "../list/StateIcon";
+import { formatClock, formatFinalSpan, formatMoment } from "../../../shared/text/time";
 import { deriveTimeline, type Entry, type Mark } from "./timeline";
 
 const ICONS: Record<Mark, LucideIcon> = {
@@ -42,9 +43,9 @@ function TimelineEntry({ entry }: { entry: Entry }) {
   const Icon = ICONS[mark];
   return (
     <li>
-      <time className="hint" title={new Date(at).toString()}>
-        {formatClock(at)}
-      </time>
+      <Tip text={formatMoment(at)}>
+        <time className="hint">{formatClock(at)}</time>
+      </Tip>
       <Icon className={tone} />
       <div>
         {text.length > LONGEST ? show(text) : text}

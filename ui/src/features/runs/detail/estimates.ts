@@ -1,9 +1,8 @@
 // What the clock says about a live run: how long it may need, and whether to worry.
 
 import type { EngineEvent, RunDetail } from "../../../backend";
-import { formatSpan } from "../../../shared/text/time";
+import { formatSpan, MINUTE } from "../../../shared/text/time";
 
-const MINUTE = 60_000;
 /** The pace is that of the last minute, where that has enough updates to tell. */
 const PACE_OVER = MINUTE;
 const FEWEST_UPDATES = 3;

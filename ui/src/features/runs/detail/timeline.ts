@@ -90,7 +90,8 @@ export function deriveTimeline(events: EngineEvent[], run: RunSummary, args?: st
         // An earlier ending, before the run was followed again, is not the run's state now.
         const { word, tone } = kind.state === run.state ? describeState(run) : STATES[kind.state];
         const isToolError = kind.state === "completed" && tone === "bad";
-        add({ mark: isToolError ? "failed" : kind.state, tone, text: word });
+        const note = (isToolError && run.activity) || undefined;
+        add({ mark: isToolError ? "failed" : kind.state, tone, text: word, note });
         break;
       }
       default: {

@@ -5,12 +5,13 @@ import { execute, type RunFilter, type RunId } from "../../../backend";
 import { ErrorNote } from "../../../shared/components/ErrorNote";
 import { Facts } from "../../../shared/components/Facts";
 import { FormDialog } from "../../../shared/components/FormDialog";
-import { runName, STATES, TOOL_ERROR } from "../../../shared/runs/words";
+import { runName } from "../../../shared/runs/words";
 import { counted, formatCount } from "../../../shared/text/text";
+import { formatPeriod } from "../../../shared/text/time";
 import { useServer } from "../../../state/engine";
 import { closeDialog, leaveRun } from "../../../state/navigation";
 import { acknowledge } from "../../../state/notices";
-import { partOf } from "./filter";
+import { partOf, stateWords } from "./filter";
 
 const MOST_COUNTED = 1000;
 const LOOK = { submit: "Delete", dismiss: "Keep", size: "small", danger: true } as const;
@@ -49,10 +50,11 @@ export function DeleteRunsDialog({ filter }: { filter: RunFilter }) {
   });
   const facts = {
     Search: filter.search,
-    State: filter.toolError
-      ? TOOL_ERROR
-      : filter.states.map((state) => STATES[state].word).join(", "),
+    State: stateWords(filter).join(", ") || (filter.wentWrong && "Went wrong"),
     Server: server?.settings.name ?? filter.server,
+    Tool: filter.tool,
+    When: filter.period && formatPeriod(filter.period, Date.now()),
+    "Started by": filter.byPerson && "You",
     Agent: filter.client,
     Folder: filter.folder,
     Trace: filter.traceId,

@@ -1,35 +1,23 @@
 // Narrows the list by state, server and agent, and offers to delete what it then shows.
 
 import { useQuery } from "@tanstack/react-query";
-import { FilterX, Trash2 } from "lucide-react";
+import { FilterX, Trash2, X } from "lucide-react";
 import { useMemo } from "react";
 import { execute, type RunFilter } from "../../../backend";
 import { IconButton } from "../../../shared/components/IconButton";
-import { folderName, STATES, TOOL_ERROR } from "../../../shared/runs/words";
+import { Select, type SelectOption } from "../../../shared/components/Select";
+import { folderName } from "../../../shared/runs/words";
 import { clip } from "../../../shared/text/text";
+import { formatPeriod } from "../../../shared/text/time";
 import { useEngine } from "../../../state/engine";
-import {
-  clearFilters,
-  type Filters,
-  narrow,
-  openDialog,
-  useNavigation,
-} from "../../../state/navigation";
+import { clearFilters, narrow, openDialog, useNavigation } from "../../../state/navigation";
 import { isLiveView, isNarrowed } from "./filter";
 import type { Row } from "./rows";
+import { StateFilter } from "./StateFilter";
 
 const MOST_TRACES = 20;
 
-type Option = readonly [value: string, title: string];
-
-const STATE_OPTIONS = Object.entries(STATES).flatMap(([state, { word }]): Option[] =>
-  state === "failed"
-    ? [
-        ["tool_error", TOOL_ERROR],
-        [state, word],
-      ]
-    : [[state, word]],
-);
+type Option = SelectOption<string>;
 
 export function FilterBar({ filter, rows }: { filter: RunFilter; rows: Row[] }) {
   const view = useNavigation((state) => state.view);
@@ -43,12 +31,7 @@ export function FilterBar({ filter, rows }: { filter: RunFilter; rows: Row[] }) 
     <div className="filters">
       <fieldset aria-label="Filters">
         {!isLiveView(view) && (
-          <Choice
-            noun="state"
-            options={STATE_OPTIONS}
-            value={filters.state}
-            onChange={(state) => narrow({ state: state as Filters["state"] })}
-          />
+          <StateFilter chosen={filters.states ?? []} onlyProblems={view.type === "wrong"} />
         )}
         {view.type !== "server" && (
           <Choice
@@ -62,7 +45,7 @@ export function FilterBar({ filter, rows }: { filter: RunFilter; rows: Row[] }) 
           noun="agent"
           options={distinct(agents.map((it) => it.client))}
           value={filters.client}
-          onChange={(client) => narrow({ client })}
+          onChange={(client) => narrow({ client, byPerson: undefined })}
         />
         <Choice
           noun="folder"
@@ -78,6 +61,18 @@ export function FilterBar({ filter, rows }: { filter: RunFilter; rows: Row[] }) 
           shorten={(trace) => `Trace ${clip(trace, 8)}`}
           onChange={(traceId) => narrow({ traceId })}
         />
+        {filters.tool && (
+          <Chip text={clip(filters.tool, 100)} onRemove={() => narrow({ tool: undefined })} />
+        )}
+        {filters.byPerson && (
+          <Chip text="Started by you" onRemove={() => narrow({ byPerson: undefined })} />
+        )}
+        {filters.period && (
+          <Chip
+            text={formatPeriod(filters.period, Date.now())}
+            onRemove={() => narrow({ period: undefined })}
+          />
+        )}
       </fieldset>
       {isNarrowed(filters) && (
         <IconButton icon={FilterX} label="Clear filters" onClick={clearFilters} />
@@ -117,28 +112,33 @@ type ChoiceProps = {
   onChange: (value: string | undefined) => void;
 };
 
-/** A native select is as wide as its longest option, so it lies unseen over the chosen one. */
 function Choice({ noun, options, value, shorten = (it) => it, onChange }: ChoiceProps) {
   const chosen = value ? (options.find(([it]) => it === value) ?? [value, value]) : undefined;
   if (options.length === 0 && !chosen) return null;
   const all = chosen && !options.includes(chosen) ? [chosen, ...options] : options;
   return (
-    <span className={chosen ? "filter chosen" : "filter"} title={chosen?.[1]}>
-      <span className="cut" aria-hidden>
-        {chosen ? shorten(chosen[1]) : `Any ${noun}`}
-      </span>
-      <select
-        aria-label={`Filter by ${noun}`}
-        value={value ?? ""}
-        onChange={(event) => onChange(event.target.value || undefined)}
-      >
-        <option value="">Any {noun}</option>
-        {all.map(([option, title]) => (
-          <option key={option} value={option}>
-            {clip(title, 120)}
-          </option>
-        ))}
-      </select>
-    </span>
+    <Select
+      className={chosen ? "filter chosen" : "filter"}
+      aria-label={`Filter by ${noun}`}
+      options={[["", `Any ${noun}`], ...all]}
+      shown={chosen && shorten(chosen[1])}
+      value={value ?? ""}
+      onChange={(option) => onChange(option || undefined)}
+    />
+  );
+}
+
+/** A filter that the overview has set, and that can only be taken off here. */
+function Chip({ text, onRemove }: { text: string; onRemove: () => void }) {
+  return (
+    <button
+      type="button"
+      className="filter chosen chip row"
+      aria-label={`Remove the filter ${text}`}
+      onClick={onRemove}
+    >
+      <span className="cut">{text}</span>
+      <X />
+    </button>
   );
 }

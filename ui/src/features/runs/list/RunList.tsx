@@ -1,11 +1,12 @@
-// The list of runs. Only the rows in sight are drawn, and the arrow keys walk through all.
+// The list of runs. Only the rows in sight are drawn.
 
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type KeyboardEvent, useCallback, useEffect, useMemo, useRef } from "react";
+import { useCallback, useEffect, useRef } from "react";
 import type { RunFilter } from "../../../backend";
-import { openDialog, selectRun, useNavigation } from "../../../state/navigation";
+import { useUnseen } from "../../../state/unseen";
 import { RunRow, rowId } from "./RunRow";
 import type { Row } from "./rows";
+import { useSelection } from "./useSelection";
 
 const RUN_HEIGHT = 54;
 const AGENT_RUN_HEIGHT = 72;
@@ -16,7 +17,6 @@ const READ_AHEAD = 50;
 type Props = { filter: RunFilter; rows: Row[]; onNearEnd: () => void };
 
 export function RunList({ filter, rows, onNearEnd }: Props) {
-  const selected = useNavigation((state) => state.run);
   const scroller = useRef<HTMLDivElement>(null);
   const list = useVirtualizer({
     count: rows.length,
@@ -33,50 +33,25 @@ export function RunList({ filter, rows, onNearEnd }: Props) {
     if (nearEnd) onNearEnd();
   }, [nearEnd, onNearEnd]);
 
-  const index = useMemo(() => rows.findIndex((row) => row.key === selected), [rows, selected]);
-  /** Where a run was deleted by key, so that the arrows go on from there. */
-  const gap = useRef(-1);
+  const { current, isSelected, handlers } = useSelection(rows, filter, list.scrollToIndex);
+  const unseen = useUnseen().runs;
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: another filter is another list
   useEffect(() => {
-    gap.current = -1;
     scroller.current?.scrollTo(0, 0);
   }, [filter]);
 
-  function onKeyDown(event: KeyboardEvent) {
-    const ended = rows[index]?.run?.actions.includes("delete") ? selected : null;
-    if (event.key === "Delete" && ended) {
-      gap.current = index - 0.5;
-      openDialog({ type: "deleteRun", run: ended });
-      return;
-    }
-    const current = index < 0 ? Math.min(gap.current, rows.length - 1.5) : index;
-    const moves: Record<string, () => number> = {
-      ArrowDown: () => rows.findIndex((row, index) => row.run && index > current),
-      ArrowUp: () => rows.findLastIndex((row, index) => row.run && index < current),
-      Home: () => rows.findIndex((row) => row.run),
-      End: () => rows.length - 1,
-    };
-    const target = moves[event.key]?.();
-    if (target === undefined) return;
-    event.preventDefault();
-    const run = rows[target]?.run;
-    if (!run) return;
-    gap.current = -1;
-    selectRun(run.id);
-    list.scrollToIndex(target);
-  }
-
-  const isDrawn = selected !== null && items.some((item) => item.key === selected);
+  const isDrawn = current !== null && items.some((item) => item.key === current);
   return (
     <div
       ref={scroller}
       className="run-list"
       role="listbox"
       aria-label="Runs"
-      aria-activedescendant={isDrawn ? rowId(selected) : undefined}
+      aria-activedescendant={isDrawn ? rowId(current) : undefined}
       tabIndex={0}
-      onKeyDown={onKeyDown}
+      aria-multiselectable
+      {...handlers}
     >
       <div style={{ height: list.getTotalSize() }}>
         {items.map(({ index, start, size }) => {
@@ -85,7 +60,12 @@ export function RunList({ filter, rows, onNearEnd }: Props) {
             row && (
               <div key={row.key} style={{ top: start, height: size }}>
                 {row.run ? (
-                  <RunRow listed={row.run} selected={row.key === selected} />
+                  <RunRow
+                    listed={row.run}
+                    selected={isSelected(row.key)}
+                    current={row.key === current}
+                    unseen={unseen.has(row.key)}
+                  />
                 ) : (
                   <div className="caption">{row.heading}</div>
                 )}

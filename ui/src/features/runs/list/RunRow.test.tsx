@@ -1,11 +1,13 @@
 import { screen } from "@testing-library/react";
-import { expect, test } from "vitest";
-import { useNavigation } from "../../../state/navigation";
+import { beforeEach, expect, test } from "vitest";
 import { draw, feed } from "../../../testing/page";
 import { aRun, aSettledRun } from "../../../testing/samples";
+import { onCommand } from "../../../testing/script";
 import { RunRow } from "./RunRow";
 
 const text = () => screen.getByRole("option").textContent;
+
+beforeEach(() => onCommand("getUsualTime", () => null));
 
 test("a row follows its run's progress, and then says how it ended", () => {
   const run = aRun();
@@ -37,7 +39,7 @@ test("a server's markup stays text", () => {
   expect(container.querySelector("img")).toBeNull();
 });
 
-test("an agent's run names its agent and project, and a click opens it", async () => {
+test("an agent's run names its agent and project", () => {
   const origin = {
     client: "coder",
     folder: "/home/ada/shop/",
@@ -45,8 +47,20 @@ test("an agent's run names its agent and project, and a click opens it", async (
     waiter: null,
     wasEdited: false,
   };
-  const { user } = draw(<RunRow listed={aRun({ origin })} selected={false} />);
+  draw(<RunRow listed={aRun({ origin })} selected={false} />);
   expect(text()).toMatch(/via coder in shop.*The agent stopped waiting/);
-  await user.click(screen.getByRole("option"));
-  expect(useNavigation.getState().run).toBe("run");
+});
+
+test("a run with no total is compared with its tool's history, without its waits", async () => {
+  onCommand("getUsualTime", () => ({ median: 60_000, slowAfter: 125_000, runs: 5 }));
+  const run = aRun({ createdAt: Date.now() - 200_000, waited: 150_000 });
+  draw(<RunRow listed={run} selected={false} />);
+  await screen.findByText(/usually 1m/);
+  expect(text()).not.toContain("slower");
+
+  feed({ runs: [{ ...run, revision: 2, waited: 0 }] });
+  expect(text()).toContain("Much slower than usual");
+
+  feed({ runs: [{ ...run, revision: 3, progress: { value: 1, total: 2, message: null } }] });
+  expect(text()).not.toContain("usual");
 });

@@ -1,17 +1,17 @@
 // The middle pane: search, New run, filters, what was resumed, and the runs of the current view.
 
-import { CirclePause, RotateCcw, X } from "lucide-react";
+import { CirclePause, X } from "lucide-react";
 import { type KeyboardEvent, memo, useMemo } from "react";
-import { execute } from "../../../backend";
 import { Empty } from "../../../shared/components/Empty";
 import { ErrorNote } from "../../../shared/components/ErrorNote";
 import { verbatim } from "../../../shared/components/fields";
 import { IconButton } from "../../../shared/components/IconButton";
-import { describeResumed } from "../../../shared/runs/words";
+import { ResumedLine } from "../../../shared/runs/ResumedLine";
+import { formatCount } from "../../../shared/text/text";
 import { useEngine } from "../../../state/engine";
 import { narrow, openNewRun, useNavigation, type View } from "../../../state/navigation";
-import { notifyFailure } from "../../../state/notices";
 import { showInput } from "../../../state/questions";
+import { markSeen, useUnseen } from "../../../state/unseen";
 import { FilterBar } from "./FilterBar";
 import { isNarrowed, toRunFilter } from "./filter";
 import { RunList } from "./RunList";
@@ -24,6 +24,10 @@ const NO_RUNS: Advice = ["No runs yet", "Call a tool with New run."];
 const WHEN_EMPTY: Partial<Record<View["type"], Advice>> = {
   needsYou: ["Nothing needs you", "A run that asks a question or needs a sign-in waits here."],
   active: ["Nothing is running", "Call a tool with New run."],
+  wrong: [
+    "Nothing went wrong",
+    "Tool errors are listed here, and runs that failed, timed out, or were interrupted or lost.",
+  ],
   server: ["No runs on this server yet", "Choose one of its tools to call it."],
 };
 const NO_MATCH: Advice = [
@@ -49,6 +53,7 @@ export const RunsPane = memo(() => {
       <FilterBar filter={filter} rows={rows} />
       <ResumedLine />
       <UnownedInputs />
+      {view.type === "wrong" && rows.length > 0 && <UnseenLine />}
       <ErrorNote error={error} />
       {rows.length > 0 ? (
         <RunList filter={filter} rows={rows} onNearEnd={loadOlder} />
@@ -89,15 +94,21 @@ function Search({ value, onChange }: { value: string; onChange: (value: string) 
   );
 }
 
-function ResumedLine() {
-  const text = useEngine((engine) => describeResumed(engine.overview.resumed));
-  if (!text) return null;
-  const dismiss = () => execute({ type: "dismissResumed" }).catch(notifyFailure);
+function UnseenLine() {
+  const { count } = useUnseen();
+  // It stays when the last is seen, so that no row moves from under the pointer.
   return (
-    <div className="line row" role="status">
-      <RotateCcw />
-      <span className="grow">{text}</span>
-      <IconButton icon={X} label="Dismiss" onClick={dismiss} />
+    <div className="line row">
+      <span className="grow" role="status">
+        {count > 0
+          ? `${formatCount(count)} new since you last looked`
+          : "Nothing new since you last looked"}
+      </span>
+      {count > 0 && (
+        <button type="button" className="link" onClick={() => markSeen(null)}>
+          Mark all as seen
+        </button>
+      )}
     </div>
   );
 }

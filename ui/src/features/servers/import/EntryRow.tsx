@@ -3,6 +3,7 @@
 import type { Failure, ImportAsk, ImportEntry, Standing } from "../../../backend";
 import { ErrorNote } from "../../../shared/components/ErrorNote";
 import { SelectField, TextField, Tick } from "../../../shared/components/fields";
+import { Tip } from "../../../shared/components/Tip";
 import { canAdd, type Decision } from "./choices";
 
 type Props = {
@@ -25,9 +26,9 @@ export function EntryRow({ entry, decision, refusal, onChange }: Props) {
         ) : (
           <span className="import-name dim">{entry.name}</span>
         )}
-        <code className="dim cut grow" title={entry.address ?? undefined}>
-          {entry.address}
-        </code>
+        <Tip text={entry.address ?? ""}>
+          <code className="dim cut grow">{entry.address}</code>
+        </Tip>
         <span className={`pill ${tone}`}>{word}</span>
       </div>
       {(why || entry.notes.length > 0) && <p className="hint">{[why, ...entry.notes].join(" ")}</p>}

@@ -1,0 +1,25 @@
+// The menus of a server.
+
+import { FileInput, Link, Pencil, Play, Trash2 } from "lucide-react";
+import type { MouseEvent } from "react";
+import type { ServerView } from "../../backend";
+import { type MenuItem, openContextMenu } from "../../shared/components/Menu";
+import { openDialog } from "../../state/navigation";
+
+export function openServerMenu(event: MouseEvent, server: ServerView) {
+  event.preventDefault();
+  openContextMenu(event, "Server", [
+    { icon: Play, title: "New run…", act: () => openDialog({ type: "newRun", server: server.id }) },
+    { icon: Pencil, title: "Edit…", act: () => openDialog({ type: "server", server }) },
+    ...rarerItems(server),
+    { icon: Trash2, title: "Remove…", act: () => openDialog({ type: "removeServer", server }) },
+  ]);
+}
+
+/** Those for which a server's page has no button. */
+export function rarerItems(server: ServerView): MenuItem[] {
+  return [
+    { icon: Link, title: "Attach a task…", act: () => openDialog({ type: "attach", server }) },
+    { icon: FileInput, title: "Resume from file…", act: () => openDialog({ type: "resume" }) },
+  ];
+}

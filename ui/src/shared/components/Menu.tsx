@@ -1,0 +1,82 @@
+// A short list of actions, under a button or at a right-click.
+
+import { Menu as Base } from "@base-ui/react/menu";
+import { Copy, Ellipsis, type LucideIcon } from "lucide-react";
+import type { MouseEvent } from "react";
+import { create } from "zustand";
+import { copy } from "../../state/clipboard";
+import { notifyFailure } from "../../state/notices";
+import { popupLayer } from "./popupLayer";
+import { Tip } from "./Tip";
+
+export type MenuItem = { icon: LucideIcon; title: string; act: () => unknown };
+
+export function MenuButton({ label, items }: { label: string; items: MenuItem[] }) {
+  return (
+    <Base.Root>
+      <Tip text={label}>
+        <Base.Trigger className="menu-button" aria-label={label}>
+          <Ellipsis />
+        </Base.Trigger>
+      </Tip>
+      <List label={label} items={items} align="end" sideOffset={4} />
+    </Base.Root>
+  );
+}
+
+type Point = Pick<MouseEvent, "clientX" | "clientY">;
+type Opened = { label: string; items: MenuItem[]; anchor: { getBoundingClientRect(): DOMRect } };
+
+const useContextMenu = create<{ opened: Opened | null }>(() => ({ opened: null }));
+
+export function openContextMenu({ clientX, clientY }: Point, label: string, items: MenuItem[]) {
+  const anchor = { getBoundingClientRect: () => new DOMRect(clientX, clientY) };
+  useContextMenu.setState({ opened: { label, items, anchor } });
+}
+
+/** WebKit's own menu stays only in a text field, where it has no Back and Reload. */
+export function replaceBrowserMenu() {
+  document.addEventListener("contextmenu", (event) => {
+    const fields = "textarea, input:not([type=checkbox], [type=radio])";
+    if (event.target instanceof Element && event.target.matches(fields)) return;
+    const text = event.defaultPrevented ? "" : String(getSelection() ?? "");
+    event.preventDefault();
+    if (text === "") return;
+    openContextMenu(event, "Text", [{ icon: Copy, title: "Copy", act: () => copy(text, "text") }]);
+  });
+}
+
+/** The one place where every right-click's menu is drawn. */
+export function ContextMenu() {
+  const opened = useContextMenu((state) => state.opened);
+  if (!opened) return null;
+  return (
+    <Base.Root open onOpenChange={(open) => open || useContextMenu.setState({ opened: null })}>
+      <List {...opened} align="start" sideOffset={2} alignOffset={2} />
+    </Base.Root>
+  );
+}
+
+type ListProps = Base.Positioner.Props & { label: string; items: MenuItem[] };
+
+function List({ label, items, ...place }: ListProps) {
+  return (
+    <Base.Portal container={popupLayer()}>
+      <Base.Positioner className="popup-place" positionMethod="fixed" {...place}>
+        <Base.Popup className="popup" aria-label={label}>
+          {items.map(({ icon: Icon, title, act }) => (
+            <Base.Item key={title} className="popup-item" onClick={() => actOnceClosed(act)}>
+              <Icon className="dim" />
+              {title}
+            </Base.Item>
+          ))}
+        </Base.Popup>
+      </Base.Positioner>
+    </Base.Portal>
+  );
+}
+
+/** By then the focus is back where it was, and a dialog that opens will return it there. */
+function actOnceClosed(act: MenuItem["act"]) {
+  new Promise((closed) => setTimeout(closed)).then(act).catch(notifyFailure);
+}
