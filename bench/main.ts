@@ -12,6 +12,7 @@ import { history } from "./rows/history.ts";
 import { keepers } from "./rows/keepers.ts";
 import { launch } from "./rows/launch.ts";
 import { memory } from "./rows/memory.ts";
+import { overview } from "./rows/overview.ts";
 import { polling } from "./rows/polling.ts";
 import { progress } from "./rows/progress.ts";
 import { proxy } from "./rows/proxy.ts";
@@ -34,6 +35,7 @@ const ROWS = new Map<string, Row>(
     scale,
     keepers,
     history,
+    overview,
     polling,
     floods,
   }),

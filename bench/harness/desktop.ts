@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { start, until } from "./processes.ts";
 
 const SCREEN = { width: 1440, height: 960, bytesPerPixel: 4 };
-/** It lies in the list of runs, clear of the pointer and of any scroll bar. */
+/** It lies in the overview's lanes, clear of the pointer and of any scroll bar. */
 const PATCH = { left: 380, top: 400, width: 200, height: 70 };
 
 /** It names no service folder, so the bus starts no keyring and no portal. */

@@ -13,10 +13,22 @@ import { scoped, until } from "./processes.ts";
 import { BUILD, folderWith, Taskwatch } from "./taskwatch.ts";
 
 const ORIGINALS = 1000;
-const SPACING = 30_000;
+/** In milliseconds, so that seven days hold 100,000 runs. */
+const SPACING = 6048;
 const FIRST_BATCH = "batch1000";
 /** It is in one run alone, which is among the oldest. */
 export const RARE_WORD = "batch1001-0042";
+
+const TABLES = ["runs", "measures", "documents", "run_text", "results", "events", "frames"];
+/** For the overview: 10 lanes and 40 tools. One run in 50 goes wrong, and one in 100 takes an hour. */
+const VARIED = `
+  DELETE FROM series;
+  INSERT INTO series SELECT number, 'server-' || (number % 10), 'tool-' || number, 'agent', '/srv', 'server-' || (number % 10)
+    FROM runs WHERE number <= 40;
+  UPDATE measures SET series = 1 + number * 7 % 997 % 40, went_wrong = number % 50 = 0,
+    created_at = created_at - iif(number % 100 = 1, 3600000, 0), worked = 100 + number * number % 900;
+  UPDATE runs SET tool_error = 1, record = json_set(record, '$.stage.toolError', json('true'))
+    WHERE number % 50 = 0;`;
 
 const STORE = "../../src-tauri/engine/src/store";
 const MIGRATIONS = readdirSync(new URL(`${STORE}/migrations`, import.meta.url));
@@ -71,9 +83,13 @@ async function multiply(file: string, copies: number) {
       SELECT id AS run, ${first} + number * ${SPACING} - (record ->> 'createdAt') AS span FROM runs;
     UPDATE runs SET ended_at = ended_at + span, record = ${shifted("record", "span")}
       FROM shifts WHERE id = run;
+    UPDATE measures SET ended_at = ended_at + span, created_at = created_at + span
+      FROM (SELECT number AS shifted, span FROM runs JOIN shifts ON id = run) WHERE number = shifted;
+    ${VARIED}
     UPDATE events SET at = at + span FROM shifts WHERE events.run = shifts.run;
     UPDATE frames SET at = at + span FROM shifts WHERE frames.run = shifts.run;
     CREATE TEMP TABLE original_runs AS SELECT * FROM runs ORDER BY number;
+    CREATE TEMP TABLE original_measures AS SELECT * FROM measures;
     CREATE TEMP TABLE original_documents AS SELECT * FROM documents ORDER BY rowid;
     CREATE TEMP TABLE original_run_text AS SELECT rowid, * FROM run_text ORDER BY rowid;
     CREATE TEMP TABLE original_results AS SELECT * FROM results;
@@ -81,7 +97,7 @@ async function multiply(file: string, copies: number) {
     CREATE TEMP TABLE original_frames AS SELECT * FROM frames ORDER BY seq;`);
 
   for (let copy = 1; copy < copies; copy += 1) {
-    for (const table of ["runs", "documents", "run_text", "results", "events", "frames"]) {
+    for (const table of TABLES) {
       const columns = database.prepare(`PRAGMA table_info(original_${table})`).all();
       const names = columns.map((column) => String(column.name));
       const values = names.map((name) => copied(name, copy));
@@ -109,6 +125,7 @@ function copied(column: string, copy: number): string {
     run: id("run"),
     at: `at + ${span}`,
     ended_at: `ended_at + ${span}`,
+    created_at: `created_at + ${span}`,
     record: `json_set(${shifted(renamed, span)}, '$.id', ${id("id")})`,
     body: renamed,
     text: renamed,

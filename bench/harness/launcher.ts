@@ -6,8 +6,14 @@ import { readPatch } from "./desktop.ts";
 import { Page } from "./page.ts";
 import { scoped, start, until } from "./processes.ts";
 
+/** The overview's axis moves on this often, after which the screen is no longer what was learnt. */
+const AXIS_STEP = 300_000;
+const ALL_LAUNCHES = 60_000;
+
 /** Gives a way to launch a program that resolves once `selector` is on the screen. */
 export async function launcher(program: string, selector: string, env: NodeJS.ProcessEnv) {
+  const untilAxisMoves = AXIS_STEP - (Date.now() % AXIS_STEP);
+  if (untilAxisMoves < ALL_LAUNCHES) await sleep(untilAxisMoves);
   const wanted = await scoped(async () => {
     const page = await Page.inWebKit(program, env);
     await until(selector, () => page.run((it) => !!document.querySelector(it), selector));

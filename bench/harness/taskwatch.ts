@@ -57,9 +57,11 @@ export class Taskwatch {
     this.folder = folder;
   }
 
+  /** It opens on all runs. */
   static async open(folder: string): Promise<Taskwatch> {
     const page = await Page.inWebKit(BINARY, envOf(folder));
-    await until("the page", () => page.run(() => !!document.querySelector(".runs")));
+    await until("the page", () => page.run(() => !!document.querySelector(".sidebar")));
+    await page.click("button", "All runs");
     return new Taskwatch(page, folder);
   }
 
@@ -130,10 +132,15 @@ export class Taskwatch {
 
   /** `rows` is a table, and perhaps a condition. */
   count(rows: string): number {
+    return this.number(`count(*) FROM ${rows}`);
+  }
+
+  /** `query` is what follows SELECT. */
+  number(query: string): number {
     const database = new DatabaseSync(join(this.folder, "taskwatch.db"), { readOnly: true });
-    const row = database.prepare(`SELECT count(*) AS count FROM ${rows}`).get();
+    const row = database.prepare(`SELECT ${query}`).get() ?? {};
     database.close();
-    return Number(row?.count);
+    return Number(Object.values(row)[0]);
   }
 
   /** The bytes in the data folder, with the write-ahead log and the host's own logs. */

@@ -1,6 +1,7 @@
 // Searching and scrolling a long history. The baseline is the engine's part: the query alone.
 
 import type { RunFilter } from "../../ui/src/backend/bindings.ts";
+import { ANY_RUN } from "../../ui/src/shared/runs/filter.ts";
 import { folderWithHistory, RARE_WORD } from "../harness/history.ts";
 import { holds, longestGap, named, painted, watchGaps } from "../harness/probes.ts";
 import { scoped } from "../harness/processes.ts";
@@ -20,17 +21,7 @@ const SEARCHES = [
   ["two letters with no match", "zq", 0],
 ] as const;
 
-const ALL: RunFilter = {
-  states: [],
-  toolError: null,
-  server: null,
-  client: null,
-  folder: null,
-  traceId: null,
-  search: null,
-  before: null,
-  limit: PAGE,
-};
+const ALL: RunFilter = { ...ANY_RUN, limit: PAGE };
 
 export const history: Row = async () => [
   ...(await scoped(() => browse(100_000))),

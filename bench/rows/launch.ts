@@ -1,4 +1,4 @@
-// From starting the process until the list is on the screen.
+// From starting the process until the overview is on the screen.
 
 import { folderWithHistory } from "../harness/history.ts";
 import { withInspector } from "../harness/inspector.ts";
@@ -10,7 +10,7 @@ import { BARE_WINDOW, BINARY, envOf } from "../harness/taskwatch.ts";
 
 export const launch: Row = async (options) => {
   const env = envOf(await folderWithHistory(100_000));
-  const launchOurs = await launcher(BINARY, ".run-row", env);
+  const launchOurs = await launcher(BINARY, ".plot", env);
   const launchBare = await launcher(BARE_WINDOW, "p", env);
   const times = await repeat(7, async () => ({
     ours: (await scoped(launchOurs)).time,
@@ -20,7 +20,7 @@ export const launch: Row = async (options) => {
     median(await repeat(3, () => scoped(() => it.launch()))),
   );
 
-  const work = "Launch to a usable list, with 100,000 runs";
+  const work = "Launch to the overview, with 100,000 runs";
   const line = { work, unit: "ms", figure: median(times.map((it) => it.ours)) } as const;
   return [
     { ...line, baseline: ["Bare window", median(times.map((it) => it.bare))], target: "≤ 1.25×" },

@@ -16,7 +16,7 @@ export const memory: Row = async (options) => {
     const launch = await launcher(program, selector, envOf(folder));
     return scoped(async () => atRest((await launch()).pid));
   }
-  const figure = await ofWindow(BINARY, ".run-row");
+  const figure = await ofWindow(BINARY, ".plot");
   const bare = await ofWindow(BARE_WINDOW, "p");
   const host = await scoped(async () => atRest(await startHost(folder)));
   const inspector = await withInspector(options, undefined, async (it) => {
