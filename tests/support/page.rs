@@ -24,7 +24,14 @@ impl App<'_> {
     /// Clicks the button, link, tab, option or checkbox of that name.
     pub async fn click(&self, name: &str) {
         eventually(&format!("{name:?} to take a click"), async || -> Attempt<()> {
-            Ok(self.find_now(PRESSABLE, name).await?.click().await?)
+            let control = self.find_now(PRESSABLE, name).await?;
+            let clicked = control.click().await;
+            // The driver does not scroll to a control of which a sliver shows.
+            if clicked.is_err() {
+                let scroll = "arguments[0].scrollIntoView({ block: 'center' })";
+                self.client.execute(scroll, vec![json!(control)]).await?;
+            }
+            Ok(clicked?)
         })
         .await;
     }

@@ -36,10 +36,10 @@ async fn no_dialog_moves_when_it_is_pressed() {
         ("Settings", "Settings", "Model for drafts"),
     ] {
         if opener.ends_with('…') {
-            app.more(opener).await
-        } else {
-            app.click(opener).await
+            app.point_at("button", "More actions").await;
+            desktop.input(&["click", "1"]);
         }
+        app.click(opener).await;
         app.wait_in("dialog", last_part).await;
         app.click_without_a_move("h2", title).await;
         app.keys(&["Escape"]).await;

@@ -242,6 +242,9 @@ fn preview(result: &Value) -> Option<String> {
     let mut blocks = result["content"].as_array().into_iter().flatten();
     match blocks.find_map(|block| block["text"].as_str()) {
         Some(text) => Some(gist(text, PREVIEW_LENGTH)),
-        None => Some(gist(&result.get("structuredContent")?.to_string(), PREVIEW_LENGTH)),
+        None => {
+            let fields = result.get("structuredContent").filter(|it| it.is_object())?;
+            Some(gist(&fields.to_string(), PREVIEW_LENGTH))
+        }
     }
 }

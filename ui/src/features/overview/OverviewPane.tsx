@@ -2,7 +2,7 @@
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ZoomOut } from "lucide-react";
-import { useState } from "react";
+import { create } from "zustand";
 import { execute, type Period } from "../../backend";
 import { ErrorNote } from "../../shared/components/ErrorNote";
 import { Segmented } from "../../shared/components/Segmented";
@@ -22,9 +22,13 @@ import "./overview.css";
 /** In pixels. */
 const WIDTH_OF_TICK = 70;
 
+/** Of the lanes. It outlasts the page, so that on a return the query need not wait for a layout. */
+const useWidth = create(() => ({ width: 0 }));
+const setWidth = (width: number) => useWidth.setState({ width });
+
 export function OverviewPane() {
   const { range, period, isZoomed } = useScope();
-  const [width, setWidth] = useState(0);
+  const width = useWidth((state) => state.width);
   const { data: report, error } = useReport(period, cellsIn(width));
   const shown = report?.period ?? period;
 

@@ -2,7 +2,7 @@
 
 import { Menu as Base } from "@base-ui/react/menu";
 import { Copy, Ellipsis, type LucideIcon } from "lucide-react";
-import type { MouseEvent } from "react";
+import { type MouseEvent, useState } from "react";
 import { create } from "zustand";
 import { copy } from "../../state/clipboard";
 import { notifyFailure } from "../../state/notices";
@@ -12,8 +12,10 @@ import { Tip } from "./Tip";
 export type MenuItem = { icon: LucideIcon; title: string; act: () => unknown };
 
 export function MenuButton({ label, items }: { label: string; items: MenuItem[] }) {
+  // Opening must draw it anew, since the dialog that was on top at its last drawing may be gone.
+  const [isOpen, setOpen] = useState(false);
   return (
-    <Base.Root>
+    <Base.Root open={isOpen} onOpenChange={setOpen}>
       <Tip text={label}>
         <Base.Trigger className="menu-button" aria-label={label}>
           <Ellipsis />

@@ -2,7 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { FilterX, Trash2, X } from "lucide-react";
-import { useMemo } from "react";
+import { memo, useMemo } from "react";
 import { execute, type RunFilter } from "../../../backend";
 import { IconButton } from "../../../shared/components/IconButton";
 import { Select, type SelectOption } from "../../../shared/components/Select";
@@ -112,7 +112,10 @@ type ChoiceProps = {
   onChange: (value: string | undefined) => void;
 };
 
-function Choice({ noun, options, value, shorten = (it) => it, onChange }: ChoiceProps) {
+/** The bar is drawn again with the rows, and a select with the same options need not follow. */
+const Choice = memo(FilterSelect, (before, now) => JSON.stringify(before) === JSON.stringify(now));
+
+function FilterSelect({ noun, options, value, shorten = (it) => it, onChange }: ChoiceProps) {
   const chosen = value ? (options.find(([it]) => it === value) ?? [value, value]) : undefined;
   if (options.length === 0 && !chosen) return null;
   const all = chosen && !options.includes(chosen) ? [chosen, ...options] : options;
