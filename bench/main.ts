@@ -11,6 +11,7 @@ import { floods } from "./rows/floods.ts";
 import { history } from "./rows/history.ts";
 import { keepers } from "./rows/keepers.ts";
 import { launch } from "./rows/launch.ts";
+import { logs } from "./rows/logs.ts";
 import { memory } from "./rows/memory.ts";
 import { overview } from "./rows/overview.ts";
 import { polling } from "./rows/polling.ts";
@@ -36,6 +37,7 @@ const ROWS = new Map<string, Row>(
     keepers,
     history,
     overview,
+    logs,
     polling,
     floods,
   }),

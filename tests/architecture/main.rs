@@ -9,14 +9,16 @@ use std::path::{Path, PathBuf};
 
 /// The engine's parts, from the bottom up. Each may import only those of the rows before its own.
 /// The rest of the engine is its API, which may import them all.
-const LAYERS: [&[&str]; 10] = [
+const LAYERS: [&[&str]; 12] = [
     &["model"],
     &["lifecycle", "mcp", "store", "feed", "workers"],
     &["clock", "servers"],
     &["sessions"],
     &["runs"],
     &["library", "agents"],
-    &["catalog", "history"],
+    &["history"],
+    &["restarts"],
+    &["catalog", "offers"],
     &["inbox", "connect"],
     &["parts"],
     &["commands"],

@@ -10,7 +10,7 @@ use taskwatch_testkit::servers_dir;
 
 use crate::connect::install_codex;
 use crate::overview::three_runs;
-use crate::support::{Agent, App, Cli, Desktop, Era};
+use crate::support::{Agent, App, Cli, Desktop, Era, OwnServer};
 
 /// Gathers what is wrong, so that one run of a test tells all of it.
 struct Tour<'desktop> {
@@ -140,6 +140,10 @@ async fn a_server_and_its_runs() {
     let mut tour = Tour::start(&desktop).await;
     tour.app.add_everything().await;
     tour.check("server", "get-sum").await;
+    tour.check_after("Resources", "server-resources", "Template").await;
+    tour.check_after("architecture.md", "server-resource", "Raw JSON").await;
+    tour.check_after("Prompts", "server-prompts", "Team Management").await;
+    tour.check_after("Team Management", "server-prompt", "Engineering").await;
     for tab in ["Roots", "Approval", "About", "Log"] {
         tour.check_after(tab, &format!("server-{}", tab.to_lowercase()), tab).await;
     }
@@ -156,6 +160,27 @@ async fn a_server_and_its_runs() {
     tour.check("result-json", "TASKWATCH_HOME").await;
     tour.check_after("More actions", "run-menu", "Export as JSON").await;
     tour.check_dialog("Delete…", "delete-run", "get-env").await;
+    tour.finish();
+}
+
+#[tokio::test]
+async fn a_server_that_is_being_written() {
+    let desktop = Desktop::start().await;
+    let (mut tour, cli) = (Tour::start(&desktop).await, Cli::beside(&desktop));
+    let server = OwnServer::add(&cli, true);
+    tour.app.click("mine").await;
+    tour.app.call("greet", &[("name", "Ada")]).await;
+    tour.app.wait_for_result("hello").await;
+    server.edit("hello", "welcome");
+    tour.app.click("Run again").await;
+    tour.app.wait_for_result("welcome").await;
+    tour.check_after("Compare", "run-compare", "- hello").await;
+    tour.app.call("build", &[("steps", "3")]).await;
+    tour.app.wait_for_result("Built").await;
+    server.edit("server = FastMCP(", "server = FastMPC(");
+    tour.check_after("mine", "server-broken", "Its stderr ended with").await;
+    tour.check_after("Log", "server-traceback", "built part 2").await;
+    tour.check_dialog("Edit", "edit-watched", "Restart when these change").await;
     tour.finish();
 }
 

@@ -33,7 +33,7 @@ async fn a_64_bit_integer_keeps_its_digits_from_form_to_result_and_run_again() {
     app.click("Arguments").await;
     app.wait_in("[role=tabpanel]", &format!(r#"{{ "number": 9007199254740993, {rest}"#)).await;
 
-    app.click("Run again").await;
+    app.more("Edit and run…").await;
     assert_eq!(app.value_of("number").await, "9007199254740993");
     assert_eq!(app.value_of("sku").await, "A-1");
     app.click("JSON").await;

@@ -35,7 +35,6 @@ async fn a_refused_question_is_named_and_one_click_has_the_server_ask() {
     cli.run(&["show", &cli.newest_run()]).exits(0).prints("completed (question refused)");
     app.click("Ask me next time").await;
     app.find(".callout button", "Run again").await.click().await.unwrap();
-    app.start_run().await;
 
     app.wait_for_question("It did not say which of these runs is asking").await;
 }

@@ -40,9 +40,11 @@ async fn the_first_launch_offers_what_other_clients_know() {
     app.fill("Build key", SECRET).await;
     assert_eq!(app.value_of("Add builds as").await, "builds-2");
     app.fill("Add builds as", "codex-builds").await;
+    app.click("Test the connections,").await;
     app.click("Add 3 servers").await;
     app.wait_for_text("Added 3 servers").await;
-    app.wait_in(".sidebar", "tickets builds codex-builds").await;
+    app.wait_for_text("Tested 3 connections. Not working: tickets, codex-builds.").await;
+    app.wait_in(".sidebar", "tickets failed builds codex-builds failed").await;
 
     app.click("Import servers").await;
     app.wait_in("dialog", "It is saved as codex-builds").await;

@@ -73,7 +73,7 @@ async fn the_palette_finds_actions_views_servers_and_runs() {
     app.wait_in("main h1", "Rules").await;
     app.run_command("quince", "echo").await;
     app.wait_for_result("quince").await;
-    app.run_command("again", "Run again").await;
+    app.run_command("edit and", "Edit and run").await;
     assert_eq!(app.value_of("message").await, "quince");
     app.keys(&["Escape"]).await;
     app.wait_for_count("dialog", 0).await;

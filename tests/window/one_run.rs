@@ -207,10 +207,12 @@ async fn the_menu_works_by_keyboard_and_an_ended_run_keeps_still() {
     app.wait_for_count("[role=menu]:focus-within", 1).await;
     app.press(Key::Down).await;
     app.press(Key::Down).await;
-    app.wait_in("[role=menuitem]:focus", "Copy as command line").await;
+    app.wait_in("[role=menuitem]:focus", "Save call…").await;
     app.press(Key::Escape).await;
     app.wait_for_count("[role=menu]", 0).await;
     app.press(Key::Enter).await;
+    app.wait_in(":focus", "Edit and run…").await;
+    app.press(Key::Down).await;
     app.wait_in(":focus", "Save call…").await;
     app.press(Key::Enter).await;
     app.wait_in("dialog", "Save this call").await;

@@ -40,7 +40,7 @@ async fn a_deadline_ends_a_run_and_run_again_keeps_it() {
     app.start_run().await;
 
     app.wait_for_state("Timed out").await;
-    app.click("Run again").await;
+    app.more("Edit and run…").await;
     assert_eq!(app.value_of("Deadline").await, "1s 500ms");
     assert_eq!(app.value_of("Context").await, r#"{"trace":7}"#);
 }

@@ -60,7 +60,7 @@ async fn no_control_of_a_servers_page_moves_when_it_connects() {
     fs::write(go, "").unwrap();
 
     app.wait_for_state("Connected").await;
-    app.wait_in(".tool-list", "prepare-release").await;
+    app.wait_in(".offer-list", "prepare-release").await;
     assert_eq!(app.eval(places, Value::Null).await, before);
     app.click("About").await;
     app.wait_in("[role=tabpanel]", "Protocol 2026-07-28").await;

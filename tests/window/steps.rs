@@ -67,10 +67,13 @@ impl App<'_> {
         self.fill("URL", url).await;
     }
 
-    /// Opens New run on a tool of the server in sight.
+    /// Opens New run on a tool of the server in sight, with its default arguments.
     pub async fn new_run(&self, tool: &str) {
         self.click("New run").await;
         self.click(tool).await;
+        if self.count(".new-run .forget").await > 0 {
+            self.click("Use the defaults").await;
+        }
     }
 
     pub async fn start_run(&self) {

@@ -37,8 +37,26 @@ crate::table::commands! {
     ListTools { server: ServerId } -> Vec<ToolView>, repeatable;
     /// The tasks that the server itself lists, or `None` if it cannot.
     ListTasks { server: ServerId } -> Option<Vec<ListedTask>>, repeatable;
-    /// The newest lines and problems after `after`, oldest first.
-    ServerLog { server: ServerId, after: Option<Seq> } -> Vec<Event>;
+    /// A page of its lines and problems after `after`. Ask again until it is empty.
+    ServerLog { server: ServerId, after: Option<Seq> } -> Vec<Event>, repeatable;
+    /// Ends its processes, and returns once it has started again and listed its tools.
+    RestartServer { server: ServerId, runs: LiveRuns } -> ();
+    /// Ends its processes. It starts again when it is next used.
+    StopServer { server: ServerId, runs: LiveRuns } -> ();
+    /// A source file in its command line that is newer than its process, unless it is watched.
+    FindEditedFile { server: ServerId } -> Option<PathBuf>, repeatable;
+    /// The tools of every server that has ever listed them. Connects to nothing.
+    ListKnownTools -> Vec<KnownTool>;
+    GetToolChanges { server: ServerId } -> Option<ToolChanges>;
+
+    /// Connects if need be, as do the next three.
+    GetIntroduction { server: ServerId } -> Introduction;
+    /// Through all pages. Empty if the server has no such list.
+    ListOffers { server: ServerId, kind: OfferKind } -> Vec<Offer>, repeatable;
+    /// The server's result. What it asks meanwhile goes to the inbox.
+    ReadOffer { server: ServerId, reading: Reading } -> Json, repeatable;
+    /// Empty if the server offers no completions.
+    Complete { server: ServerId, unfinished: Unfinished } -> Vec<String>, repeatable;
 
     /// The fields of a form with this schema.
     ReadFields { schema: Json } -> Vec<Property>, repeatable;
@@ -48,6 +66,14 @@ crate::table::commands! {
     CheckArguments { schema: Json, arguments: String } -> Vec<FieldProblem>;
     /// Returns once the run is saved.
     StartRun { run: NewRun } -> RunSummary, repeatable;
+    /// Starts the call of `run` as the person's own, under the new `id`.
+    RunAgain { run: RunId, id: RunId } -> RunSummary, repeatable;
+    /// Why the person should look before `RunAgain`, as a sentence.
+    FindRiskOfRepeating { run: RunId } -> Option<String>, repeatable;
+    /// Each tool with the arguments of the person's latest run of it, oldest first.
+    ListLastArguments { server: ServerId } -> Vec<(String, Json)>;
+    /// With no `other`, compares with the previous run of its tool, and gives `None` for the first.
+    CompareRuns { run: RunId, other: Option<RunId> } -> Option<Box<Comparison>>, repeatable;
     /// Follows a task by its id. A task that is already known gives the same run.
     Attach { server: ServerId, task: TaskId, options: RunOptions } -> RunSummary, repeatable;
     /// Follows the task in a reference file. Another endpoint's is refused unless `server` is set.
@@ -71,7 +97,7 @@ crate::table::commands! {
     GetResult { run: RunId } -> Option<Json>, repeatable;
     /// A page of what happened after `after`, without log lines. Ask again until it is empty.
     RunEvents { run: RunId, after: Option<Seq> } -> Vec<Event>, repeatable;
-    /// The newest of its log lines, and of its server's while it was live, oldest first.
+    /// A page of its log lines, and of its server's while it was live. Ask again until it is empty.
     RunLog { run: RunId, after: Option<Seq> } -> Vec<Event>, repeatable;
 
     /// The newest of its wire frames after `after`, oldest first.

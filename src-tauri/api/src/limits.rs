@@ -18,6 +18,11 @@ pub const LONGEST_KEPT: std::time::Duration = std::time::Duration::from_secs(24 
 pub const LARGEST_FILE: u64 = 64 << 20;
 pub const MOST_IMPORTED: usize = 500;
 
+/// Files and folders, for one server.
+pub const MOST_WATCHED: usize = 20_000;
+/// Of each of two results.
+pub const LARGEST_COMPARED: usize = 16 << 20;
+
 /// Of a log line, a status message or a progress message.
 pub const LONGEST_LINE: usize = 16 << 10;
 

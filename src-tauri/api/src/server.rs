@@ -22,6 +22,9 @@ pub struct ServerSettings {
     pub project: Option<String>,
     /// The folders that answer a request for roots without asking.
     pub roots: Vec<PathBuf>,
+    /// The files and folders whose changes restart a command.
+    #[serde(default)]
+    pub watch: Vec<PathBuf>,
     /// Tells apart accounts that share an address.
     pub tenant: Option<String>,
     pub protocol: ProtocolChoice,
@@ -40,6 +43,7 @@ impl ServerSettings {
             env_file: None,
             project: None,
             roots: Vec::new(),
+            watch: Vec::new(),
             tenant: None,
             protocol: ProtocolChoice::default(),
             on_ambiguous: OnAmbiguous::default(),
@@ -100,4 +104,15 @@ pub enum OnAmbiguous {
     #[default]
     Refuse,
     Ask,
+}
+
+/// What a restart or a stop does about the server's live runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum LiveRuns {
+    /// It is refused with a `conflict` that names them.
+    Refuse,
+    /// Their process stays until they have ended.
+    Finish,
+    Interrupt,
 }

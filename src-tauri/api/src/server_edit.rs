@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::{Error, Result, ServerSettings, Transport};
 
 /// The lists whose items stand alone. Any other, such as a command's arguments, is one value.
-const MERGED_LISTS: [&str; 3] = ["roots", "env", "headers"];
+const MERGED_LISTS: [&str; 4] = ["roots", "watch", "env", "headers"];
 
 impl ServerSettings {
     /// These settings, with whatever differs between `from` and `to` as it is in `to`.

@@ -33,6 +33,20 @@ pub fn result_text(result: &Value) -> String {
     }
 }
 
+/// The text of a resource, or of a prompt with each message under its role.
+pub fn offer_text(result: &Value) -> String {
+    let listed = |key| result.get(key).and_then(Value::as_array).into_iter().flatten();
+    let content = |resource: &Value| {
+        let mime = &resource["mimeType"];
+        block(&serde_json::json!({ "type": "resource", "resource": resource, "mimeType": mime }))
+    };
+    let message = |message: &Value| {
+        format!("[{}]\n{}", message["role"].as_str().unwrap_or("user"), block(&message["content"]))
+    };
+    let parts = listed("contents").map(content).chain(listed("messages").map(message));
+    parts.collect::<Vec<_>>().join("\n")
+}
+
 fn block(block: &Value) -> String {
     if let Some(text) = block["text"].as_str().or(block["resource"]["text"].as_str()) {
         return text.to_owned();

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use specta::Type;
 
-use super::{Json, Property, read_fields_among, text_at};
+use super::{DiffLine, Json, Property, ServerId, Timestamp, read_fields_among, text_at};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -50,6 +50,31 @@ impl ToolView {
         let view = |tool: Tool| Self { fields: read_fields_among(&tool.input_schema, count), tool };
         tools.into_iter().map(view).collect()
     }
+}
+
+/// A tool as its server last listed it, which may be long ago.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct KnownTool {
+    pub server: ServerId,
+    pub name: String,
+    pub title: Option<String>,
+    /// Its beginning, on one line.
+    pub description: Option<String>,
+}
+
+/// The latest change to a server's tools.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct ToolChanges {
+    pub at: Timestamp,
+    pub added: Vec<String>,
+    pub removed: Vec<String>,
+    pub changed: Vec<ChangedTool>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct ChangedTool {
+    pub name: String,
+    pub lines: Vec<DiffLine>,
 }
 
 impl Tool {

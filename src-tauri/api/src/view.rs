@@ -189,6 +189,8 @@ pub struct RunDetail {
     pub warnings: Vec<String>,
     /// What has happened to the run and could not be saved yet, and why, as a sentence.
     pub unsaved: Option<String>,
+    /// It went wrong in a way that the legacy protocol would mend. This says so, as a sentence.
+    pub protocol_advice: Option<String>,
 }
 
 /// An open input.
@@ -200,6 +202,8 @@ pub struct InputView {
     pub run: Option<RunId>,
     /// The runs that could own it, when `run` is `None`.
     pub candidates: Vec<RunId>,
+    /// What the person was reading when that raised the question, such as `the prompt review`.
+    pub reading: Option<String>,
     pub server_id: ServerId,
     pub server: String,
     pub asked_at: Timestamp,
@@ -239,6 +243,10 @@ pub struct ServerView {
     pub settings: ServerSettings,
     pub endpoint: EndpointId,
     pub status: ServerStatus,
+    /// Since when its process has run, or its connection has been open.
+    pub connected_at: Option<Timestamp>,
+    /// It was stopped, and no page may start it just by looking.
+    pub is_stopped: bool,
     pub sign_in: SignIn,
     /// It asked for roots and none are saved.
     pub wants_roots: bool,
@@ -248,6 +256,8 @@ pub struct ServerView {
     pub problems: Vec<ServerProblem>,
     /// Grows when the server says that its tools changed.
     pub tools_revision: u32,
+    /// Grows when it says so of its resources or prompts.
+    pub offers_revision: u32,
     /// Grows with its log.
     pub log_revision: u32,
 }

@@ -1,7 +1,7 @@
 //! Takes each command to the part of the engine that owns what it concerns.
 
 use crate::agents::activity;
-use crate::catalog::{import, parse_server_line, preview_import};
+use crate::catalog::{import, known_tools, latest_tool_changes, parse_server_line, preview_import};
 use crate::lifecycle::Order;
 use crate::model::{self, Command, Json, Library, Preference, Reply, Result};
 use crate::parts::Parts;
@@ -20,6 +20,10 @@ pub async fn execute(parts: &Parts, command: Command) -> Result<Reply> {
     let Parts { store, feed, runs, references, catalog, sign_ins, librarian, .. } = parts;
     let Parts { saved_calls, inbox, drafts, agents, agent_calls, history, exports, .. } = parts;
     let Parts { policies, lasting, connections, sessions, reports, .. } = parts;
+    let Parts { repeats, restarts, watches, offers, .. } = parts;
+    if reaches_servers_code(&command) {
+        watches.catch_up().await;
+    }
     Ok(dispatch! { command;
         ListServers => catalog.all(),
         FindServer { name } => catalog.by_name(&name)?,
@@ -38,6 +42,16 @@ pub async fn execute(parts: &Parts, command: Command) -> Result<Reply> {
         ListTools { server } => model::ToolView::of_all(catalog.list_tools(&server).await?),
         ListTasks { server } => catalog.list_tasks(&server).await?,
         ServerLog { server, after } => store.browse(move |it| it.server_log(&server, after)).await?,
+        RestartServer { server, runs } => restarts.restart(&server, runs).await?,
+        StopServer { server, runs } => restarts.stop(&server, runs).await?,
+        FindEditedFile { server } => restarts.find_edited_file(&server).await?,
+        ListKnownTools => known_tools(store).await?,
+        GetToolChanges { server } => latest_tool_changes(store, server).await?,
+
+        GetIntroduction { server } => offers.introduction(&server).await?,
+        ListOffers { server, kind } => offers.list(&server, kind).await?,
+        ReadOffer { server, reading } => offers.read(&server, &reading).await?,
+        Complete { server, unfinished } => offers.complete(&server, &unfinished).await?,
 
         ReadFields { schema } => model::read_fields(&schema),
         ReadSpan { text } => model::Millis::parse_field(&text)?,
@@ -46,6 +60,10 @@ pub async fn execute(parts: &Parts, command: Command) -> Result<Reply> {
             model::check_arguments(&schema, &arguments)
         },
         StartRun { run } => runs.start(run).await?,
+        RunAgain { run, id } => repeats.run_again(&run, id).await?,
+        FindRiskOfRepeating { run } => repeats.find_risk(&run).await?,
+        ListLastArguments { server } => repeats.last_arguments(server).await?,
+        CompareRuns { run, other } => repeats.compare(&run, other).await?.map(Box::new),
         Attach { server, task, options } => references.attach(&server, task, options).await?,
         Resume { file, server, options } => references.resume(file, server, options).await?,
         FollowAgain { run } => references.follow_again(&run).await?,
@@ -144,4 +162,19 @@ pub async fn execute(parts: &Parts, command: Command) -> Result<Reply> {
         DraftReply { input } => drafts.draft(inbox.open_input(&input).await?).await?,
         StopDraft { input } => drafts.stop(&input),
     })
+}
+
+/// Such a command must see a file that was saved a moment before.
+fn reaches_servers_code(command: &Command) -> bool {
+    matches!(
+        command,
+        Command::StartRun { .. }
+            | Command::RunAgain { .. }
+            | Command::StartSavedCall { .. }
+            | Command::AgentCall { .. }
+            | Command::AgentRequest { .. }
+            | Command::ListTools { .. }
+            | Command::ListOffers { .. }
+            | Command::ReadOffer { .. }
+    )
 }

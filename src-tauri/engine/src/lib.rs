@@ -15,7 +15,9 @@ mod library;
 mod lifecycle;
 mod mcp;
 pub mod model;
+mod offers;
 mod parts;
+mod restarts;
 mod runs;
 mod servers;
 mod sessions;
@@ -50,9 +52,9 @@ impl Engine {
     }
 
     /// A command that has begun is carried through even if its caller goes away. Only an agent's
-    /// request ends with its caller, since it changes nothing and may have no limit.
+    /// request and a reading end with their caller, since they change nothing and may take long.
     pub async fn execute(&self, command: Command) -> Result<Reply> {
-        if matches!(command, Command::AgentRequest { .. }) {
+        if matches!(command, Command::AgentRequest { .. } | Command::ReadOffer { .. }) {
             return Box::pin(commands::execute(&self.0, command)).await;
         }
         let parts = self.0.clone();

@@ -11,11 +11,13 @@ use crate::catalog::{Catalog, SignIns};
 use crate::clock::Clock;
 use crate::connect::Connections;
 use crate::feed::Feed;
-use crate::history::{Exports, History, Reports};
+use crate::history::{Exports, History, Repeats, Reports};
 use crate::inbox::{Drafts, Inbox, LastingAnswers};
 use crate::library::{Librarian, Policies, SavedCalls};
 use crate::mcp::{Dialer, SystemDialer};
 use crate::model::{Address, Quit, Result};
+use crate::offers::Offers;
+use crate::restarts::{Restarts, Watches};
 use crate::runs::{Runs, TaskReferences};
 use crate::servers::{Folders, Keyring};
 use crate::sessions::{self, Sessions};
@@ -77,6 +79,10 @@ pub struct Parts {
     pub history: History,
     pub exports: Exports,
     pub reports: Reports,
+    pub repeats: Repeats,
+    pub restarts: Restarts,
+    pub watches: Watches,
+    pub offers: Offers,
 }
 
 /// `Part::new(a, b)`, with a clone of each handle.
@@ -101,6 +107,8 @@ impl Parts {
         parts.librarian.load().await?;
         parts.catalog.load().await?;
         parts.runs.reopen().await?;
+        // Only now is it known which processes were kept, and so may be older than their files.
+        parts.catalog.all().iter().for_each(|it| parts.watches.set(&it.id, &it.settings.watch));
         let Self { workers, history, store, feed, librarian, clock, .. } = &parts;
         workers.spawn_until_quit(history.clone().keep_short());
         workers.spawn_until_quit(show_storage_faults(store.clone(), feed.clone()));
@@ -137,8 +145,12 @@ impl Parts {
         let runs = part!(Runs: store, feed, sessions, workers, clock, keyring, folders);
         let librarian = part!(Librarian: store, feed, clock, keyring);
         let sign_ins = part!(SignIns: store, feed, sessions, runs, workers, keyring);
-        let catalog =
-            part!(Catalog: store, feed, sessions, runs, librarian, sign_ins, keyring, folders);
+        let history = part!(History: store, feed, sessions, runs, clock, keyring);
+        let restarts = part!(Restarts: feed, sessions, runs, history);
+        let watches = part!(Watches: restarts, workers);
+        let catalog = part!(
+            Catalog: store, feed, sessions, runs, librarian, sign_ins, keyring, folders, watches
+        );
         let policies = part!(Policies: store, feed, librarian, runs, clock);
         let inbox = part!(Inbox: store, feed, runs, catalog, policies, folders);
         Self {
@@ -149,7 +161,8 @@ impl Parts {
             agents: part!(Agents: feed, sessions, runs, folders),
             agent_calls: part!(AgentCalls: store, sessions, runs, clock),
             connections: part!(Connections: catalog, librarian, keyring, data_dir),
-            history: part!(History: store, feed, sessions, runs, clock, keyring),
+            repeats: part!(Repeats: store, feed, runs),
+            offers: part!(Offers: sessions, runs),
             reports: part!(Reports: store, feed, clock),
             exports: part!(Exports: store, sessions, runs, keyring),
             store,
@@ -163,6 +176,9 @@ impl Parts {
             catalog,
             policies,
             inbox,
+            history,
+            restarts,
+            watches,
         }
     }
 

@@ -11,6 +11,7 @@ import { HandedOffDialog } from "../features/runs/follow/HandedOffDialog";
 import { ResumeDialog } from "../features/runs/follow/ResumeDialog";
 import { DeleteRunDialog, DeleteRunsDialog } from "../features/runs/list/DeleteDialogs";
 import { EndRunsDialog } from "../features/runs/list/EndRunsDialog";
+import { BusyServerDialog } from "../features/servers/BusyServerDialog";
 import { ImportDialog } from "../features/servers/import/ImportDialog";
 import { RemoveServerDialog } from "../features/servers/RemoveServerDialog";
 import { ServerDialog } from "../features/servers/ServerDialog";
@@ -36,6 +37,8 @@ export function Dialogs() {
       return <PolicyDialog {...dialog} />;
     case "removeServer":
       return <RemoveServerDialog {...dialog} />;
+    case "busyServer":
+      return <BusyServerDialog {...dialog} />;
     case "attach":
       return <AttachDialog {...dialog} />;
     case "resume":

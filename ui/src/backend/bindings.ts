@@ -182,6 +182,11 @@ export type Caller = { type: "person" } | { type: "agent"; client: string; folde
 /**  All of a server's callers, where a lane for each would be too many. */
 { type: "several"; count: number };
 
+export type ChangedTool = {
+	name: string,
+	lines: DiffLine[],
+};
+
 /**  A value that a field offers. */
 export type Choice = {
 	value: Json,
@@ -222,8 +227,24 @@ export type Command = { type: "listServers" } |
 { type: "listTools"; server: ServerId } | 
 /**  The tasks that the server itself lists, or `None` if it cannot. */
 { type: "listTasks"; server: ServerId } | 
-/**  The newest lines and problems after `after`, oldest first. */
+/**  A page of its lines and problems after `after`. Ask again until it is empty. */
 { type: "serverLog"; server: ServerId; after: Seq | null } | 
+/**  Ends its processes, and returns once it has started again and listed its tools. */
+{ type: "restartServer"; server: ServerId; runs: LiveRuns } | 
+/**  Ends its processes. It starts again when it is next used. */
+{ type: "stopServer"; server: ServerId; runs: LiveRuns } | 
+/**  A source file in its command line that is newer than its process, unless it is watched. */
+{ type: "findEditedFile"; server: ServerId } | 
+/**  The tools of every server that has ever listed them. Connects to nothing. */
+{ type: "listKnownTools" } | { type: "getToolChanges"; server: ServerId } | 
+/**  Connects if need be, as do the next three. */
+{ type: "getIntroduction"; server: ServerId } | 
+/**  Through all pages. Empty if the server has no such list. */
+{ type: "listOffers"; server: ServerId; kind: OfferKind } | 
+/**  The server's result. What it asks meanwhile goes to the inbox. */
+{ type: "readOffer"; server: ServerId; reading: Reading } | 
+/**  Empty if the server offers no completions. */
+{ type: "complete"; server: ServerId; unfinished: Unfinished } | 
 /**  The fields of a form with this schema. */
 { type: "readFields"; schema: Json } | 
 /**  A span of time as it is typed into a form. An error is worded to follow the field's name. */
@@ -232,6 +253,14 @@ export type Command = { type: "listServers" } |
 { type: "checkArguments"; schema: Json; arguments: string } | 
 /**  Returns once the run is saved. */
 { type: "startRun"; run: NewRun } | 
+/**  Starts the call of `run` as the person's own, under the new `id`. */
+{ type: "runAgain"; run: RunId; id: RunId } | 
+/**  Why the person should look before `RunAgain`, as a sentence. */
+{ type: "findRiskOfRepeating"; run: RunId } | 
+/**  Each tool with the arguments of the person's latest run of it, oldest first. */
+{ type: "listLastArguments"; server: ServerId } | 
+/**  With no `other`, compares with the previous run of its tool, and gives `None` for the first. */
+{ type: "compareRuns"; run: RunId; other: RunId | null } | 
 /**  Follows a task by its id. A task that is already known gives the same run. */
 { type: "attach"; server: ServerId; task: TaskId; options: RunOptions } | 
 /**  Follows the task in a reference file. Another endpoint's is refused unless `server` is set. */
@@ -250,7 +279,7 @@ export type Command = { type: "listServers" } |
 { type: "findRun"; prefix: string } | { type: "getRun"; run: RunId } | { type: "getResult"; run: RunId } | 
 /**  A page of what happened after `after`, without log lines. Ask again until it is empty. */
 { type: "runEvents"; run: RunId; after: Seq | null } | 
-/**  The newest of its log lines, and of its server's while it was live, oldest first. */
+/**  A page of its log lines, and of its server's while it was live. Ask again until it is empty. */
 { type: "runLog"; run: RunId; after: Seq | null } | 
 /**  The newest of its wire frames after `after`, oldest first. */
 { type: "runFrames"; run: RunId; after: Seq | null } | 
@@ -354,6 +383,21 @@ export type Command = { type: "listServers" } |
  */
 { type: "draftReply"; input: InputId } | { type: "stopDraft"; input: InputId };
 
+export type ComparedRun = {
+	run: RunSummary,
+	/**  Its working time, where that is known. */
+	worked: Millis | null,
+};
+
+export type Comparison = {
+	/**  The older of the two. */
+	before: ComparedRun,
+	after: ComparedRun,
+	arguments: Differences,
+	/**  Of the state and the error too. */
+	result: Differences,
+};
+
 /**  A policy matches a call when all of these hold. */
 export type Conditions = {
 	/**  A glob for the tool's name. */
@@ -376,6 +420,18 @@ export type DiffKind = "same" | "removed" | "added" |
 export type DiffLine = {
 	kind: DiffKind,
 	text: string,
+};
+
+export type Difference = {
+	/**  Such as `text`, or `rows[3].price`. */
+	place: string,
+	lines: DiffLine[],
+};
+
+export type Differences = {
+	places: Difference[],
+	/**  What was left out or not compared, and why, as a sentence. */
+	shortfall: string | null,
 };
 
 export type Direction = "sent" | "received";
@@ -611,6 +667,8 @@ export type InputView = {
 	run: RunId | null,
 	/**  The runs that could own it, when `run` is `None`. */
 	candidates: RunId[],
+	/**  What the person was reading when that raised the question, such as `the prompt review`. */
+	reading: string | null,
 	serverId: ServerId,
 	server: string,
 	askedAt: Timestamp,
@@ -653,6 +711,15 @@ export type Json = string;
 export type KnownAgent = {
 	client: string,
 	folder: string,
+};
+
+/**  A tool as its server last listed it, which may be long ago. */
+export type KnownTool = {
+	server: ServerId,
+	name: string,
+	title: string | null,
+	/**  Its beginning, on one line. */
+	description: string | null,
 };
 
 /**  The runs of one caller on one server. */
@@ -701,6 +768,13 @@ export type ListedTask = {
 	statusMessage: string | null,
 	createdAt: Timestamp | null,
 };
+
+/**  What a restart or a stop does about the server's live runs. */
+export type LiveRuns = 
+/**  It is refused with a `conflict` that names them. */
+"refuse" | 
+/**  Their process stays until they have ended. */
+"finish" | "interrupt";
 
 export type LogLine = {
 	source: LogSource,
@@ -791,6 +865,27 @@ export type OAuthSettings = {
 	/**  Lets a public server name an issuer on a private network. */
 	privateIssuer: boolean,
 };
+
+export type Offer = {
+	kind: OfferKind,
+	/**  Its URI, its template, or a prompt's name. */
+	key: string,
+	title: string | null,
+	description: string | null,
+	mime: string | null,
+	/**  A prompt's. */
+	arguments: OfferArgument[],
+	/**  Everything, as the server sent it. */
+	declaration: Json,
+};
+
+export type OfferArgument = {
+	name: string,
+	description: string | null,
+	required: boolean,
+};
+
+export type OfferKind = "resource" | "template" | "prompt";
 
 /**  What to do with a question that several runs, or none, could own. */
 export type OnAmbiguous = "refuse" | "ask";
@@ -960,6 +1055,8 @@ export type QuitPreview = {
 	keptFor: Millis,
 };
 
+export type Reading = { type: "resource"; uri: string } | { type: "prompt"; name: string; arguments: { [key in string]: string } };
+
 export type RecordedFrame = {
 	seq: Seq,
 	at: Timestamp,
@@ -974,7 +1071,7 @@ export type RefusedQuestion = {
 };
 
 /**  The reply to the command of the same name. */
-export type Reply = { type: "listServers"; value: ServerView[] } | { type: "findServer"; value: ServerView } | { type: "saveServer"; value: ServerView } | { type: "editServer"; value: ServerView } | { type: "parseServerLine"; value: ServerSettings } | { type: "splitCommand"; value: string[] } | { type: "previewImport"; value: ImportList[] } | { type: "import"; value: ImportOutcome[] } | { type: "removeServer"; value: null } | { type: "beginSignIn"; value: string } | { type: "awaitSignIn"; value: null } | { type: "signOut"; value: null } | { type: "listTools"; value: ToolView[] } | { type: "listTasks"; value?: ListedTask[] | null } | { type: "serverLog"; value: Event[] } | { type: "readFields"; value: Property[] } | { type: "readSpan"; value?: Millis | null } | { type: "checkArguments"; value: FieldProblem[] } | { type: "startRun"; value: RunSummary } | { type: "attach"; value: RunSummary } | { type: "resume"; value: RunSummary } | { type: "followAgain"; value: RunSummary } | { type: "handOff"; value: HandedOff } | { type: "cancelRun"; value: RunSummary } | { type: "stopWaiting"; value: RunSummary } | { type: "acceptNewAddress"; value: RunSummary } | { type: "listRuns"; value: RunSummary[] } | { type: "findRun"; value: RunId } | { type: "getRun"; value: RunDetail } | { type: "getResult"; value?: Json | null } | { type: "runEvents"; value: Event[] } | { type: "runLog"; value: Event[] } | { type: "runFrames"; value: RecordedFrame[] } | { type: "readResource"; value: Json } | { type: "exportRun"; value: string } | { type: "exportRunAsMarkdown"; value: string } | { type: "deleteRun"; value: null } | { type: "deleteRuns"; value: number } | { type: "deleteChosenRuns"; value: number } | { type: "reportPeriod"; value: PeriodReport } | { type: "findMarkedRun"; value?: RunSummary | null } | { type: "listToolStats"; value: ToolStats[] } | { type: "getUsualTime"; value?: UsualTime | null } | { type: "listUnseen"; value: Unseen } | { type: "markSeen"; value: null } | { type: "listAgents"; value: KnownAgent[] } | { type: "dismissResumed"; value: null } | { type: "listSetAside"; value: string[] } | { type: "backup"; value: null } | { type: "previewQuit"; value: QuitPreview } | { type: "getLibrary"; value: Library } | { type: "setPreference"; value: null } | { type: "saveCall"; value: SavedCall } | { type: "renameSavedCall"; value: null } | { type: "removeSavedCall"; value: null } | { type: "startSavedCall"; value: RunSummary } | { type: "removeRule"; value: null } | { type: "listRuleUses"; value: { [key in RuleId]: Timestamp } } | { type: "listPolicies"; value: PolicyView[] } | { type: "addPolicy"; value: PolicyView } | { type: "removePolicy"; value: PolicyView } | { type: "suggestPolicy"; value: PolicySuggestion } | { type: "tryPolicy"; value: PolicyTrial } | { type: "listAgentSetups"; value: AgentSetup[] } | { type: "findAgentFiles"; value: AgentFiles } | { type: "previewAgentChange"; value: AgentPlan } | { type: "applyAgentChange"; value: AgentPlan } | { type: "listServerUsers"; value: AgentSetup[] } | { type: "restorePrompts"; value: null } | { type: "listAgentActivity"; value: AgentActivity[] } | { type: "agentArrived"; value: null } | { type: "agentLeft"; value: null } | { type: "agentIntroduction"; value: Introduction } | { type: "agentRequest"; value: Json } | { type: "agentCall"; value: RunSummary } | { type: "agentCancel"; value: null } | { type: "listInputs"; value: InputView[] } | { type: "findInput"; value: InputView } | { type: "checkAnswer"; value: FieldProblem[] } | { type: "answer"; value: null } | { type: "answerAndRemember"; value: null } | { type: "approveAndAllow"; value: null } | { type: "draftReply"; value: Draft } | { type: "stopDraft"; value: null };
+export type Reply = { type: "listServers"; value: ServerView[] } | { type: "findServer"; value: ServerView } | { type: "saveServer"; value: ServerView } | { type: "editServer"; value: ServerView } | { type: "parseServerLine"; value: ServerSettings } | { type: "splitCommand"; value: string[] } | { type: "previewImport"; value: ImportList[] } | { type: "import"; value: ImportOutcome[] } | { type: "removeServer"; value: null } | { type: "beginSignIn"; value: string } | { type: "awaitSignIn"; value: null } | { type: "signOut"; value: null } | { type: "listTools"; value: ToolView[] } | { type: "listTasks"; value?: ListedTask[] | null } | { type: "serverLog"; value: Event[] } | { type: "restartServer"; value: null } | { type: "stopServer"; value: null } | { type: "findEditedFile"; value?: string | null } | { type: "listKnownTools"; value: KnownTool[] } | { type: "getToolChanges"; value?: ToolChanges | null } | { type: "getIntroduction"; value: Introduction } | { type: "listOffers"; value: Offer[] } | { type: "readOffer"; value: Json } | { type: "complete"; value: string[] } | { type: "readFields"; value: Property[] } | { type: "readSpan"; value?: Millis | null } | { type: "checkArguments"; value: FieldProblem[] } | { type: "startRun"; value: RunSummary } | { type: "runAgain"; value: RunSummary } | { type: "findRiskOfRepeating"; value?: string | null } | { type: "listLastArguments"; value: ([string, Json])[] } | { type: "compareRuns"; value?: Comparison | null } | { type: "attach"; value: RunSummary } | { type: "resume"; value: RunSummary } | { type: "followAgain"; value: RunSummary } | { type: "handOff"; value: HandedOff } | { type: "cancelRun"; value: RunSummary } | { type: "stopWaiting"; value: RunSummary } | { type: "acceptNewAddress"; value: RunSummary } | { type: "listRuns"; value: RunSummary[] } | { type: "findRun"; value: RunId } | { type: "getRun"; value: RunDetail } | { type: "getResult"; value?: Json | null } | { type: "runEvents"; value: Event[] } | { type: "runLog"; value: Event[] } | { type: "runFrames"; value: RecordedFrame[] } | { type: "readResource"; value: Json } | { type: "exportRun"; value: string } | { type: "exportRunAsMarkdown"; value: string } | { type: "deleteRun"; value: null } | { type: "deleteRuns"; value: number } | { type: "deleteChosenRuns"; value: number } | { type: "reportPeriod"; value: PeriodReport } | { type: "findMarkedRun"; value?: RunSummary | null } | { type: "listToolStats"; value: ToolStats[] } | { type: "getUsualTime"; value?: UsualTime | null } | { type: "listUnseen"; value: Unseen } | { type: "markSeen"; value: null } | { type: "listAgents"; value: KnownAgent[] } | { type: "dismissResumed"; value: null } | { type: "listSetAside"; value: string[] } | { type: "backup"; value: null } | { type: "previewQuit"; value: QuitPreview } | { type: "getLibrary"; value: Library } | { type: "setPreference"; value: null } | { type: "saveCall"; value: SavedCall } | { type: "renameSavedCall"; value: null } | { type: "removeSavedCall"; value: null } | { type: "startSavedCall"; value: RunSummary } | { type: "removeRule"; value: null } | { type: "listRuleUses"; value: { [key in RuleId]: Timestamp } } | { type: "listPolicies"; value: PolicyView[] } | { type: "addPolicy"; value: PolicyView } | { type: "removePolicy"; value: PolicyView } | { type: "suggestPolicy"; value: PolicySuggestion } | { type: "tryPolicy"; value: PolicyTrial } | { type: "listAgentSetups"; value: AgentSetup[] } | { type: "findAgentFiles"; value: AgentFiles } | { type: "previewAgentChange"; value: AgentPlan } | { type: "applyAgentChange"; value: AgentPlan } | { type: "listServerUsers"; value: AgentSetup[] } | { type: "restorePrompts"; value: null } | { type: "listAgentActivity"; value: AgentActivity[] } | { type: "agentArrived"; value: null } | { type: "agentLeft"; value: null } | { type: "agentIntroduction"; value: Introduction } | { type: "agentRequest"; value: Json } | { type: "agentCall"; value: RunSummary } | { type: "agentCancel"; value: null } | { type: "listInputs"; value: InputView[] } | { type: "findInput"; value: InputView } | { type: "checkAnswer"; value: FieldProblem[] } | { type: "answer"; value: null } | { type: "answerAndRemember"; value: null } | { type: "approveAndAllow"; value: null } | { type: "draftReply"; value: Draft } | { type: "stopDraft"; value: null };
 
 /**  An answer that fits its question, in the protocol's form. */
 export type Response = {
@@ -1039,6 +1136,8 @@ export type RunDetail = {
 	warnings: string[],
 	/**  What has happened to the run and could not be saved yet, and why, as a sentence. */
 	unsaved: string | null,
+	/**  It went wrong in a way that the legacy protocol would mend. This says so, as a sentence. */
+	protocolAdvice: string | null,
 };
 
 export type RunFilter = {
@@ -1159,6 +1258,8 @@ export type ServerSettings = {
 	project?: string | null,
 	/**  The folders that answer a request for roots without asking. */
 	roots: string[],
+	/**  The files and folders whose changes restart a command. */
+	watch?: string[],
 	/**  Tells apart accounts that share an address. */
 	tenant: string | null,
 	protocol: ProtocolChoice,
@@ -1177,6 +1278,10 @@ export type ServerView = {
 	settings: ServerSettings,
 	endpoint: EndpointId,
 	status: ServerStatus,
+	/**  Since when its process has run, or its connection has been open. */
+	connectedAt: Timestamp | null,
+	/**  It was stopped, and no page may start it just by looking. */
+	isStopped: boolean,
 	signIn: SignIn,
 	/**  It asked for roots and none are saved. */
 	wantsRoots: boolean,
@@ -1186,6 +1291,8 @@ export type ServerView = {
 	problems: ServerProblem[],
 	/**  Grows when the server says that its tools changed. */
 	toolsRevision: number,
+	/**  Grows when it says so of its resources or prompts. */
+	offersRevision: number,
 	/**  Grows with its log. */
 	logRevision: number,
 };
@@ -1273,6 +1380,14 @@ export type Tool = {
 	declaration: Json,
 };
 
+/**  The latest change to a server's tools. */
+export type ToolChanges = {
+	at: Timestamp,
+	added: string[],
+	removed: string[],
+	changed: ChangedTool[],
+};
+
 /**  What a server says of a tool's effects. Nothing enforces it. */
 export type ToolHints = {
 	readOnly: boolean,
@@ -1311,6 +1426,16 @@ export type Transport = { type: "stdio"; command: string; args: string[]; env: S
 export type Turn = {
 	role: string,
 	text: string,
+};
+
+/**  An argument of a template or a prompt, as far as it has been typed. */
+export type Unfinished = {
+	kind: OfferKind,
+	key: string,
+	argument: string,
+	typed: string,
+	/**  The values of the other arguments, on which this one's may depend. */
+	others: { [key in string]: string },
 };
 
 /**  The runs that went wrong and that the person has not looked at. */

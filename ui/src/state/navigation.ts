@@ -37,13 +37,17 @@ export type Filters = {
   traceId?: string | null;
 };
 
+/** `risk` says why the person should look before it starts. */
+export type RunToRepeat = RunDetail & { risk: string | null };
+
 export type OpenDialog =
-  | { type: "newRun"; server?: ServerId; tool?: string; again?: RunDetail }
+  | { type: "newRun"; server?: ServerId; tool?: string; again?: RunToRepeat }
   | { type: "server"; server?: ServerView }
   | { type: "import" }
   | { type: "agentChange"; setup: AgentSetup; undoes: boolean }
   | { type: "policy"; server?: ServerId }
   | { type: "removeServer"; server: ServerView }
+  | { type: "busyServer"; server: ServerView; how: "restartServer" | "stopServer"; why: string }
   | { type: "attach"; server: ServerView }
   | { type: "resume" }
   | { type: "settings"; tab?: "Notifications" }

@@ -68,6 +68,7 @@ export function anInput(id: string, askedAt = 0, part: Partial<InputView> = {}):
     id,
     run: "run",
     candidates: [],
+    reading: null,
     serverId: "server",
     server: "releases",
     askedAt,
@@ -114,6 +115,7 @@ export function aDetail(summary: RunSummary, part: Partial<RunDetail> = {}): Run
     lastHeardAt: null,
     warnings: [],
     unsaved: null,
+    protocolAdvice: null,
     ...part,
   };
 }
@@ -127,6 +129,7 @@ export function aServer(settings: Partial<ServerSettings> = {}): ServerView {
       envFile: null,
       project: null,
       roots: [],
+      watch: [],
       tenant: null,
       protocol: "auto",
       onAmbiguous: "refuse",
@@ -148,7 +151,10 @@ export function aServer(settings: Partial<ServerSettings> = {}): ServerView {
     wantsRoots: false,
     missingRoots: [],
     problems: [],
+    connectedAt: null,
+    isStopped: false,
     toolsRevision: 0,
+    offersRevision: 0,
     logRevision: 0,
   };
 }

@@ -94,7 +94,7 @@ pub enum HostMode {
 
 #[derive(Subcommand)]
 pub enum ClientCommand {
-    /// Add, list and remove servers
+    /// Add, list, restart and remove servers
     #[command(subcommand)]
     Server(ServerCommand),
     /// Route a coding agent's servers through Taskwatch, or list the agents that are found
@@ -111,6 +111,14 @@ Examples:
     Policy(super::policies::PolicyCommand),
     /// List a server's tools
     Tools { server: String },
+    /// List a server's resources, and its templates of them
+    Resources { server: String },
+    /// List a server's prompts
+    Prompts { server: String },
+    /// Print one of a server's resources
+    Read(super::offers::ReadArgs),
+    /// Print one of a server's prompts
+    Prompt(super::offers::PromptArgs),
     /// Call a tool, and follow the run to its end
     #[command(after_help = "\
 Examples:
@@ -119,6 +127,21 @@ Examples:
 
 Ctrl-C cancels the run. A second Ctrl-C stops waiting for the server.")]
     Run(RunArgs),
+    /// Make a run's call again, and follow the new run to its end
+    Rerun {
+        run: String,
+        /// Print the run once it is saved, and return
+        #[arg(long)]
+        detach: bool,
+    },
+    /// Compare the arguments, results and times of two runs
+    Diff {
+        run: String,
+        /// The run to compare it with [default: the previous run of its tool]
+        other: Option<String>,
+    },
+    /// Print the log of a run or of a server
+    Logs(super::logs::LogsArgs),
     /// List runs, newest first
     List(ListArgs),
     /// Show a run, with its timeline and result
@@ -208,6 +231,7 @@ taskwatch server add [OPTIONS] <NAME> --url <URL>
 Examples:
   taskwatch server add ci --url https://ci.example.com/mcp --header 'Authorization: Bearer ${env:CI_TOKEN}'
   taskwatch server add files --root . -- npx -y @modelcontextprotocol/server-filesystem
+  taskwatch server add mine --watch . -- python server.py
   taskwatch server add sample --sample
 
 Values named like secrets go to the system keyring. ${env:NAME} is read from the host's
@@ -217,6 +241,20 @@ environment on connecting.")]
     Import(super::import::ImportArgs),
     /// List the saved servers
     List,
+    /// Start a server anew, so that it runs its latest code
+    Restart {
+        name: String,
+        /// Interrupt its live runs
+        #[arg(long)]
+        force: bool,
+    },
+    /// End a server's processes; it starts again when it is next used
+    Stop {
+        name: String,
+        /// Interrupt its live runs
+        #[arg(long)]
+        force: bool,
+    },
     /// Sign in to an HTTP server through the browser
     Login { name: String },
     /// Forget a server's sign-in
@@ -250,6 +288,9 @@ pub struct AddArgs {
     /// The working folder of a stdio server, or '' for each agent's own [default: the current one]
     #[arg(long, value_name = "DIR", conflicts_with_all = ["url", "sample"])]
     pub cwd: Option<String>,
+    /// Restart a stdio server when this file or folder changes; repeatable
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["url", "sample"])]
+    pub watch: Vec<PathBuf>,
     /// The built-in sample server
     #[arg(long)]
     pub sample: bool,

@@ -85,6 +85,7 @@ pub fn input(input: &InputView) -> Value {
         "agent": input.origin.as_ref().map(|origin| agent(origin, true)),
         "toolChanges": changes.filter(|lines| !lines.is_empty()).map(|lines| diff(lines)),
         "candidates": input.candidates,
+        "reading": input.reading,
         "context": input.context.as_ref().map(Json::value),
         "askedAt": date(input.asked_at),
     })
@@ -114,6 +115,7 @@ pub fn server(ServerView { settings, endpoint, sign_in, .. }: &ServerView) -> Va
         "headers": null,
         "sample": settings.transport == Transport::Sample,
         "roots": settings.roots,
+        "watch": settings.watch,
         "tenant": settings.tenant,
         "protocol": settings.protocol,
         "onAmbiguous": settings.on_ambiguous,

@@ -11,6 +11,7 @@ use taskwatch_socket::Client;
 
 use super::args::ListArgs;
 use super::escape::exact_json;
+use super::logs::all_pages;
 use super::output::{Output, note, print_json};
 use super::text::{ago, date, labelled, now, short, span, table};
 use super::{CliResult, Failure, documents, values, words};
@@ -110,16 +111,12 @@ pub async fn backup(client: &Client, output: Output, file: &Path) -> CliResult {
 pub async fn show(client: &Client, output: Output, prefix: String, with_log: bool) -> CliResult {
     let id = client.execute(command::FindRun { prefix }).await?;
     let (detail, result) = fetch(client, &id).await?;
-    let mut events: Vec<Event> = Vec::new();
-    loop {
-        let after = events.last().map(|event| event.seq);
-        match client.execute(command::RunEvents { run: id.clone(), after }).await? {
-            page if page.is_empty() => break,
-            page => events.extend(page),
-        }
-    }
+    let mut events =
+        all_pages(client, None, |after| command::RunEvents { run: id.clone(), after }).await?;
     if with_log {
-        events.extend(client.execute(command::RunLog { run: id, after: None }).await?);
+        events.extend(
+            all_pages(client, None, |after| command::RunLog { run: id.clone(), after }).await?,
+        );
         events.sort_by_key(|event| event.seq);
     }
 

@@ -37,6 +37,9 @@ pub struct ImportArgs {
     /// A value that an entry asks for (repeatable)
     #[arg(long, value_name = "ID=VALUE")]
     input: Vec<String>,
+    /// Start or connect to each server that is added, and count its tools
+    #[arg(long, conflicts_with = "dry_run")]
+    test: bool,
 }
 
 /// An entry, and what becomes of it.
@@ -46,6 +49,8 @@ struct Row<'a> {
     name: String,
     verdict: Verdict,
     reason: Option<String>,
+    /// How many tools it has, or why it cannot be reached.
+    test: Option<Result<usize, String>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -102,6 +107,10 @@ pub async fn import(client: &Client, output: Output, args: ImportArgs) -> CliRes
         chosen.into_iter().zip(outcomes).for_each(|(row, outcome)| row.settle(outcome));
     }
 
+    for row in rows.iter_mut().filter(|row| args.test && row.verdict == Verdict::Added) {
+        row.test = Some(count_tools(client, &row.name).await.map_err(|it| it.error.message));
+    }
+
     lists.iter().filter_map(|list| list.problem.as_deref()).for_each(note);
     let if_empty = "No other client's servers were found. Try: taskwatch server import FILE";
     output.list(rows.iter().map(Row::document).collect(), if_empty, || text(&rows))?;
@@ -111,8 +120,17 @@ pub async fn import(client: &Client, output: Output, args: ImportArgs) -> CliRes
     let is_left_over = |row: &Row<'_>| matches!(row.verdict, Verdict::Clash | Verdict::Refused);
     let is_useless = !rows.is_empty()
         && rows.iter().all(|row| matches!(row.verdict, Verdict::Unusable | Verdict::Skipped));
-    let failed = adds && (rows.iter().any(is_left_over) || is_useless);
+    let has_failed_test = rows.iter().any(|row| matches!(row.test, Some(Err(_))));
+    if !args.test && rows.iter().any(|row| row.verdict == Verdict::Added) {
+        note("Nothing was started. `taskwatch tools NAME` tests a connection.");
+    }
+    let failed = adds && (rows.iter().any(is_left_over) || is_useless || has_failed_test);
     Ok(if failed { Status::Failed } else { Status::Done })
+}
+
+async fn count_tools(client: &Client, name: &str) -> CliResult<usize> {
+    let server = client.execute(command::FindServer { name: name.trim().to_owned() }).await?.id;
+    Ok(client.execute(command::ListTools { server }).await?.len())
 }
 
 fn source(file: Option<&Path>) -> Result<ImportSource> {
@@ -178,7 +196,7 @@ fn plan<'a>(
         }
         Standing::New | Standing::Clash { .. } => (Verdict::New, None),
     };
-    Row { list, entry, name: renamed.unwrap_or(name).clone(), verdict, reason }
+    Row { list, entry, name: renamed.unwrap_or(name).clone(), verdict, reason, test: None }
 }
 
 impl Row<'_> {
@@ -191,11 +209,15 @@ impl Row<'_> {
     }
 
     fn document(&self) -> Value {
-        let Self { list, entry, name, verdict, reason } = self;
+        let Self { list, entry, name, verdict, reason, test } = self;
+        let test = test
+            .as_ref()
+            .map(|it| json!({ "tools": it.as_ref().ok(), "error": it.as_ref().err() }));
         let inputs: Vec<_> = entry.asks.iter().map(|ask| &ask.id).collect();
         json!({
             "name": name, "status": verdict.word(), "reason": reason, "address": entry.address,
             "client": list.client, "file": list.path, "notes": entry.notes, "inputs": inputs,
+            "test": test,
         })
     }
 
@@ -204,9 +226,18 @@ impl Row<'_> {
         let details = (self.entry.address.iter().chain(&self.entry.notes).cloned())
             .chain(self.reason.clone())
             .chain(asks)
+            .chain(self.test.as_ref().map(tested))
             .map(|line| format!("{:12}{}\n", "", one_line(&line, LONGEST_LINE)));
         let name = one_line(&self.name, LONGEST_LINE);
         format!("  {:10}{name}\n{}", self.verdict.word(), details.collect::<String>())
+    }
+}
+
+fn tested(test: &Result<usize, String>) -> String {
+    match test {
+        Ok(1) => "It works, and has 1 tool.".to_owned(),
+        Ok(count) => format!("It works, and has {count} tools."),
+        Err(why) => format!("It does not work: {why}"),
     }
 }
 

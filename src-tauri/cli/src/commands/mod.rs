@@ -2,6 +2,7 @@
 
 mod args;
 mod ask;
+mod compare;
 mod connect;
 mod documents;
 mod escape;
@@ -14,6 +15,8 @@ mod import;
 mod inputs;
 mod interrupts;
 mod keyboard;
+mod logs;
+mod offers;
 mod output;
 mod policies;
 mod progress;
@@ -70,6 +73,11 @@ pub async fn run(command: ClientCommand, output: Output) -> CliResult<Status> {
         &connect(&data_dir::ensure()?, HostEnvironment::Inherited, Hosts::OfThisVersion).await?;
     match command {
         ClientCommand::Run(args) => return runs::start(client, output, args).await,
+        ClientCommand::Rerun { run, detach } => {
+            return runs::again(client, output, run, detach).await;
+        }
+        ClientCommand::Logs(args) => return logs::print(client, output, args).await,
+        ClientCommand::Diff { run, other } => compare::print(client, output, run, other).await,
         ClientCommand::Wait { run } => return runs::wait(client, output, run).await,
         ClientCommand::Attach { server, task_id, options } => {
             return runs::attach(client, output, server, task_id, options).await;
@@ -101,6 +109,12 @@ pub async fn run(command: ClientCommand, output: Output) -> CliResult<Status> {
         ClientCommand::Server(ServerCommand::Remove { name, force }) => {
             servers::remove(client, output, name, force).await
         }
+        ClientCommand::Server(ServerCommand::Restart { name, force }) => {
+            servers::restart(client, output, name, force).await
+        }
+        ClientCommand::Server(ServerCommand::Stop { name, force }) => {
+            servers::stop(client, output, name, force).await
+        }
         ClientCommand::Server(ServerCommand::Login { name }) => {
             sign_in::login(client, output, name).await
         }
@@ -111,6 +125,10 @@ pub async fn run(command: ClientCommand, output: Output) -> CliResult<Status> {
         ClientCommand::Disconnect(args) => return connect::disconnect(client, output, args).await,
         ClientCommand::Policy(command) => policies::run(client, output, command).await,
         ClientCommand::Tools { server } => servers::tools(client, output, server).await,
+        ClientCommand::Resources { server } => offers::resources(client, output, server).await,
+        ClientCommand::Prompts { server } => offers::prompts(client, output, server).await,
+        ClientCommand::Read(args) => offers::read(client, output, args).await,
+        ClientCommand::Prompt(args) => offers::prompt(client, output, args).await,
         ClientCommand::Tasks { server } => servers::tasks(client, output, server).await,
     }?;
     Ok(Status::Done)

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use serde_json::json;
 use taskwatch_api::{
-    Millis, NewRun, Result, RunDetail, RunId, RunOptions, TaskId, TaskPreference, command,
-    random_id, result_text,
+    Millis, NewRun, Result, RunDetail, RunId, RunOptions, RunSummary, ServerId, TaskId,
+    TaskPreference, command, random_id, result_text,
 };
 use taskwatch_socket::{Client, CommandError};
 
@@ -34,16 +34,53 @@ pub async fn start(client: &Client, output: Output, args: RunArgs) -> CliResult<
         task_ttl: args.task_ttl.map(Millis::from),
         again: None,
     };
+    warn_of_old_code(client, &run.server).await?;
+    submit(client, output, &id, detach, client.execute(command::StartRun { run })).await
+}
+
+pub async fn again(
+    client: &Client,
+    output: Output,
+    prefix: String,
+    detach: bool,
+) -> CliResult<Status> {
+    let (id, run): (RunId, _) = (random_id(), client.execute(command::FindRun { prefix }).await?);
+    let earlier = client.execute(command::GetRun { run: run.clone() }).await?.summary;
+    if let Some(risk) = client.execute(command::FindRiskOfRepeating { run: run.clone() }).await? {
+        note(&format!("Warning: {risk}"));
+    }
+    warn_of_old_code(client, &earlier.server_id).await?;
+    let saving = client.execute(command::RunAgain { run, id: id.clone() });
+    submit(client, output, &id, detach, saving).await
+}
+
+async fn warn_of_old_code(client: &Client, server: &ServerId) -> CliResult {
+    if let Some(file) = client.execute(command::FindEditedFile { server: server.clone() }).await? {
+        note(&format!(
+            "Warning: {} was edited after the server started. `taskwatch server restart` loads it.",
+            file.display()
+        ));
+    }
+    Ok(())
+}
+
+async fn submit(
+    client: &Client,
+    output: Output,
+    id: &RunId,
+    detach: bool,
+    saving: impl Future<Output = Result<RunSummary, CommandError>>,
+) -> CliResult<Status> {
     let mut interrupts = Interrupts::catch()?;
     // After one Ctrl-C the run is still saved, so that it can be cancelled.
     tokio::select! {
-        saved = client.execute(command::StartRun { run }) => saved.map_err(|error| match error {
+        saved = saving => saved.map_err(|error| match error {
             CommandError::Refused(error) => Failure::from(error),
-            CommandError::Lost(error) => Failure::from(error).leaving(&id),
+            CommandError::Lost(error) => Failure::from(error).leaving(id),
         })?,
-        () = interrupts.reach(2) => return Err(follow::given_up().leaving(&id)),
+        () = interrupts.reach(2) => return Err(follow::given_up().leaving(id)),
     };
-    proceed(client, output, &id, detach, interrupts).await
+    proceed(client, output, id, detach, interrupts).await
 }
 
 pub async fn wait(client: &Client, output: Output, prefix: String) -> CliResult<Status> {

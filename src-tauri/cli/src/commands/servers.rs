@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use taskwatch_api::{
-    AgentSettings, Error, ErrorCode, Permission, ProtocolChoice, Result, ServerSettings,
+    AgentSettings, Error, ErrorCode, LiveRuns, Permission, ProtocolChoice, Result, ServerSettings,
     ServerStatus, ServerView, SignIn, Tool, Transport, command,
 };
 use taskwatch_socket::{Client, CommandError};
@@ -25,6 +25,7 @@ pub async fn add(client: &Client, output: Output, args: AddArgs) -> CliResult {
         project: None,
         agents: AgentSettings { calls, ..kept },
         roots: values::folders(&args.root)?,
+        watch: args.watch.iter().map(values::absolute).collect::<Result<_>>()?,
         name: args.name,
         tenant: args.tenant,
         protocol: match args.protocol {
@@ -82,9 +83,10 @@ fn anchored(path: &str) -> Result<String> {
 
 pub async fn list(client: &Client, output: Output) -> CliResult {
     let servers = client.execute(command::ListServers {}).await?;
-    let row = |ServerView { settings, status, sign_in, .. }: &ServerView| {
+    let row = |ServerView { settings, status, sign_in, is_stopped, .. }: &ServerView| {
         let status = match status {
             _ if *sign_in == SignIn::Needed => "sign-in needed",
+            ServerStatus::Idle if *is_stopped => "stopped",
             ServerStatus::Idle => "idle",
             ServerStatus::Connecting => "connecting",
             ServerStatus::Connected { .. } => "connected",
@@ -112,6 +114,29 @@ pub async fn remove(client: &Client, output: Output, name: String, force: bool) 
         .map_err(|error| on_conflict(error, "Add --force to remove it anyway."))?;
     connect::warn_of_removal(client, &server.settings.name).await?;
     output.confirm(&documents::server(&server), &format!("Removed {}.", server.settings.name))
+}
+
+pub async fn restart(client: &Client, output: Output, name: String, force: bool) -> CliResult {
+    let server = client.execute(command::FindServer { name }).await?;
+    client
+        .execute(command::RestartServer { server: server.id.clone(), runs: live_runs(force) })
+        .await
+        .map_err(|error| on_conflict(error, "Add --force to interrupt and restart anyway."))?;
+    output.confirm(&documents::server(&server), &format!("Restarted {}.", server.settings.name))
+}
+
+pub async fn stop(client: &Client, output: Output, name: String, force: bool) -> CliResult {
+    let server = client.execute(command::FindServer { name }).await?;
+    client
+        .execute(command::StopServer { server: server.id.clone(), runs: live_runs(force) })
+        .await
+        .map_err(|error| on_conflict(error, "Add --force to interrupt and stop anyway."))?;
+    let remark = format!("Stopped {}. It starts again when it is next used.", server.settings.name);
+    output.confirm(&documents::server(&server), &remark)
+}
+
+fn live_runs(force: bool) -> LiveRuns {
+    if force { LiveRuns::Interrupt } else { LiveRuns::Refuse }
 }
 
 pub async fn tools(client: &Client, output: Output, name: String) -> CliResult {

@@ -25,7 +25,7 @@ pub fn state(run: &RunSummary) -> String {
 
 pub fn warnings(detail: &RunDetail) -> impl Iterator<Item = &String> {
     let refused = detail.summary.refused_question.iter().map(|question| &question.message);
-    refused.chain(&detail.warnings)
+    refused.chain(&detail.warnings).chain(&detail.protocol_advice)
 }
 
 pub fn how_to_follow_again(run: &RunSummary) -> Option<String> {
@@ -78,7 +78,9 @@ pub fn question(input: &InputView) -> String {
         }
         Question::Form { .. } | Question::Roots => {}
     }
-    if input.run.is_none() {
+    if let Some(reading) = &input.reading {
+        lines.push(format!("It was asked while you read {reading}."));
+    } else if input.run.is_none() {
         let runs: Vec<_> = input.candidates.iter().map(short).collect();
         lines.push(match runs.as_slice() {
             [] => "No run is known to have asked this.".to_owned(),

@@ -6,6 +6,7 @@
 #![allow(clippy::too_many_arguments, reason = "an edit of a server concerns most other parts")]
 
 mod import;
+mod known_tools;
 mod sign_in;
 
 use std::collections::HashMap;
@@ -19,17 +20,19 @@ use tokio::sync::OwnedMutexGuard;
 
 use crate::feed::Feed;
 use crate::library::Librarian;
-use crate::lifecycle::{Happening, Order};
+use crate::lifecycle::Happening;
 use crate::mcp::Authorizer;
 use crate::model::{
-    Error, ErrorCode, ListedTask, Result, RunId, SavedSession, Server, ServerId, ServerSettings,
-    ServerStatus, ServerView, SignIn, Tool, did_you_mean, random_id,
+    Error, ListedTask, Result, RunId, SavedSession, Server, ServerId, ServerSettings, ServerStatus,
+    ServerView, SignIn, Tool, did_you_mean, random_id,
 };
+use crate::restarts::{Watches, require_watchable};
 use crate::runs::Runs;
 use crate::servers::{Folders, Keyring, Sealing, endpoint_id, slots_in, tidy};
 use crate::sessions::{Sessions, Slot, adapt_session};
 use crate::store::{Change, Store};
 pub use import::{import, parse_server_line, preview_import};
+pub use known_tools::{known_tools, latest_tool_changes};
 pub use sign_in::SignIns;
 
 #[derive(Clone, new)]
@@ -42,6 +45,7 @@ pub struct Catalog {
     sign_ins: SignIns,
     keyring: Keyring,
     folders: Folders,
+    watches: Watches,
     #[new(default)]
     edit_locks: Arc<Mutex<HashMap<ServerId, Arc<tokio::sync::Mutex<()>>>>>,
     /// Held from finding a name free until it is saved.
@@ -116,6 +120,7 @@ impl Catalog {
         let (old, mut settings) = (old.map(|old| old.settings), tidy(settings)?);
         let old_roots = old.as_ref().map_or(&[][..], |old| &old.roots);
         self.folders.check_roots(&mut settings.roots, old_roots).await?;
+        require_watchable(&settings.watch, old.as_ref().map_or(&[], |old| &old.watch)).await?;
         self.require_free(&settings.name, &id)?;
 
         let (vault, old_secrets) = (self.keyring.vault(&id), slots_in(&old));
@@ -138,6 +143,7 @@ impl Catalog {
         let committing = self.commit(&server, &authorizer, has_new_credentials, moved.is_some());
         let stale = sealing.store_for(&vault, &old_secrets, committing).await?;
 
+        self.watches.set(&id, &server.settings.watch);
         self.sessions.readdress(&stale).await;
         self.runs.tell_all(&id, &Happening::ServerChanged);
         if old_roots != server.settings.roots {
@@ -194,6 +200,7 @@ impl Catalog {
         };
         removing.await.inspect_err(|_| self.sessions.reopen_server(id))?;
         self.runs.unowned_questions().server_removed(id);
+        self.watches.set(id, &[]);
         self.sessions.remove_server(id);
         self.feed.remove_server(id);
         self.edit_locks.lock().remove(id);
@@ -219,11 +226,7 @@ impl Catalog {
             let message = format!("{server} has {runs}, which would no longer be followed.");
             return Err(Error::conflict(message));
         }
-        // One of them may end by itself meanwhile, or turn out not to be saved at all.
-        let is_over = |code| matches!(code, ErrorCode::Conflict | ErrorCode::NotFound);
-        let stopped = join_all(live.iter().map(|run| self.runs.order(run, Order::StopWaiting)));
-        let mut failures = stopped.await.into_iter().filter_map(Result::err);
-        failures.find(|error| !is_over(error.code)).map_or(Ok(()), Err)
+        self.runs.give_up(live).await
     }
 
     fn require_free(&self, name: &str, id: &ServerId) -> Result<()> {
@@ -259,11 +262,14 @@ fn new_view(server: &Server, sign_in: SignIn, missing_roots: Vec<PathBuf>) -> Se
         settings: server.settings.clone(),
         endpoint: endpoint_id(&server.settings),
         status: ServerStatus::Idle,
+        connected_at: None,
+        is_stopped: false,
         sign_in,
         wants_roots: false,
         missing_roots,
         problems: Vec::new(),
         tools_revision: 0,
+        offers_revision: 0,
         log_revision: 0,
     }
 }

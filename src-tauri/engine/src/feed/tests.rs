@@ -31,11 +31,14 @@ fn server(id: &str) -> ServerView {
         settings: ServerSettings::new(id, Transport::Sample),
         endpoint: "e".into(),
         status: ServerStatus::Idle,
+        connected_at: None,
+        is_stopped: false,
         sign_in: SignIn::Out,
         wants_roots: false,
         missing_roots: Vec::new(),
         problems: Vec::new(),
         tools_revision: 0,
+        offers_revision: 0,
         log_revision: 0,
     }
 }

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::markdown;
 use crate::model::{
-    Error, Event, Json, Origin, RecordedFrame, Result, Run, RunId, Secrets, SignIn,
+    Error, Event, Json, Origin, RecordedFrame, Result, Run, RunId, Secrets, Seq, SignIn,
 };
 use crate::runs::Runs;
 use crate::servers::{
@@ -65,15 +65,9 @@ impl Exports {
         })?;
         let wanted = run.clone();
         let story = self.store.browse(move |store| {
-            let mut events: Vec<Event> = Vec::new();
-            loop {
-                let page = store.run_events(&wanted.id, events.last().map(|event| event.seq))?;
-                if page.is_empty() {
-                    break;
-                }
-                events.extend(page);
-            }
-            let (log, frames) = (store.run_log(&wanted, None)?, store.frames(&wanted.id, None)?);
+            let events = all_pages(|after| store.run_events(&wanted.id, after))?;
+            let log = all_pages(|after| store.run_log(&wanted, after))?;
+            let frames = store.frames(&wanted.id, None)?;
             Ok(Story { result: store.result(&wanted.id)?, events, log, frames })
         });
         let story = story.await?;
@@ -100,6 +94,16 @@ impl Exports {
             secrets.extend(&secrets_in_document(&grant.unwrap_or_default()));
         }
         Ok(secrets)
+    }
+}
+
+fn all_pages<E>(read: impl Fn(Option<Seq>) -> Result<Vec<Event>, E>) -> Result<Vec<Event>, E> {
+    let mut events: Vec<Event> = Vec::new();
+    loop {
+        match read(events.last().map(|event| event.seq))? {
+            page if page.is_empty() => return Ok(events),
+            page => events.extend(page),
+        }
     }
 }
 

@@ -1,9 +1,10 @@
 //! The runs that have ended: deleting them, by hand or by the retention limit, marking them as seen,
-//! and exporting and counting them.
+//! and exporting, counting, repeating and comparing them.
 
 mod export;
 mod lanes;
 mod markdown;
+mod repeats;
 mod reports;
 mod stats;
 
@@ -21,6 +22,7 @@ use crate::servers::{Keyring, slots_in};
 use crate::sessions::Sessions;
 use crate::store::{Change, Reader, Store};
 pub use export::Exports;
+pub use repeats::Repeats;
 pub use reports::Reports;
 
 /// Small enough that other commits get their turn in between.

@@ -61,9 +61,17 @@ impl Reports {
         Ok(stats::usual_time(times.await?))
     }
 
-    /// A server that is still there goes by the name that it has now.
+    /// A server that is still there goes by the name that it has now. A series may come twice.
     async fn measure(&self, period: Period) -> Result<Vec<Measured>> {
-        let mut measured = self.store.browse(move |store| store.measures(period)).await?;
+        // The halves are read side by side. They meet in the past, so no run that ends meanwhile
+        // moves from one to the other.
+        let Period { from, to } = period;
+        let middle = Timestamp(from.0.midpoint(to.min(self.clock.wall()).0)).max(from);
+        let (mut measured, later) = tokio::try_join!(
+            self.store.browse(move |store| store.measures(period, Some(middle))),
+            self.store.browse(move |store| store.measures(Period { from: middle, to }, None)),
+        )?;
+        measured.extend(later);
         let servers = self.feed.servers();
         for (series, _) in &mut measured {
             if let Some(server) = servers.iter().find(|server| server.id == series.server) {

@@ -21,14 +21,14 @@ pub fn of_tools(measured: &[Measured]) -> Vec<ToolStats> {
     stats
 }
 
-/// It is given the runs of each caller, in the order of their ends.
-fn of_tool(series: &Series, by_caller: &[&[Measure]]) -> ToolStats {
-    let runs = || by_caller.iter().copied().flatten();
+/// It is given its runs in several lists, each in the order of their ends.
+fn of_tool(series: &Series, lists: &[&[Measure]]) -> ToolStats {
+    let runs = || lists.iter().copied().flatten();
     let mut times: Vec<_> = runs().filter_map(|run| Some(run.worked?.0)).collect();
     let mut sizes: Vec<_> = runs().filter_map(|run| run.result_bytes.map(u64::from)).collect();
 
     let latest_of = |runs: &&'_ [Measure]| runs.partition_point(|run| run.to.is_some());
-    let mut latest: Vec<_> = by_caller
+    let mut latest: Vec<_> = lists
         .iter()
         .flat_map(|runs| runs[..latest_of(runs)].iter().rev().take(LATEST_RUNS))
         .collect();

@@ -40,6 +40,17 @@ pub struct CallRound {
     pub request_state: Option<String>,
 }
 
+impl CallRound {
+    pub(super) fn add_to(&self, params: &mut Value) {
+        if !self.answers.is_empty() {
+            params["inputResponses"] = questions::responses(&self.answers);
+        }
+        if let Some(state) = &self.request_state {
+            params["requestState"] = state.as_str().into();
+        }
+    }
+}
+
 pub struct Calls {
     requests: Arc<Requests>,
     tools: Arc<ToolList>,
@@ -168,12 +179,7 @@ impl Calls {
         let is_kept = self.requests.core().connection.link().is_process();
         let CallPlan { mut params, headers, offers_tasks, .. } = plan;
         params["_meta"]["progressToken"] = progress_token(&caller.run).into();
-        if !round.answers.is_empty() {
-            params["inputResponses"] = questions::responses(&round.answers);
-        }
-        if let Some(state) = round.request_state {
-            params["requestState"] = state.into();
-        }
+        round.add_to(&mut params);
         let request = Request {
             purpose: Purpose::Call,
             headers,

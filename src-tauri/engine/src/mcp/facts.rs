@@ -112,6 +112,7 @@ impl SessionFacts {
             is_modern: greeting.modern,
             greeting: Json::of(&greeting.raw),
             is_retired: false,
+            started_at: None,
             heard: 0,
         })
     }

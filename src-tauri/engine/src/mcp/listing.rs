@@ -9,7 +9,7 @@ use super::caller::Caller;
 use super::requests::{Request, Requests};
 use super::routes::Purpose;
 use crate::model::limits::{LARGEST_FRAME, MOST_LISTED, MOST_PAGES};
-use crate::model::{Error, Fault, FaultKind};
+use crate::model::{Error, Fault, FaultKind, OfferKind};
 
 pub struct List {
     pub method: &'static str,
@@ -21,6 +21,17 @@ pub struct List {
 
 pub const TOOLS: List = List { method: "tools/list", key: "tools", id: "name" };
 pub const TASKS: List = List { method: "tasks/list", key: "tasks", id: "taskId" };
+
+impl List {
+    pub fn of(kind: OfferKind) -> Self {
+        let (method, key) = match kind {
+            OfferKind::Resource => ("resources/list", "resources"),
+            OfferKind::Template => ("resources/templates/list", "resourceTemplates"),
+            OfferKind::Prompt => ("prompts/list", "prompts"),
+        };
+        Self { method, key, id: kind.key() }
+    }
+}
 
 pub struct Listing {
     pub items: Vec<Value>,

@@ -46,6 +46,7 @@ mod listing;
 mod memory_dialer;
 mod meta;
 mod oauth;
+mod offers;
 mod open_files;
 mod questions;
 #[cfg(test)]
@@ -76,7 +77,7 @@ pub use memory_dialer::{MemoryDialer, MemoryProcess, Startup};
 pub use oauth::{Authorizer, GrantStore};
 pub use open_files::raise_open_file_limit;
 pub use rejoin::{Rejoin, rejoin};
-pub use relay::foreign_meta;
+pub use relay::{LONGEST_READ, foreign_meta};
 pub use report::ServerNotice;
 pub use sampling::draft;
 pub use session::{Session, SessionListener, UnownedQuestion};

@@ -12,7 +12,7 @@ use super::routes::Purpose;
 use super::tool_list::ToolList;
 use crate::model::{Error, Fault, Json, Millis, RELAYED_METHODS};
 
-const LONGEST_READ: Millis = Millis::seconds(10 * 60);
+pub const LONGEST_READ: Millis = Millis::seconds(10 * 60);
 
 pub struct Relay {
     requests: Arc<Requests>,

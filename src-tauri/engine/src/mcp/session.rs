@@ -18,6 +18,7 @@ use super::handshake::Handshake;
 use super::hosted::HostedTasks;
 use super::inbound::Router;
 use super::link::{Inbound, Outgoing};
+use super::offers::Offers;
 use super::relay::Relay;
 use super::report::{ReportSink, ServerNotice};
 use super::requests::Requests;
@@ -58,6 +59,8 @@ pub struct UnownedQuestion {
     pub peer: PeerRequest,
     pub request: InputRequest,
     pub candidates: Vec<RunId>,
+    /// Only a request for a prompt or a resource can have raised it.
+    pub is_of_read: bool,
 }
 
 /// It lasts until it is closed or dropped, or the server ends it.
@@ -320,6 +323,10 @@ impl Session {
         self.tasks.list().await
     }
 
+    pub fn offers(&self) -> Offers {
+        Offers(self.requests.clone())
+    }
+
     pub async fn read_resource(&self, caller: &Caller, uri: &str) -> Result<Json, Fault> {
         self.relay.read_resource(caller, uri).await
     }
@@ -366,8 +373,14 @@ impl ReportSink for ListenerSink {
         self.listener.roots()
     }
 
-    fn offer(&self, peer: PeerRequest, request: InputRequest, candidates: Vec<RunId>) -> bool {
+    fn offer(
+        &self,
+        peer: PeerRequest,
+        request: InputRequest,
+        candidates: Vec<RunId>,
+        is_of_read: bool,
+    ) -> bool {
         let Some(session) = self.session.upgrade() else { return false };
-        self.listener.offer(UnownedQuestion { session, peer, request, candidates })
+        self.listener.offer(UnownedQuestion { session, peer, request, candidates, is_of_read })
     }
 }

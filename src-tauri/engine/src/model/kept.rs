@@ -41,6 +41,8 @@ pub(crate) struct SavedKeeper {
     pub greeting: Json,
     /// The server's settings have changed since it started, so it gets no new work.
     pub is_retired: bool,
+    /// `None` for a process that an older version started.
+    pub started_at: Option<Timestamp>,
     /// The newest line that has left a wire frame or a line in the server's log.
     pub heard: u64,
 }

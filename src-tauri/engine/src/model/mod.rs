@@ -2,6 +2,8 @@
 //! I/O.
 
 mod answering;
+mod compare;
+mod crash;
 mod diff;
 mod gist;
 mod input;
@@ -20,6 +22,8 @@ mod view;
 mod waits;
 
 pub(crate) use answering::*;
+pub(crate) use compare::*;
+pub(crate) use crash::*;
 pub(crate) use diff::*;
 pub(crate) use gist::*;
 pub(crate) use input::*;

@@ -24,6 +24,18 @@ impl Run {
             .collect()
     }
 
+    /// FastMCP and Python's SDK each have their own words for a question that cannot be sent.
+    pub(super) fn protocol_advice(&self) -> Option<String> {
+        let outcome = self.outcome().filter(|_| self.went_wrong())?;
+        let said = outcome.error.as_ref().map(|it| &it.message).or(outcome.preview.as_ref())?;
+        let said = said.to_lowercase();
+        let is_cause = said.contains("elicit")
+            && (said.contains("2026-07-28") || said.contains("back-channel"));
+        let advice = "The tool asks its question in a way that MCP 2026-07-28 no longer has. Set \
+                      the server's Protocol to Legacy (--protocol legacy), and run it again.";
+        is_cause.then(|| advice.to_owned())
+    }
+
     pub(super) fn activity(&self) -> Option<String> {
         let line = |text: &str| gist(text, LONGEST_ACTIVITY);
         if let Some(outcome) = self.outcome() {

@@ -1,8 +1,13 @@
 //! The parts of a tool that a person relies on in allowing it.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
-use super::{Answer, Library, Permission, Question, ServerId, Tool, policy};
+use super::{
+    Answer, ChangedTool, Library, Permission, Question, ServerId, Timestamp, Tool, ToolChanges,
+    diff_lines, policy,
+};
 
 const KEYS: [&str; 5] = ["title", "description", "annotations", "inputSchema", "outputSchema"];
 
@@ -28,6 +33,27 @@ impl ToolTerms {
         };
         terms.as_object().into_iter().flatten().map(part).collect()
     }
+}
+
+/// `None` if no tool came or went, and none has other terms.
+pub(crate) fn tool_changes(before: &[Tool], after: &[Tool], at: Timestamp) -> Option<ToolChanges> {
+    let [before, after] = [before, after].map(|tools| {
+        BTreeMap::from_iter(tools.iter().map(|tool| (tool.name.clone(), ToolTerms::of(tool))))
+    });
+    let missing = |from: &BTreeMap<String, _>, of: &BTreeMap<String, _>| {
+        of.keys().filter(|name| !from.contains_key(*name)).cloned().collect()
+    };
+    let changed = after.iter().filter_map(|(name, terms)| {
+        let earlier = before.get(name).filter(|earlier| *earlier != terms)?;
+        let lines = diff_lines(&earlier.readable(), &terms.readable());
+        Some(ChangedTool { name: name.clone(), lines })
+    });
+    (before != after).then(|| ToolChanges {
+        at,
+        added: missing(&before, &after),
+        removed: missing(&after, &before),
+        changed: changed.collect(),
+    })
 }
 
 /// Whether a policy or a rule could let a call of the tool through. Only then does a change to the

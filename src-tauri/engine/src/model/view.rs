@@ -47,6 +47,7 @@ impl Run {
             last_heard_at: self.last_heard_at,
             warnings: self.warnings.clone(),
             unsaved: None,
+            protocol_advice: self.protocol_advice(),
         }
     }
 
@@ -63,6 +64,7 @@ impl Run {
             id: input.id.clone(),
             run: Some(self.id.clone()),
             candidates: Vec::new(),
+            reading: None,
             server_id: self.target.server.clone(),
             server: self.target.server_name.clone(),
             asked_at: input.asked_at,

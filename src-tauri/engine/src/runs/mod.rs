@@ -28,8 +28,8 @@ use crate::feed::Feed;
 use crate::lifecycle::{Happening, Order};
 use crate::model::limits::LONGEST_KEPT;
 use crate::model::{
-    Call, Error, HarmedRun, Json, NewRun, QuitEffect, QuitPreview, Result, Run, RunDetail, RunId,
-    RunOptions, RunState, RunSummary, ServerId, check_chosen_id,
+    Call, Error, ErrorCode, HarmedRun, Json, NewRun, QuitEffect, QuitPreview, Result, Run,
+    RunDetail, RunId, RunOptions, RunState, RunSummary, ServerId, check_chosen_id,
 };
 use crate::servers::{EarlierSecrets, Folders, Keyring, settle_options};
 use crate::sessions::{Rejoining, Sessions};
@@ -41,7 +41,7 @@ use judge::Judge;
 pub use judge::call_facts;
 use mailboxes::{Instruction, Mailboxes};
 pub use references::TaskReferences;
-pub use unowned::{UnownedQuestions, no_longer_open};
+pub use unowned::{OpenReading, UnownedQuestions, no_longer_open};
 use unsaved::Unsaved;
 
 /// The first command should see what keepers held for it. A slow one holds the start up this long.
@@ -202,6 +202,15 @@ impl Runs {
 
     pub async fn order(&self, run: &RunId, order: Order) -> Result<RunSummary> {
         Ok(self.drivers.instruct(run, Instruction::Order(order)).await?.summary())
+    }
+
+    /// Ends the runs here, whatever their server does.
+    pub async fn give_up(&self, live: &[RunId]) -> Result<()> {
+        // One of them may end by itself meanwhile, or turn out not to be saved at all.
+        let is_over = |code| matches!(code, ErrorCode::Conflict | ErrorCode::NotFound);
+        let stopped = join_all(live.iter().map(|run| self.order(run, Order::StopWaiting)));
+        let mut failures = stopped.await.into_iter().filter_map(Result::err);
+        failures.find(|error| !is_over(error.code)).map_or(Ok(()), Err)
     }
 
     pub async fn accept_new_address(&self, id: &RunId) -> Result<RunSummary> {

@@ -28,7 +28,7 @@ pub use resolve::{
     resolve, resolve_headers, resolve_oauth, resolve_secret, secrets_in_headers, secrets_of_server,
 };
 pub use sealing::{Sealing, slots_in};
-pub use settings::{endpoint_id, http_url, tidy};
+pub use settings::{endpoint_id, http_url, tidy, working_folder};
 pub use taskwatch_shared::files::{read_json_file, write_json_file};
 pub use template::has_reference;
 pub use vault::{GRANT_SLOT, Keyring, Vault};

@@ -293,7 +293,7 @@ pub fn from_home(path: impl AsRef<Path>) -> PathBuf {
     std::env::home_dir().unwrap_or_default().join(expand_home(path))
 }
 
-fn expand_home(path: impl AsRef<Path>) -> PathBuf {
+pub fn expand_home(path: impl AsRef<Path>) -> PathBuf {
     let path = path.as_ref();
     match (path.strip_prefix("~"), std::env::home_dir()) {
         (Ok(below), Some(home)) => home.join(below),

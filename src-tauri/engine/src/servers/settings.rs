@@ -1,12 +1,14 @@
 //! Checks settings before they are saved, and derives a server's identity from them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use super::template::without_references;
+use super::resolve::{expand_home, from_home};
+use super::template::{has_reference, without_references};
 use crate::model::{
     EndpointId, Error, OAuthSettings, ProtocolChoice, Result, ServerSettings, Setting, Transport,
 };
@@ -34,6 +36,7 @@ pub fn tidy(mut settings: ServerSettings) -> Result<ServerSettings> {
     {
         return Err(Error::invalid("SSE is a way to reach a URL, and this server is a command."));
     }
+    settings.watch = watched_paths(&settings)?;
     match &mut settings.transport {
         Transport::Http { url, headers } => {
             trim(url);
@@ -51,6 +54,26 @@ pub fn tidy(mut settings: ServerSettings) -> Result<ServerSettings> {
         Transport::Sample => {}
     }
     Ok(settings)
+}
+
+/// Each is absolute, and there once.
+fn watched_paths(settings: &ServerSettings) -> Result<Vec<PathBuf>> {
+    if !settings.watch.is_empty() && !matches!(settings.transport, Transport::Stdio { .. }) {
+        return Err(Error::invalid("Only a server that is a command can be restarted on changes."));
+    }
+    let folder = working_folder(settings);
+    let paths = settings.watch.iter().map(|path| folder.join(expand_home(path)));
+    let paths = paths.map(|path| path.components().collect::<PathBuf>());
+    Ok(paths.collect::<IndexSet<_>>().into_iter().collect())
+}
+
+/// Where the person's own runs start a command, as far as that is known without connecting.
+pub fn working_folder(settings: &ServerSettings) -> PathBuf {
+    let own = match &settings.transport {
+        Transport::Stdio { cwd, .. } => cwd.as_deref().filter(|cwd| !has_reference(cwd)),
+        _ => None,
+    };
+    from_home(own.or(settings.project.as_deref()).unwrap_or_default())
 }
 
 fn tidy_oauth(oauth: OAuthSettings) -> Result<OAuthSettings> {

@@ -58,6 +58,11 @@ impl Connector {
         connection.is_open().then(|| connection.clone())
     }
 
+    /// Whether anyone has asked for a connection, whatever became of it.
+    pub fn was_wanted(&self) -> bool {
+        self.state.lock().attempt.is_some()
+    }
+
     /// `open` is used only if there is no connection and none is on its way. `headers` are the
     /// caller's own, with which it would be opened.
     pub async fn connect<F>(
@@ -114,10 +119,17 @@ impl Connector {
         opening: impl Future<Output = Result<Arc<Session>, Fault>> + Send + 'static,
         stop: CancellationToken,
     ) -> Attempt {
-        let clock = self.clock.clone();
+        let (clock, workers) = (self.clock.clone(), self.workers.clone());
+        let cut_off = move || match workers.is_quitting() {
+            true => Error::quitting(),
+            false => {
+                Error::unreachable("The server was stopped or restarted while it was starting.")
+            }
+        };
         let outcome = async move {
             let opened = stop.run_until_cancelled(opening).await;
-            let opened = opened.unwrap_or_else(|| Err(Fault::unsent(Error::quitting())));
+            let opened = opened.filter(|opened| opened.is_ok() || !stop.is_cancelled());
+            let opened = opened.unwrap_or_else(|| Err(Fault::unsent(cut_off())));
             opened.map_err(|fault| (without_call(fault), clock.now().steady))
         };
         let outcome = outcome.boxed().shared();

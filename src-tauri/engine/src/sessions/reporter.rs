@@ -14,7 +14,7 @@ use crate::model::{
     OnAmbiguous, Question, Response, RunId, ServerId, ServerProblem, SessionId, Target, Timestamp,
     Tool, is_allowed_in_advance, respond,
 };
-use crate::store::{Change, Trust, TrustedTool};
+use crate::store::{Change, ToolList, Trust, TrustedTool};
 
 const PROBLEMS_SHOWN: usize = 10;
 
@@ -64,14 +64,18 @@ impl Reporter {
         }
     }
 
-    fn save_sight_of(&self, tools: &[Tool]) {
-        let library = self.services.feed.library();
+    fn save_sight_of(&self, tools: &[Tool], is_current: bool) {
+        let Services { store, feed, clock, .. } = &*self.services;
+        let is_stand_in = self.is_agents || !is_current;
+        let list = ToolList::new(self.server.clone(), tools, clock.wall(), is_stand_in);
+        store.defer(Change::ToolList(list));
+        let library = feed.library();
         let sight = |tool: &Tool| match is_allowed_in_advance(&library, &self.server, &tool.name) {
             true => TrustedTool::new(tool, Trust::IfFirst),
             false => TrustedTool::new(tool, Trust::Instead),
         };
         let tools = tools.iter().map(sight).collect();
-        self.services.store.defer(Change::TrustTools { server: self.server.clone(), tools });
+        store.defer(Change::TrustTools { server: self.server.clone(), tools });
     }
 
     fn tell_runs(&self, notice: Notice) {
@@ -118,11 +122,17 @@ impl SessionListener for Reporter {
                     server.tools_revision = server.tools_revision.wrapping_add(1)
                 });
             }
-            ServerNotice::ListChanged(_) => {}
+            ServerNotice::ListChanged(ListKind::Resources | ListKind::Prompts) => {
+                feed.change_server(&self.server, |server| {
+                    server.offers_revision = server.offers_revision.wrapping_add(1)
+                });
+            }
             ServerNotice::ToolsRead { tools, digest, unasked } => {
                 let before = self.slot.upgrade().and_then(|slot| slot.note_tools(digest));
+                // A process that is being replaced may still have the old code.
+                let is_current = self.slot.upgrade().is_some_and(|slot| !slot.is_retired());
                 if before != Some(digest) {
-                    self.save_sight_of(&tools);
+                    self.save_sight_of(&tools, is_current);
                 }
                 if unasked && before.is_some_and(|before| before != digest) {
                     self.server(ServerNotice::ListChanged(ListKind::Tools));
@@ -156,9 +166,9 @@ impl SessionListener for Reporter {
 
     fn offer(&self, question: UnownedQuestion) -> bool {
         let feed = &self.services.feed;
-        let asks = feed
-            .server(&self.server)
-            .is_some_and(|it| it.settings.on_ambiguous == OnAmbiguous::Ask);
+        let server = feed.server(&self.server);
+        let asks = (question.is_of_read && !self.is_agents)
+            || server.is_some_and(|it| it.settings.on_ambiguous == OnAmbiguous::Ask);
         let Some(observer) = self.services.observer().filter(|_| asks) else { return false };
         if !feed.has_room_for_input(&self.server) {
             let message =

@@ -14,12 +14,13 @@ use super::Services;
 use super::agent_variables::AgentVariables;
 use super::connector::{Connector, Need};
 use super::owner::Owner;
+use super::renewal::until_gone;
 use super::reporter::Reporter;
 use crate::mcp::{self, Authorizer, Caller, Connect, ProcessOwner, Rejoin, Session};
 use crate::model::{
-    Address, Agent, Conversation, Environment, Error, ErrorCode, Fault, Generation, KeptRun,
-    ListChange, ListKind, ProtocolChoice, Result, Run, SavedKeeper, SavedSession, Secrets, Server,
-    ServerId, ServerSettings, ServerStatus, SessionHandle, SessionId, Target, Transport,
+    Address, Agent, Conversation, Environment, Error, ErrorCode, Fault, Generation, KeeperId,
+    KeptRun, ListChange, ListKind, ProtocolChoice, Result, Run, SavedKeeper, SavedSession, Secrets,
+    Server, ServerId, ServerSettings, ServerStatus, SessionHandle, SessionId, Target, Transport,
 };
 use crate::servers::{self, endpoint_id};
 use crate::store::Change;
@@ -44,6 +45,8 @@ struct State {
     tools_digest: Option<u64>,
     /// Of its newest process.
     keeper: Option<SavedKeeper>,
+    /// The processes that it replaces. They must end first, since it may need their port or lock.
+    replaced: Vec<KeeperId>,
 }
 
 /// What anyone may ask of a slot.
@@ -139,7 +142,13 @@ impl Slot {
             authorizer,
             variables,
             retired: AtomicBool::new(false),
-            state: Mutex::new(State { server, saved, tools_digest: None, keeper: None }),
+            state: Mutex::new(State {
+                server,
+                saved,
+                tools_digest: None,
+                keeper: None,
+                replaced: Vec::new(),
+            }),
         })
     }
 
@@ -236,9 +245,18 @@ impl Slot {
         let sign_in = self.authorizer.state();
         feed.change_server(&server, |view| {
             (view.endpoint, view.sign_in, view.status) = (endpoint, sign_in, ServerStatus::Idle);
-            (view.wants_roots, view.problems) = (false, Vec::new());
+            (view.wants_roots, view.problems, view.connected_at) = (false, Vec::new(), None);
             view.tools_revision = view.tools_revision.wrapping_add(1);
+            view.offers_revision = view.offers_revision.wrapping_add(1);
         });
+    }
+
+    pub(super) fn start_after(&self, replaced: Vec<KeeperId>) {
+        self.state.lock().replaced = replaced;
+    }
+
+    pub(super) fn is_in_use(&self) -> bool {
+        self.connector.was_wanted()
     }
 
     /// Ends its connection and process. A later lease can connect again.
@@ -297,9 +315,17 @@ impl Slot {
 
     /// A server's status is that of the person's own session.
     pub(super) fn show(&self, status: ServerStatus) {
-        if !self.is_retired() && !self.is_agents() {
-            self.services.feed.change_server(&self.server_id(), |server| server.status = status);
+        if self.is_retired() || self.is_agents() {
+            return;
         }
+        let process_start = self.state.lock().keeper.as_ref().map(|keeper| keeper.started_at);
+        let now = self.services.clock.wall();
+        self.services.feed.change_server(&self.server_id(), |server| {
+            let since = process_start.unwrap_or(server.connected_at.or(Some(now)));
+            let is_connected = matches!(status, ServerStatus::Connected { .. });
+            server.connected_at = since.filter(|_| is_connected);
+            (server.status, server.is_stopped) = (status, false);
+        });
     }
 }
 
@@ -340,6 +366,8 @@ impl Slot {
         caller: Option<(Caller, Secrets)>,
         stop: &CancellationToken,
     ) -> Result<Arc<Session>, Fault> {
+        let replaced = std::mem::take(&mut self.state.lock().replaced);
+        until_gone(&self.services.keepers, &replaced).await;
         let (address, mut secrets) = self.resolve().await.map_err(Fault::unsent)?;
         let (settings, mut saved) = (self.server().settings, self.saved());
         if let Some((_, own)) = &caller {
@@ -354,6 +382,7 @@ impl Slot {
                 && run.task.as_ref().is_some_and(|task| task.generation == Some(Generation::V2))
         };
         self.owner.set_starting(true);
+        let started_at = Some(self.services.clock.wall());
         let connection = mcp::connect(Connect {
             id: saved.id.clone(),
             address,
@@ -377,7 +406,7 @@ impl Slot {
             self.save_handle(connection.handle()).await?;
         }
         let keeper = connection.saved_keeper(self.target());
-        self.state.lock().keeper = keeper;
+        self.state.lock().keeper = keeper.map(|keeper| SavedKeeper { started_at, ..keeper });
         self.save_keeper();
         self.owner.set_starting(false);
         Ok(connection)
@@ -408,8 +437,8 @@ impl Slot {
         });
         let connection = rejoining.await;
         if let Some(connection) = &connection {
-            self.show(connection.status());
             self.state.lock().keeper = Some(saved);
+            self.show(connection.status());
             self.save_keeper();
         }
         self.rejoining.send_replace(false);

@@ -112,6 +112,33 @@ impl Table {
         runs.collect::<HashSet<_>>().into_iter().cloned().collect()
     }
 
+    /// Those that are current, and the older ones that still have a lease.
+    pub fn slots_of(&self, server: &ServerId) -> Vec<Arc<Slot>> {
+        self.sessions_of(server).flat_map(|it| &it.leased).map(|(slot, _)| slot.clone()).collect()
+    }
+
+    /// The runs that were handed off, and for whose tasks a process of the server is kept.
+    pub fn promised_tasks_of(&self, server: &ServerId) -> Vec<RunId> {
+        let slots = self.sessions_of(server).flat_map(|entry| &entry.leased);
+        let holders = slots.filter(|(slot, _)| slot.has_process()).flat_map(|(_, it)| it.values());
+        let promised = holders.filter_map(|holder| match holder {
+            Holder::LeftTask { run, is_promised: true } => Some(run.clone()),
+            _ => None,
+        });
+        promised.collect()
+    }
+
+    /// Lets go of the processes that stay only for a task that a run has left.
+    pub fn release_tasks_left_in(&mut self, slots: &[Arc<Slot>]) {
+        let is_among = |slot: &Arc<Slot>| slots.iter().any(|it| Arc::ptr_eq(it, slot));
+        let left = self.left_tasks.iter().filter(|(_, lease)| {
+            self.slot_of(lease).is_some_and(|slot| slot.has_process() && is_among(slot))
+        });
+        for run in Vec::from_iter(left.map(|(run, _)| run.clone())) {
+            self.release_left_task(&run);
+        }
+    }
+
     /// The holders whose work a quit would stop or endanger.
     pub fn at_work(&self) -> impl Iterator<Item = &Holder> {
         self.sessions.values().flat_map(|entry| &entry.leased).flat_map(|(slot, holders)| {
@@ -178,16 +205,23 @@ impl Table {
         let owner = old.and_then(|old| self.retire(&old));
         self.entry(&slot).current = slot.clone();
         self.move_owner(owner, &slot, true);
+        slot.announce();
     }
 
     /// New work goes to `new` from now on. Does nothing if `old` was replaced already.
     pub fn replace(&mut self, old: &Arc<Slot>, new: Arc<Slot>) {
         if !old.is_retired() {
-            let owner = self.retire(old);
-            self.entry(&new).current = new.clone();
-            let has_owner = owner.is_some();
-            self.move_owner(owner, &new, has_owner);
+            self.replace_quietly(old, &new);
+            new.announce();
         }
+    }
+
+    /// The session's owner is not told, and so has no reason to connect.
+    pub fn replace_quietly(&mut self, old: &Arc<Slot>, new: &Arc<Slot>) {
+        let owner = self.retire(old);
+        self.entry(new).current = new.clone();
+        let has_owner = owner.is_some();
+        self.move_owner(owner, new, has_owner);
     }
 
     /// Returns the session's slot. The caller must lease it before the table is unlocked.
@@ -256,7 +290,6 @@ impl Table {
             self.entry(slot).owner = Some(lease);
         }
         old.inspect(|old| self.release(old));
-        slot.announce();
     }
 
     fn entry(&mut self, slot: &Arc<Slot>) -> &mut SessionEntry {

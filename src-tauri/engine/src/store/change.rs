@@ -6,6 +6,7 @@ use super::approvals::TrustedTool;
 use super::results::Part;
 use super::runs::CallKey;
 use super::searchable::SearchText;
+use super::tool_lists::ToolList;
 use crate::model::{
     EventKind, Frame, Json, KeeperId, Library, Line, Run, RunId, SavedKeeper, SavedSession, Server,
     ServerId, SessionId, Timestamp,
@@ -45,6 +46,7 @@ pub enum Change {
         server: ServerId,
         tools: Vec<TrustedTool>,
     },
+    ToolList(ToolList),
     ServerEvent {
         server: ServerId,
         at: Timestamp,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
 use super::Reader;
-use super::read::{EVENT_COLUMNS, EVENT_PAGE, event, oldest_first, position};
+use super::read::{EVENT_COLUMNS, EVENT_PAGE, event, position};
 use super::records::Stored;
 use super::sql::Sql;
 use crate::model::{Event, EventKind, LogLine, LogSource, Run, RunId, Seq, ServerId, Timestamp};
@@ -13,7 +13,6 @@ use crate::model::{Event, EventKind, LogLine, LogSource, Run, RunId, Seq, Server
 const KEPT_OF_A_RUN: u32 = 10_000;
 /// A server keeps more, since its stderr serves all of its runs.
 const KEPT_OF_A_SERVER: u32 = 50_000;
-const MOST_READ: u32 = 10_000;
 
 const OF_A_RUN: &str = "run = ?1 AND is_log = 1";
 const OF_A_SERVER: &str = "run IS NULL AND server = ?1";
@@ -98,26 +97,19 @@ impl Reader<'_> {
              SELECT {EVENT_COLUMNS} FROM events
              WHERE run IS NULL AND server = ?3 AND seq > ?2 AND is_log = 1 AND at >= ?4
                  AND (at <= ?5 OR kind = ?6)
-             ORDER BY seq DESC"
+             ORDER BY seq"
         );
         let until = run.outcome().map_or(i64::MAX, |outcome| outcome.at.0);
         let (server, since, cut) = (&run.target.server.0, run.created_at.0, cut());
         let values = params![run.id.0, position(after), server, since, until, Stored(&cut)];
-        self.readable("A log line of", &sql, values, Some(MOST_READ + 1), event).map(marked)
+        self.readable("A log line of", &sql, values, Some(EVENT_PAGE), event)
     }
 
     pub fn server_log(&self, server: &ServerId, after: Option<Seq>) -> Result<Vec<Event>> {
         let sql = format!(
-            "SELECT {EVENT_COLUMNS} FROM events WHERE {OF_A_SERVER} AND seq > ?2 ORDER BY seq DESC"
+            "SELECT {EVENT_COLUMNS} FROM events WHERE {OF_A_SERVER} AND seq > ?2 ORDER BY seq"
         );
         let values = params![server.0, position(after)];
-        self.readable("A log line of", &sql, values, Some(MOST_READ + 1), event).map(marked)
+        self.readable("A log line of", &sql, values, Some(EVENT_PAGE), event)
     }
-}
-
-fn marked(mut newest_first: Vec<Event>) -> Vec<Event> {
-    if let Some(beyond) = newest_first.get_mut(MOST_READ as usize) {
-        beyond.kind = cut();
-    }
-    oldest_first(newest_first)
 }

@@ -98,13 +98,20 @@ fn series_of(connection: &Connection, run: &Run) -> Result<i64> {
 }
 
 impl Reader<'_> {
-    /// The runs that were live at some moment of the period, with the oldest series first.
-    pub fn measures(&self, period: Period) -> Result<Vec<Measured>> {
+    /// The runs that were live at some moment of the period, with the oldest series first. With
+    /// `ended_before`, only those that had ended by then.
+    pub fn measures(
+        &self,
+        period: Period,
+        ended_before: Option<Timestamp>,
+    ) -> Result<Vec<Measured>> {
         let sql =
             "SELECT series, number, created_at, ended_at, went_wrong, worked, result_bytes, waits
-                   FROM measures WHERE ended_at >= ? AND created_at < ? ORDER BY ended_at, number";
+                   FROM measures WHERE ended_at BETWEEN ? AND ? AND created_at < ?
+                   ORDER BY ended_at, number";
         let mut statement = self.connection.prepare_cached(sql)?;
-        let mut rows = statement.query([period.from.0, period.to.0])?;
+        let last_end = ended_before.map_or(NOT_ENDED, |at| at.0.saturating_sub(1));
+        let mut rows = statement.query([period.from.0, last_end, period.to.0])?;
         let mut found: BTreeMap<i64, Vec<Measure>> = BTreeMap::new();
         while let Some(row) = rows.next()? {
             found.entry(row.get(0)?).or_default().push(measure(row)?);
@@ -134,6 +141,19 @@ impl Reader<'_> {
                    ORDER BY ended_at DESC LIMIT ?3";
         let values = params![server.0, tool, latest, NOT_ENDED];
         self.connection.all(sql, values, |row| row.get(0).map(millis))
+    }
+
+    /// The person's latest run of each of the server's tools, oldest first. The index is by a run's
+    /// end, so the one that began last is looked for among the last few to end.
+    pub fn persons_last_runs(&self, server: &ServerId) -> Result<Vec<Run>> {
+        let sql = format!(
+            "SELECT {COLUMNS} FROM runs WHERE number IN (
+                 SELECT (SELECT max(number) FROM (SELECT number FROM measures
+                         WHERE series = series.number ORDER BY ended_at DESC LIMIT 50))
+                 FROM series WHERE server = ? AND tool NOTNULL AND client ISNULL)
+             ORDER BY number"
+        );
+        self.whole_runs(&sql, params![server.0], None)
     }
 
     pub fn summary_by_number(&self, number: RunNumber) -> Result<Option<RunSummary>> {

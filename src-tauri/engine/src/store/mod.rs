@@ -21,6 +21,7 @@ mod searchable;
 mod sql;
 #[cfg(test)]
 mod tests;
+mod tool_lists;
 mod unseen;
 mod upkeep;
 mod worker;
@@ -42,6 +43,7 @@ use pool::Pool;
 pub use read::Reader;
 use results::Part;
 pub use runs::CallKey;
+pub use tool_lists::ToolList;
 use worker::{Job, Worker};
 
 /// A handle, of which every clone reaches the same database.

@@ -213,7 +213,7 @@ pub(super) fn position(after: Option<Seq>) -> i64 {
     after.map_or(0, |seq| seq.0)
 }
 
-pub(super) fn oldest_first<T>(mut rows: Vec<T>) -> Vec<T> {
+fn oldest_first<T>(mut rows: Vec<T>) -> Vec<T> {
     rows.reverse();
     rows
 }

@@ -143,11 +143,13 @@ impl<'w> Writing<'_, 'w> {
             Change::RemoveServer(server) => {
                 connection.run("DELETE FROM servers WHERE id = ?", [&server.0])?;
                 connection.run("DELETE FROM tools WHERE server = ?", [&server.0])?;
+                connection.run("DELETE FROM tool_lists WHERE server = ?", [&server.0])?;
                 connection.run("UPDATE sessions SET handle = NULL WHERE server = ?", [&server.0])
             }
             Change::TrustTools { server, tools } => {
                 tools.iter().try_for_each(|tool| tool.write(connection, server))
             }
+            Change::ToolList(list) => list.write(connection),
             Change::ServerEvent { server, at, kind } => self.event(server, None, *at, kind),
             Change::Session(session) => connection.run(
                 "INSERT INTO sessions VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET

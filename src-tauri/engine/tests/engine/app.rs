@@ -90,7 +90,17 @@ impl App {
     }
 
     pub async fn server_log(&self, id: &ServerId) -> String {
-        log_text(self.ask(Command::ServerLog { server: id.clone(), after: None }).await)
+        log_text(self.pages(|after| Command::ServerLog { server: id.clone(), after }).await)
+    }
+
+    pub async fn pages(&self, page: impl Fn(Option<Seq>) -> Command) -> Vec<Event> {
+        let mut events: Vec<Event> = Vec::new();
+        loop {
+            match self.ask::<Vec<Event>>(page(events.last().map(|it| it.seq))).await {
+                page if page.is_empty() => return events,
+                page => events.extend(page),
+            }
+        }
     }
 
     pub async fn run(&self, server: &ServerId, tool: &str, arguments: Value) -> RunId {
@@ -208,7 +218,7 @@ impl App {
     }
 
     pub async fn log(&self, run: &RunId) -> String {
-        log_text(self.ask(Command::RunLog { run: run.clone(), after: None }).await)
+        log_text(self.pages(|after| Command::RunLog { run: run.clone(), after }).await)
     }
 
     pub async fn list(&self, filter: RunFilter) -> Vec<RunId> {

@@ -46,7 +46,7 @@ fn every_update_and_line_of_a_flood_is_either_kept_or_counted() {
         assert!(updates.len() < 2000 && frames.len() < 300);
 
         let (kept, left_out, last) = eventually("the end of stderr", async || {
-            let log = app.ask(Command::ServerLog { server: server.clone(), after: None }).await;
+            let log = app.pages(|after| Command::ServerLog { server: server.clone(), after }).await;
             Some(accounted_for(log, true, "stderr")).filter(|(.., last)| last == "stderr 30000")
         })
         .await;
@@ -54,8 +54,11 @@ fn every_update_and_line_of_a_flood_is_either_kept_or_counted() {
         // The lines of a run come with its server's, so they are read once those are out of the way.
         let mut app = app;
         app.restart_with_sql("DELETE FROM events WHERE run IS NULL").await;
-        let (kept, left_out, last) =
-            accounted_for(app.ask(Command::RunLog { run, after: None }).await, false, "line");
+        let (kept, left_out, last) = accounted_for(
+            app.pages(|after| Command::RunLog { run: run.clone(), after }).await,
+            false,
+            "line",
+        );
         assert_eq!((kept + left_out, last.as_str(), left_out > 0), (SENT, "line 30000", true));
     });
 }

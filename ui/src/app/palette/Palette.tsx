@@ -1,4 +1,4 @@
-// The command palette: type a few letters of an action, view, server, saved call or run.
+// The command palette: type a few letters of an action, view, server, tool, saved call or run.
 
 import { Search } from "lucide-react";
 import { type KeyboardEvent, useEffect, useId, useState } from "react";
@@ -76,7 +76,7 @@ export function Palette() {
           aria-expanded={actions.length > 0}
           aria-controls={id}
           aria-activedescendant={activeId}
-          placeholder="Find an action, server, saved call or run"
+          placeholder="Find an action, server, tool, saved call or run"
           value={typed}
           onChange={(event) => {
             setTyped(event.target.value);

@@ -4,7 +4,7 @@ import { X } from "lucide-react";
 import { Dialog } from "../../shared/components/Dialog";
 import { IconButton } from "../../shared/components/IconButton";
 import { closeDialog } from "../../state/navigation";
-import { SHORTCUTS } from "./actions";
+import { RUN_SHORTCUTS, SHORTCUTS } from "./actions";
 import { showKeys } from "./keys";
 import "./palette.css";
 
@@ -31,7 +31,10 @@ export function ShortcutsDialog() {
       <div className="dialog-body">
         <div className="pair shortcuts">
           <Keys title="Outside a dialog" entries={SHORTCUTS} />
-          <Keys title="Where the focus is" entries={IN_PLACE} />
+          <div className="stack">
+            <Keys title="Where the focus is" entries={IN_PLACE} />
+            <Keys title="For the open run" entries={RUN_SHORTCUTS} />
+          </div>
         </div>
         <p className="hint">
           No shortcut answers a question. Tab to the button that you mean, and press Enter.

@@ -1,7 +1,9 @@
 // What can be done from anywhere, by the palette or by a shortcut. Nothing here answers a question.
 
+import type { RunSummary } from "../../backend";
 import { THEMES } from "../../features/settings/theme";
-import { can, copyMarkdown, runAgain } from "../../shared/runs/menu";
+import { editAndRun, runAgain } from "../../shared/runs/again";
+import { can, copyMarkdown } from "../../shared/runs/menu";
 import { useEngine } from "../../state/engine";
 import { setPreference } from "../../state/library";
 import {
@@ -16,6 +18,7 @@ import { acknowledge } from "../../state/notices";
 import { selectedRun } from "../../state/openRun";
 import { questionOf, showInput } from "../../state/questions";
 import { requestQuit } from "../../state/quit";
+import { askForTab } from "../../state/runTab";
 import { focusNextPane, focusSearch } from "../panes/focus";
 
 export type Action = {
@@ -61,6 +64,32 @@ export const VIEWS: Action[] = [
   { name: "Rules", keys: "Ctrl+7", perform: () => showView({ type: "rules" }) },
 ];
 
+const RUN_AGAIN: Action = {
+  name: "Run again",
+  keys: "Ctrl+R",
+  perform: ofOpenRun((run) =>
+    can(run, "runAgain")
+      ? runAgain(run)
+      : acknowledge(run.outcome ? "This run cannot be repeated." : "This run has not ended."),
+  ),
+};
+
+const COMPARE: Action = {
+  name: "Compare with the previous run",
+  keys: "Ctrl+D",
+  perform: ofOpenRun((run) => askForTab({ run: run.id, tab: "Compare" })),
+};
+
+function ofOpenRun(perform: (run: RunSummary) => unknown): Action["perform"] {
+  return () => {
+    const isInSight = useNavigation.getState().several.length === 0;
+    const run = isInSight ? selectedRun() : undefined;
+    return run ? perform(run) : acknowledge("Open a run first.");
+  };
+}
+
+export const RUN_SHORTCUTS = [RUN_AGAIN, COMPARE];
+
 export const SHORTCUTS = [
   PALETTE,
   ...ACTIONS,
@@ -83,12 +112,15 @@ function search() {
   requestAnimationFrame(focusSearch);
 }
 
-/** For the run that is open. None changes it without a dialog. */
+/** For the run that is open. None ends or deletes it without a dialog. */
 export function runActions(): Action[] {
   const run = selectedRun();
   if (!run) return [];
   const actions = [
-    can(run, "runAgain") && { name: "Run again", perform: () => runAgain(run) },
+    can(run, "runAgain") && RUN_AGAIN,
+    can(run, "saveCall") && { name: "Edit and run", perform: () => editAndRun(run) },
+    COMPARE,
+    { name: "Show its logs", perform: () => askForTab({ run: run.id, tab: "Logs" }) },
     can(run, "saveCall") && {
       name: "Save call",
       perform: opens({ type: "saveCall", run: run.id }),

@@ -2,7 +2,7 @@
 
 import { notifyFailure } from "../../state/notices";
 import { isInTextField } from "../../state/typing";
-import { type Action, SHORTCUTS } from "./actions";
+import { type Action, RUN_SHORTCUTS, SHORTCUTS } from "./actions";
 import { keysOf } from "./keys";
 
 export function followShortcuts() {
@@ -10,7 +10,7 @@ export function followShortcuts() {
   document.addEventListener("keydown", (event) => {
     if (event.defaultPrevented || event.isComposing) return;
     const keys = keysOf(event);
-    const action = SHORTCUTS.find((it) => it.keys === keys);
+    const action = [...SHORTCUTS, ...RUN_SHORTCUTS].find((it) => it.keys === keys);
     if (!action || document.querySelector("dialog[open]")) return;
     if (keys.length === 1 && isInTextField()) return;
     event.preventDefault();

@@ -2,17 +2,23 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { execute, type RunSummary } from "../../backend";
+import { execute, type KnownTool, type RunSummary, type ServerView } from "../../backend";
 import { startSavedCall } from "../../features/calls/saved/start";
 import { EVERY_RUN } from "../../features/runs/list/filter";
 import { describeState, runName } from "../../shared/runs/words";
+import { hasProcess, renewServer } from "../../shared/servers/restart";
+import { searchTools, useKnownTools } from "../../shared/servers/useTools";
 import { useEngine } from "../../state/engine";
+import { findServer } from "../../state/engineState";
 import { openDialog, selectRun, showView } from "../../state/navigation";
+import { showServerTab } from "../../state/serverTab";
 import { ACTIONS, type Action, runActions, THEME_ACTIONS, VIEWS } from "./actions";
 
 const MOST_RUNS = 8;
+const MOST_TOOLS = 8;
 
-type Group = { title: string; actions: Action[] };
+/** One that is for search would only lengthen the list that the palette opens with. */
+type Group = { title: string; actions: Action[]; isForSearch?: boolean };
 
 /** Runs come last, so that the engine's late answer moves nothing under the person's Enter. */
 export function useEntries(typed: string) {
@@ -25,14 +31,18 @@ export function useEntries(typed: string) {
       execute({ type: "listRuns", filter: { ...EVERY_RUN, search, limit: MOST_RUNS } }),
   });
 
+  const tools = searchTools(useKnownTools(), typed).slice(0, search ? MOST_TOOLS : 0);
+
   const words = typed.toLowerCase().split(/\s+/);
   const isFound = ({ name, detail = "" }: Action) =>
     words.every((word) => `${name} ${detail}`.toLowerCase().includes(word));
   const isNamed = ({ name }: Action) => name.toLowerCase().startsWith(typed.trim().toLowerCase());
   const found = groups
+    .filter(({ isForSearch }) => search || !isForSearch)
     .map(({ title, actions }) => ({ title, actions: first(actions.filter(isFound), isNamed) }))
     .filter(({ actions }) => actions.length > 0);
   const ranked = first(found, ({ actions }) => actions.some(isNamed));
+  if (tools.length > 0) ranked.push({ title: "Tools", actions: tools.map(toolAction) });
   if (runs.length > 0) {
     ranked.push({ title: search ? "Runs" : "Recent runs", actions: runs.map(toAction) });
   }
@@ -61,8 +71,31 @@ function offered(): Group[] {
     { title: "Views", actions: VIEWS },
     { title: "Servers", actions: ofServers },
     { title: "Saved calls", actions: saved },
+    { title: "On a server", actions: servers.flatMap(serverActions), isForSearch: true },
     { title: "Theme", actions: THEME_ACTIONS },
   ];
+}
+
+function serverActions(server: ServerView): Action[] {
+  const { name } = server.settings;
+  const renewals = [
+    { name: `Restart ${name}`, perform: () => renewServer(server, "restartServer") },
+    { name: `Stop ${name}`, perform: () => renewServer(server, "stopServer") },
+  ];
+  const tabs = (["Resources", "Prompts", "Log"] as const).map((tab) => ({
+    name: `${tab} of ${name}`,
+    perform: () => showServerTab(server.id, tab),
+  }));
+  return [...(hasProcess(server) ? renewals : []), ...tabs];
+}
+
+function toolAction({ server, name, description }: KnownTool): Action {
+  const where = findServer(useEngine.getState(), server)?.settings.name;
+  return {
+    name: `Call ${name}`,
+    detail: [`on ${where}`, description].filter(Boolean).join(" · "),
+    perform: () => openDialog({ type: "newRun", server, tool: name }),
+  };
 }
 
 function toAction(run: RunSummary): Action {

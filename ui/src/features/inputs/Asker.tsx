@@ -47,9 +47,11 @@ function Server({ input }: { input: InputView }) {
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         <section className="candidates" aria-label="Who may be asking" tabIndex={0}>
           <p className="hint ask">
-            {runs.length > 0
-              ? "It did not say which of these runs is asking:"
-              : "No run of yours is known to be asking."}
+            {input.reading
+              ? `It asks because you are reading ${clip(input.reading, 200)}.`
+              : runs.length > 0
+                ? "It did not say which of these runs is asking:"
+                : "No run of yours is known to be asking."}
           </p>
           {lines}
         </section>

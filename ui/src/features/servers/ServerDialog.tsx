@@ -16,6 +16,7 @@ import { PastedLine, usePastedLine } from "./PastedLine";
 import { RenameWarning } from "./RenameWarning";
 import { addServer, saveDraft } from "./saveServer";
 import { type SettingsDraft, startSettings } from "./settings";
+import { WatchList } from "./WatchList";
 
 const KINDS = [
   ["stdio", "Command"],
@@ -77,6 +78,7 @@ export function ServerDialog({ server }: { server?: ServerView }) {
         />
         <p className="hint">The folders that it is told it may work in, when it asks.</p>
       </FieldGroup>
+      {draft.kind === "stdio" && <WatchList {...field("watch")} />}
       <Disclosure title="Advanced">
         <Advanced draft={draft} change={change} />
       </Disclosure>

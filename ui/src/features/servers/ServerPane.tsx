@@ -1,16 +1,15 @@
-// The right pane for one server: its state, tools, roots and log.
+// The right pane for one server: its state, what it offers, its roots and its log.
 
-import { type ComponentType, useState } from "react";
-import { execute, type ServerStatus, type ServerView, toFailure } from "../../backend";
+import type { ComponentType } from "react";
+import { execute, type ServerId, type ServerView, toFailure } from "../../backend";
 import { Callout } from "../../shared/components/Callout";
 import { Empty } from "../../shared/components/Empty";
 import { ErrorNote } from "../../shared/components/ErrorNote";
-import { Facts } from "../../shared/components/Facts";
 import { LongText } from "../../shared/components/LongText";
-import { MenuButton } from "../../shared/components/Menu";
 import { Tabs } from "../../shared/components/Tabs";
-import { type Action, useAction } from "../../shared/hooks/useAction";
+import { useAction } from "../../shared/hooks/useAction";
 import { LogView, useLog } from "../../shared/logs/LogView";
+import { EditedFileNote } from "../../shared/servers/EditedFileNote";
 import { addFolder, FolderList } from "../../shared/servers/FolderList";
 import { SignInOffer } from "../../shared/servers/SignIn";
 import { useTools } from "../../shared/servers/useTools";
@@ -19,13 +18,12 @@ import { findServer } from "../../state/engineState";
 import { openDialog } from "../../state/navigation";
 import { isAwaited } from "../../state/queries";
 import { editServer } from "../../state/servers";
-import { rarerItems } from "./menu";
-import { addressOf } from "./settings";
-import { describeStatus } from "./status";
+import { chooseServerTab, SERVER_TABS, useServerTab } from "../../state/serverTab";
+import { About } from "./About";
+import { OfferList } from "./offers/OfferList";
+import { ServerHeader } from "./ServerHeader";
 import { ToolList } from "./ToolList";
 import "./servers.css";
-
-const TABS = ["Tools", "Roots", "Approval", "About", "Log"] as const;
 
 type Props = {
   server: ServerView;
@@ -34,14 +32,9 @@ type Props = {
 };
 
 export function ServerPane({ server, approvalTab: ApprovalTab }: Props) {
-  const { id, settings, status, missingRoots } = server;
-  const [tab, setTab] = useState<(typeof TABS)[number]>("Tools");
-  const tools = useTools(id);
-  const log = useLog({
-    queryKey: ["serverLog", id],
-    readAfter: (after) => execute({ type: "serverLog", server: id, after }),
-    revision: (engine) => findServer(engine, id)?.logRevision,
-  });
+  const { id, settings, status, missingRoots, isStopped } = server;
+  const tab = useServerTab((state) => state.tab);
+  const tools = useTools(id, !isStopped);
   const action = useAction();
   const setRoots = (roots: string[]) => editServer(server, { roots });
   const failure = tools.error ?? (status.type === "failed" ? toFailure(status.message) : null);
@@ -49,13 +42,9 @@ export function ServerPane({ server, approvalTab: ApprovalTab }: Props) {
   return (
     <>
       <ServerHeader server={server} action={action} />
-      {/* What connecting reveals is under About: here it would move the tabs from under a click. */}
-      <Facts
-        facts={{ Address: <code>{addressOf(settings.transport)}</code>, Tenant: settings.tenant }}
-      />
       <SignInOffer id={id} />
       <ErrorNote
-        error={isAwaited(tools) || server.signIn === "needed" ? null : failure}
+        error={isStopped || isAwaited(tools) || server.signIn === "needed" ? null : failure}
         actions={
           <>
             <button type="button" onClick={() => openDialog({ type: "server", server })}>
@@ -90,15 +79,25 @@ export function ServerPane({ server, approvalTab: ApprovalTab }: Props) {
           No longer there, and left out of its roots: <code>{missingRoots.join(", ")}</code>
         </Callout>
       )}
+      <EditedFileNote server={server} />
       <Problems server={server} />
       <Tabs
         label="About this server"
-        names={TABS}
-        counts={{ Roots: settings.roots.length, Log: log.data?.length }}
+        names={SERVER_TABS}
+        counts={{ Roots: settings.roots.length }}
         current={tab}
-        onChange={setTab}
+        onChange={chooseServerTab}
       >
-        {tab === "Tools" && <ToolList server={id} tools={tools.data} loading={isAwaited(tools)} />}
+        {isStopped && (tab === "Tools" || tab === "Resources" || tab === "Prompts") ? (
+          <Empty title="It is stopped">Start it, or call one of its tools.</Empty>
+        ) : (
+          <>
+            {tab === "Tools" && <ToolList server={id} listing={tools} />}
+            {(tab === "Resources" || tab === "Prompts") && (
+              <OfferList key={tab} server={id} of={tab} />
+            )}
+          </>
+        )}
         {tab === "Roots" && (
           <>
             <p className="dim">When it asks which folders it may work in, it is told these.</p>
@@ -106,58 +105,20 @@ export function ServerPane({ server, approvalTab: ApprovalTab }: Props) {
           </>
         )}
         {tab === "Approval" && <ApprovalTab server={server} />}
-        {tab === "About" && <About status={status} />}
-        {tab === "Log" && <LogView log={log} />}
+        {tab === "About" && <About server={server} />}
+        {tab === "Log" && <ServerLog id={id} />}
       </Tabs>
     </>
   );
 }
 
-function ServerHeader({ server, action }: { server: ServerView; action: Action }) {
-  const signOut = () => action.perform(() => execute({ type: "signOut", server: server.id }));
-  const { word, tone } = describeStatus(server);
-  return (
-    <header>
-      <div className="row">
-        <h1 className="cut">{server.settings.name}</h1>
-        <span className="row server-status">
-          <span className={`pill ${tone}`} role="status">
-            {word}
-          </span>
-        </span>
-      </div>
-      <div className="row">
-        {server.signIn === "in" && (
-          <button type="button" onClick={signOut}>
-            Sign out
-          </button>
-        )}
-        <button type="button" onClick={() => openDialog({ type: "server", server })}>
-          Edit
-        </button>
-        <button
-          type="button"
-          className="bad"
-          onClick={() => openDialog({ type: "removeServer", server })}
-        >
-          Remove
-        </button>
-        <MenuButton label="More actions" items={rarerItems(server)} />
-      </div>
-    </header>
-  );
-}
-
-function About({ status }: { status: ServerStatus }) {
-  if (status.type !== "connected") {
-    return <Empty title="Not known yet">The server describes itself once it is connected.</Empty>;
-  }
-  const { software, protocol, capabilities } = status;
-  return (
-    <Facts
-      facts={{ Software: software, Protocol: protocol, Capabilities: capabilities.join(", ") }}
-    />
-  );
+function ServerLog({ id }: { id: ServerId }) {
+  const log = useLog({
+    queryKey: ["serverLog", id],
+    readAfter: (after) => execute({ type: "serverLog", server: id, after }),
+    revision: (engine) => findServer(engine, id)?.logRevision,
+  });
+  return <LogView log={log} />;
 }
 
 function Problems({ server }: { server: ServerView }) {

@@ -1,9 +1,10 @@
 // The menus of a server.
 
-import { FileInput, Link, Pencil, Play, Trash2 } from "lucide-react";
+import { FileInput, Link, Pencil, Play, RotateCw, Square, Trash2 } from "lucide-react";
 import type { MouseEvent } from "react";
 import type { ServerView } from "../../backend";
 import { type MenuItem, openContextMenu } from "../../shared/components/Menu";
+import { hasProcess, renewServer } from "../../shared/servers/restart";
 import { openDialog } from "../../state/navigation";
 
 export function openServerMenu(event: MouseEvent, server: ServerView) {
@@ -11,6 +12,9 @@ export function openServerMenu(event: MouseEvent, server: ServerView) {
   openContextMenu(event, "Server", [
     { icon: Play, title: "New run…", act: () => openDialog({ type: "newRun", server: server.id }) },
     { icon: Pencil, title: "Edit…", act: () => openDialog({ type: "server", server }) },
+    ...(hasProcess(server)
+      ? [{ icon: RotateCw, title: "Restart", act: () => renewServer(server, "restartServer") }]
+      : []),
     ...rarerItems(server),
     { icon: Trash2, title: "Remove…", act: () => openDialog({ type: "removeServer", server }) },
   ]);
@@ -18,7 +22,9 @@ export function openServerMenu(event: MouseEvent, server: ServerView) {
 
 /** Those for which a server's page has no button. */
 export function rarerItems(server: ServerView): MenuItem[] {
+  const stop = { icon: Square, title: "Stop", act: () => renewServer(server, "stopServer") };
   return [
+    ...(hasProcess(server) ? [stop] : []),
     { icon: Link, title: "Attach a task…", act: () => openDialog({ type: "attach", server }) },
     { icon: FileInput, title: "Resume from file…", act: () => openDialog({ type: "resume" }) },
   ];

@@ -37,6 +37,7 @@ test("settings that are opened and saved come back unchanged", async () => {
       callbackPort: 8123,
       privateIssuer: true,
     },
+    watch: ["/srv/files/src"],
     agents: { calls: "ask", cancelTasks: true },
   };
   expect(await toSettings(startSettings(settings))).toEqual(settings);

@@ -25,6 +25,7 @@ export type SettingsDraft = LimitsDraft & {
   url: string;
   headers: Setting[];
   roots: string[];
+  watch: string[];
   tenant: string;
   protocol: ProtocolChoice;
   onAmbiguous: OnAmbiguous;
@@ -49,6 +50,7 @@ export function startSettings(settings?: ServerSettings): SettingsDraft {
     url: http?.url ?? "",
     headers: http?.headers ?? [],
     roots: settings?.roots ?? [],
+    watch: settings?.watch ?? [],
     tenant: settings?.tenant ?? "",
     protocol: settings?.protocol ?? "auto",
     onAmbiguous: settings?.onAmbiguous ?? "refuse",
@@ -64,6 +66,7 @@ export async function toSettings(draft: SettingsDraft): Promise<ServerSettings> 
     envFile: (draft.kind === "stdio" && draft.envFile.trim()) || null,
     project: draft.project.trim() || null,
     roots: draft.roots,
+    watch: draft.kind === "stdio" ? draft.watch.filter((path) => path.trim()) : [],
     tenant: draft.tenant.trim() || null,
     protocol: draft.protocol,
     onAmbiguous: draft.onAmbiguous,

@@ -10,6 +10,10 @@ const STATUSES: Record<ServerStatus["type"], { word: string; tone: Tone }> = {
   failed: { word: "Failed", tone: "bad" },
 };
 
-export function describeStatus({ status, signIn }: ServerView): { word: string; tone: Tone } {
+export function describeStatus({ status, signIn, isStopped }: ServerView): {
+  word: string;
+  tone: Tone;
+} {
+  if (isStopped) return { word: "Stopped", tone: "dim" };
   return signIn === "needed" ? { word: "Sign-in needed", tone: "ask" } : STATUSES[status.type];
 }

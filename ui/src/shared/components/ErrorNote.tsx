@@ -14,7 +14,7 @@ export function ErrorNote({ error: thrown, actions }: Props) {
   const detail = [code, error.detail].filter(Boolean).join("\n");
   return (
     <Callout tone="bad" actions={actions}>
-      <LongText text={error.message} />
+      <Message text={error.message} />
       {detail && (
         <details>
           <summary>Details</summary>
@@ -22,5 +22,22 @@ export function ErrorNote({ error: thrown, actions }: Props) {
         </details>
       )}
     </Callout>
+  );
+}
+
+/** A crash's message has its cause on the first line, and ends with the server's stderr. */
+function Message({ text }: { text: string }) {
+  const [, words, stderr] = /^(.*?Its stderr ended with:)\n(.*)$/s.exec(text) ?? [];
+  if (!words || !stderr) return <LongText text={text} />;
+  const [lead, ...rest] = words.split("\n");
+  return (
+    <>
+      {rest.length > 0 && <strong className="clamp">{lead}</strong>}
+      <p>{rest.length > 0 ? rest.join(" ") : lead}</p>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+      <section className="stderr" aria-label="The end of stderr" tabIndex={0}>
+        <LongText text={stderr} mono />
+      </section>
+    </>
   );
 }

@@ -8,12 +8,11 @@ const PAGE = 300;
 type Props<Item> = {
   className: string;
   items: Item[];
-  first?: number;
   children: (item: Item) => ReactNode;
 };
 
-export function Latest<Item>({ className, items, first = PAGE, children }: Props<Item>) {
-  const [shown, setShown] = useState(first);
+export function Latest<Item>({ className, items, children }: Props<Item>) {
+  const [shown, setShown] = useState(PAGE);
   return (
     <>
       {items.length > shown && (

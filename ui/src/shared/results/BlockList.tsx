@@ -2,7 +2,6 @@
 
 import { Copy, Download, Link } from "lucide-react";
 import { memo, useState } from "react";
-import { execute, type RunId } from "../../backend";
 import { copy } from "../../state/clipboard";
 import { ErrorNote } from "../components/ErrorNote";
 import { IconButton } from "../components/IconButton";
@@ -20,10 +19,13 @@ import { type Content, save } from "./save";
 
 const BLOCKS_AT_ONCE = 20;
 
-type Shared = { run: RunId; plain: boolean };
+/** Gives the result of `resources/read`. */
+export type ReadResource = (uri: string) => Promise<string>;
+
+type Shared = { readResource: ReadResource; plain: boolean };
 
 export const BlockList = memo(function BlockList(props: Shared & { blocks: Block[] }) {
-  const { blocks, run, plain } = props;
+  const { blocks, readResource, plain } = props;
   const [shown, setShown] = useState(BLOCKS_AT_ONCE);
   return (
     <>
@@ -31,8 +33,9 @@ export const BlockList = memo(function BlockList(props: Shared & { blocks: Block
       {blocks.slice(0, shown).map((block, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a result never changes
         <div key={index} className="result-block">
+          {block.role && <p className="caption">{clip(block.role, 40)}</p>}
           {block.type === "link" ? (
-            <ResourceLink link={block} run={run} plain={plain} />
+            <ResourceLink link={block} readResource={readResource} plain={plain} />
           ) : (
             <>
               {block.source && <Heading block={block} source={block.source} />}
@@ -103,15 +106,14 @@ function Text({ block, plain }: { block: TextBlock; plain: boolean }) {
   );
 }
 
-function ResourceLink({ link, run, plain }: Shared & { link: LinkBlock }) {
+function ResourceLink({ link, readResource, plain }: Shared & { link: LinkBlock }) {
   const [blocks, setBlocks] = useState<Block[]>();
   const { busy, error, perform } = useAction();
   const title = clip(link.title, 200);
 
   async function read() {
     setBlocks(undefined);
-    const json = await execute({ type: "readResource", run, uri: link.uri });
-    setBlocks(await loadBlocks(json));
+    setBlocks(await loadBlocks(await readResource(link.uri)));
   }
 
   return (
@@ -135,7 +137,7 @@ function ResourceLink({ link, run, plain }: Shared & { link: LinkBlock }) {
         </button>
       </div>
       <ErrorNote error={error} />
-      {blocks && <BlockList blocks={blocks} run={run} plain={plain} />}
+      {blocks && <BlockList blocks={blocks} readResource={readResource} plain={plain} />}
     </div>
   );
 }

@@ -1,4 +1,4 @@
-// Turns a tool's result, or a resource, into blocks to show. Nothing that it names is fetched.
+// Turns a tool's result, a resource or a prompt into blocks to show. Nothing that it names is fetched.
 
 import { childrenOf, isJson, jsonAt, memberRow, type Outline, outlineJson } from "../json/outline";
 
@@ -13,7 +13,8 @@ export type TextBlock = {
 };
 export type DataBlock = { type: "image" | "audio" | "binary"; data: string; source: Source };
 export type LinkBlock = { type: "link"; uri: string; title: string; description?: string };
-export type Block = TextBlock | DataBlock | LinkBlock;
+/** A message of a prompt has a role. */
+export type Block = (TextBlock | DataBlock | LinkBlock) & { role?: string };
 
 const IMAGE_TYPES = /^image\/(png|jpeg|gif|webp|avif|bmp|svg\+xml)$/;
 const TEXT_TYPES = /^text\/|^application\/(.*\+)?(json|xml|yaml)$/;
@@ -31,7 +32,7 @@ const EXTENSIONS = new Map([
   ["image/svg+xml", "svg"],
 ]);
 
-/** `json` is a tool's result, or that of `resources/read`. */
+/** `json` is a tool's result, or that of `resources/read` or `prompts/get`. */
 export function readBlocks(json: string): Block[] {
   const result: unknown = JSON.parse(json);
   const written = asWritten(json);
@@ -42,7 +43,11 @@ export function readBlocks(json: string): Block[] {
     if (blocks.every((block) => block !== undefined)) return blocks;
     return written.items(name).map((item, index) => blocks[index] ?? unknownBlock(item));
   }
-  const blocks = [...listed("content", readContent), ...listed("contents", readResource)];
+  const blocks = [
+    ...listed("content", readContent),
+    ...listed("contents", readResource),
+    ...listed("messages", readMessage),
+  ];
   if ((memberOf(result, "structuredContent") ?? null) === null) return blocks;
   const structured = written.member("structuredContent");
   if (isRepeat(structured, blocks)) return blocks;
@@ -80,6 +85,11 @@ function readContent(item: unknown): Block | undefined {
     return { type: "link", uri, title, description: stringAt(item, "description") };
   }
   return undefined;
+}
+
+function readMessage(message: unknown): Block | undefined {
+  const block = readContent(memberOf(message, "content"));
+  return block && { ...block, role: stringAt(message, "role") };
 }
 
 function readResource(resource: unknown): Block | undefined {

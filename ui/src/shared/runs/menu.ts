@@ -1,4 +1,4 @@
-// The menus of a run. Whatever changes or repeats it leads to a dialog first.
+// The menus of a run. Whatever ends or deletes it leads to a dialog first.
 
 import {
   Ban,
@@ -6,6 +6,7 @@ import {
   CirclePause,
   ClipboardCopy,
   Download,
+  Pencil,
   RotateCcw,
   SquareTerminal,
   Trash2,
@@ -22,6 +23,7 @@ import { type MenuItem, openContextMenu } from "../components/Menu";
 import { save } from "../results/save";
 import { shortId } from "../text/text";
 import { offers } from "./actions";
+import { editAndRun, runAgain } from "./again";
 import { commandLine } from "./commandLine";
 
 const opens = (dialog: OpenDialog) => () => openDialog(dialog);
@@ -30,7 +32,7 @@ export function openRunMenu(point: Pick<MouseEvent, "clientX" | "clientY">, run:
   const question = questionOf(run.id);
   const usual = [
     question && { icon: CirclePause, title: "Review", act: () => showInput(question.id) },
-    can(run, "runAgain") && { icon: RotateCcw, title: "Run again…", act: () => runAgain(run) },
+    can(run, "runAgain") && { icon: RotateCcw, title: "Run again", act: () => runAgain(run) },
     can(run, "cancel") && {
       icon: Ban,
       title: "Cancel run…",
@@ -43,6 +45,7 @@ export function openRunMenu(point: Pick<MouseEvent, "clientX" | "clientY">, run:
 /** Those for which a run's page has no button. */
 export function rarerItems(run: RunSummary): MenuItem[] {
   const items = [
+    can(run, "saveCall") && { icon: Pencil, title: "Edit and run…", act: () => editAndRun(run) },
     can(run, "saveCall") && {
       icon: Bookmark,
       title: "Save call…",
@@ -66,10 +69,6 @@ export function rarerItems(run: RunSummary): MenuItem[] {
 
 export function can(run: RunSummary, action: RunAction): boolean {
   return offers(run, action, findServer(useEngine.getState(), run.serverId));
-}
-
-export async function runAgain(run: RunSummary) {
-  openDialog({ type: "newRun", again: await execute({ type: "getRun", run: run.id }) });
 }
 
 export async function copyMarkdown(run: RunSummary) {

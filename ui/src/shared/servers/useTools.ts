@@ -1,13 +1,14 @@
 // A server's tools, read again when it says that they changed or when its settings do.
 
 import { useQuery } from "@tanstack/react-query";
-import { execute, type ServerId, type ServerView, type ToolView } from "../../backend";
+import { execute, type KnownTool, type ServerId, type ServerView } from "../../backend";
 import { findServer } from "../../state/engineState";
 
-export function useTools(server: ServerId) {
+export function useTools(server: ServerId, enabled = true) {
   return useQuery({
     queryKey: ["tools", server],
     queryFn: () => execute({ type: "listTools", server }),
+    enabled,
     meta: { revision: (engine) => toolsRevision(findServer(engine, server)) },
   });
 }
@@ -19,8 +20,20 @@ function toolsRevision(server: ServerView | undefined): string | undefined {
   return JSON.stringify([server.toolsRevision, transport, envFile, project, protocol, isSignedIn]);
 }
 
+/** Those that any server has ever listed. Asking for them starts none. */
+export function useKnownTools(): KnownTool[] {
+  const { data } = useQuery({
+    queryKey: ["knownTools"],
+    queryFn: () => execute({ type: "listKnownTools" }),
+  });
+  return data ?? [];
+}
+
 /** Those that match by name come first. */
-export function searchTools(tools: ToolView[], search: string): ToolView[] {
+export function searchTools<Tool extends Omit<KnownTool, "server">>(
+  tools: Tool[],
+  search: string,
+): Tool[] {
   const wanted = search.trim().toLowerCase();
   const has = (text: string | null) => text?.toLowerCase().includes(wanted) ?? false;
   const byName = tools.filter((tool) => has(tool.name));

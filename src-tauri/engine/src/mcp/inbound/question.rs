@@ -51,7 +51,9 @@ pub fn deliver(
 
     let runs = possible_runs(context, &owner);
     let headline = one_line(request.question.headline(), 200);
-    if session.sink.offer(peer, request, runs.clone()) {
+    let is_of_read =
+        runs.is_empty() && matches!(owner, Owner::AnyOf(Candidates { has_read: true, .. }));
+    if session.sink.offer(peer, request, runs.clone(), is_of_read) {
         return;
     }
     let why = why_unowned(&owner);

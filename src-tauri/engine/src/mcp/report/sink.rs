@@ -20,7 +20,13 @@ pub trait ReportSink: Send + Sync {
 
     fn roots(&self) -> BoxFuture<'static, Response>;
 
-    fn offer(&self, peer: PeerRequest, request: InputRequest, candidates: Vec<RunId>) -> bool;
+    fn offer(
+        &self,
+        peer: PeerRequest,
+        request: InputRequest,
+        candidates: Vec<RunId>,
+        is_of_read: bool,
+    ) -> bool;
 }
 
 /// News that concerns the server rather than one run.

@@ -1,5 +1,5 @@
--- From format 4 to 5. A run gains "waits" and "toolHints", and the preferences "notifications". Each is
--- optional. format_5.rs fills the new tables.
+-- From format 4 to 5. A run gains "waits" and "toolHints", the preferences "notifications", a server
+-- "watch" and a keeper "startedAt". Each is optional. format_5.rs fills the tables of measures.
 
 -- What the runs of one tool by one caller have in common.
 CREATE TABLE series (
@@ -31,3 +31,11 @@ CREATE TABLE unseen (number INTEGER PRIMARY KEY) STRICT;
 
 CREATE INDEX runs_gone_wrong ON runs (number)
     WHERE tool_error OR state IN ('failed', 'timed_out', 'interrupted', 'lost');
+
+-- Each server's tools as it last listed them: a JSON array of their declarations, by name.
+CREATE TABLE tool_lists (
+    server     TEXT PRIMARY KEY,
+    tools      TEXT NOT NULL,
+    earlier    TEXT,                -- the list before the latest change
+    changed_at INTEGER
+) STRICT;

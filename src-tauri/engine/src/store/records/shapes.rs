@@ -229,6 +229,7 @@ records! {
         env_file: Option<String>,
         #[serde(default)] project: Option<String>,
         roots: Vec<PathBuf>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")] watch: Vec<PathBuf>,
         tenant: Option<String>,
         protocol: ProtocolChoice,
         on_ambiguous: OnAmbiguous,
@@ -255,6 +256,7 @@ records! {
         is_modern: bool,
         greeting: Json,
         is_retired: bool,
+        #[serde(default, skip_serializing_if = "Option::is_none")] started_at: Option<Timestamp>,
         #[serde(skip)] heard: u64,
     }
     struct Agent { client: String, folder: PathBuf, roots: Vec<PathBuf> }

@@ -221,7 +221,7 @@ fn a_period_a_usual_time_and_what_went_wrong_cost_the_same_in_a_longer_history()
             RunFilter { period: Some(period), tool: Some("work".into()), ..RunFilter::default() };
         store.steps(|store| {
             let reader = store.reader();
-            assert_eq!(reader.measures(period).unwrap(), []);
+            assert_eq!(reader.measures(period, None).unwrap(), []);
             assert_eq!(reader.good_times(&server, "work", 50).unwrap().len(), 50);
             let lengths =
                 [&wrong, &failures, &recent].map(|it| reader.summaries(it).unwrap().len());

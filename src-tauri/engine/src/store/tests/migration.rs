@@ -178,7 +178,7 @@ async fn an_old_runs_waits_are_found_in_its_events_and_nothing_old_is_new() {
     let folder = Folder::on(format_1(story).0);
 
     let period = Period { from: Timestamp(0), to: Timestamp(1) };
-    let found = folder.store.browse(move |it| it.measures(period)).await.unwrap();
+    let found = folder.store.browse(move |it| it.measures(period, None)).await.unwrap();
     let (run, result) = (&found[0].1[0], folder.result("completed").await.unwrap());
     assert_eq!((run.worked, run.waits.as_ref().unwrap().total), (Some(Millis(750)), Millis(250)));
     assert_eq!(run.result_bytes, Some(result.as_str().len() as u32));

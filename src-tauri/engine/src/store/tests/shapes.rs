@@ -11,7 +11,7 @@ const FORMATS: [(u32, &str); 4] = [
     (2, "2e659275cdb705bd"),
     (3, "37ddbfb5f69dccd5"),
     (4, "714bc3d01cb20319"),
-    (5, "a28ec3f920f7bc77"),
+    (5, "3a921101331829bd"),
 ];
 
 fn without_layout(source: &str, comment: &str) -> String {

@@ -29,10 +29,22 @@ export function useArguments({ inputSchema: schema, fields }: ToolView, earlier?
     [schema],
   );
   const unreadable = form?.unreadable ?? [];
-  return { properties, draft, setDraft, text, unreadable, ...useCheck(check, text, unreadable) };
+  const reset = () => setDraft(startGroup(properties));
+  return {
+    properties,
+    draft,
+    setDraft,
+    reset,
+    text,
+    unreadable,
+    ...useCheck(check, text, unreadable),
+  };
 }
 
-export function ArgumentsEditor({ args }: { args: ReturnType<typeof useArguments> }) {
+/** `onForget` is given while the arguments began as those of the last run. */
+type Props = { args: ReturnType<typeof useArguments>; onForget?: () => void };
+
+export function ArgumentsEditor({ args, onForget }: Props) {
   const { properties, draft, setDraft, text, problems, attempted } = args;
   const mode = typeof draft === "string" ? "json" : "form";
 
@@ -47,7 +59,13 @@ export function ArgumentsEditor({ args }: { args: ReturnType<typeof useArguments
   return (
     <>
       <div className="row arguments-head">
-        <span className="caption grow">Arguments</span>
+        <span className="caption">{onForget ? "Arguments, as last time" : "Arguments"}</span>
+        {onForget && (
+          <button type="button" className="link forget" onClick={onForget}>
+            Use the defaults
+          </button>
+        )}
+        <span className="grow" />
         <Segmented label="Edit the arguments as" options={MODES} value={mode} onChange={switchTo} />
       </div>
       {typeof draft === "string" ? (

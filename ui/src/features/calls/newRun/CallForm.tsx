@@ -1,7 +1,7 @@
 // One tool's description, arguments and options, and the button that starts it.
 
 import { useState } from "react";
-import { execute, type RunDetail, type ServerView, type ToolView } from "../../../backend";
+import { execute, type ServerView, type ToolView } from "../../../backend";
 import { Callout } from "../../../shared/components/Callout";
 import { Disclosure } from "../../../shared/components/Disclosure";
 import { DialogForm } from "../../../shared/components/FormDialog";
@@ -12,7 +12,7 @@ import { readSpan, startOptions, toOptions } from "../../../shared/options/optio
 import { ToolHints } from "../../../shared/servers/ToolHints";
 import { clip } from "../../../shared/text/text";
 import { writeSpan } from "../../../shared/text/time";
-import { showStartedRun } from "../../../state/navigation";
+import { type RunToRepeat, showStartedRun } from "../../../state/navigation";
 import { type CallToSave, SaveCallDialog } from "../saved/SaveCallDialog";
 import { ArgumentsEditor, useArguments } from "./ArgumentsEditor";
 
@@ -23,10 +23,18 @@ const PREFERENCES = [
   ["forbid", "Never"],
 ] as const;
 
-type Props = { server: ServerView; tool: ToolView; runId: string; again?: RunDetail };
+type Props = {
+  server: ServerView;
+  tool: ToolView;
+  runId: string;
+  again?: RunToRepeat;
+  /** Those of the person's latest run of this tool. */
+  lastArguments?: string;
+};
 
-export function CallForm({ server, tool, runId, again }: Props) {
-  const args = useArguments(tool, again?.call?.arguments);
+export function CallForm({ server, tool, runId, again, lastArguments }: Props) {
+  const args = useArguments(tool, again?.call?.arguments ?? lastArguments);
+  const [isRemembered, setRemembered] = useState(!again && (lastArguments ?? "{}") !== "{}");
   const [options, setOptions] = useState(() => startOptions(again?.options));
   const [task, setTask] = useState(again?.call?.task ?? "prefer");
   const [ttl, setTtl] = useState(() => writeSpan(again?.call?.taskTtl ?? null));
@@ -52,16 +60,16 @@ export function CallForm({ server, tool, runId, again }: Props) {
     if (call) showStartedRun(await execute({ type: "startRun", run: { ...call, id: runId } }));
   }
 
+  function forget() {
+    args.reset();
+    setRemembered(false);
+  }
+
   const save = { label: "Save call…", perform: () => checked().then(setToSave) };
   return (
     <>
       <DialogForm submit="Start run" aside={save} onSubmit={start}>
-        {again?.summary.mayHaveTakenEffect && (
-          <Callout tone="warn">
-            <strong>The earlier run may have taken effect.</strong> Running it again could do the
-            work twice.
-          </Callout>
-        )}
+        {again?.risk && <Callout tone="warn">{again.risk}</Callout>}
         <div className="field">
           <div className="row">
             <h3 className="clamp">{clip(tool.title ?? tool.name, 200)}</h3>
@@ -73,7 +81,7 @@ export function CallForm({ server, tool, runId, again }: Props) {
             </div>
           )}
         </div>
-        <ArgumentsEditor args={args} />
+        <ArgumentsEditor args={args} onForget={isRemembered ? forget : undefined} />
         <Disclosure title="Advanced" startOpen={hasOptions || task !== "prefer" || ttl !== ""}>
           <OptionFields server={server} draft={options} onChange={setOptions} />
           <div className="pair">

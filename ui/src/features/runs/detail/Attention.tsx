@@ -22,6 +22,7 @@ import { openDialog } from "../../../state/navigation";
 import { showInput } from "../../../state/questions";
 import { LiveStatus } from "./LiveStatus";
 import { RefusedQuestionNote } from "./RefusedQuestionNote";
+import { ServerAdvice } from "./ServerAdvice";
 
 const FIXED_IN_SETTINGS = ["unreachable", "unauthorized", "missing_value", "keyring"];
 
@@ -63,6 +64,7 @@ export function Attention({ detail, events, action }: Props) {
           FIXED_IN_SETTINGS.includes(error?.code ?? "") && <EditServerButton id={run.serverId} />
         }
       />
+      <ServerAdvice detail={detail} action={action} />
       {[...new Set(detail.warnings)].map((warning) => (
         <Callout key={warning} tone="warn">
           <LongText text={warning} />

@@ -5,8 +5,8 @@ import { Callout } from "../../../shared/components/Callout";
 import { LongText } from "../../../shared/components/LongText";
 import type { Action } from "../../../shared/hooks/useAction";
 import { useServer } from "../../../state/engine";
-import { openDialog } from "../../../state/navigation";
 import { editServer } from "../../../state/servers";
+import { RunAgainButton } from "./RunAgainButton";
 
 export function RefusedQuestionNote({ detail, action }: { detail: RunDetail; action: Action }) {
   const { serverId, refusedQuestion, actions } = detail.summary;
@@ -16,11 +16,7 @@ export function RefusedQuestionNote({ detail, action }: { detail: RunDetail; act
   const willAsk = isMendable && server.settings.onAmbiguous === "ask";
 
   const offer = willAsk
-    ? actions.includes("runAgain") && (
-        <button type="button" onClick={() => openDialog({ type: "newRun", again: detail })}>
-          Run again
-        </button>
-      )
+    ? actions.includes("runAgain") && <RunAgainButton run={detail.summary} action={action} />
     : isMendable && (
         <button type="button" onClick={() => action.perform(() => askFromNowOn(server))}>
           Ask me next time

@@ -12,6 +12,7 @@ import { offers } from "../../../shared/runs/actions";
 import { rarerItems } from "../../../shared/runs/menu";
 import { useServer } from "../../../state/engine";
 import { openDialog } from "../../../state/navigation";
+import { RunAgainButton } from "./RunAgainButton";
 
 export function RunActions({ detail, action }: { detail: RunDetail; action: Action }) {
   const run = detail.summary;
@@ -49,11 +50,7 @@ export function RunActions({ detail, action }: { detail: RunDetail; action: Acti
           Follow again
         </button>
       )}
-      {can("runAgain") && (
-        <button type="button" onClick={() => openDialog({ type: "newRun", again: detail })}>
-          Run again
-        </button>
-      )}
+      {can("runAgain") && <RunAgainButton run={run} action={action} />}
       <MenuButton label="More actions" items={rarerItems(run)} />
     </div>
   );

@@ -10,6 +10,8 @@ import { ResultView } from "../../../shared/results/ResultView";
 import { describeState, runName } from "../../../shared/runs/words";
 import { clip } from "../../../shared/text/text";
 import { findRun, findServer } from "../../../state/engineState";
+import { askForTab, useRunTab } from "../../../state/runTab";
+import { CompareTab } from "../compare/CompareTab";
 import { ArgumentsView } from "./ArgumentsView";
 import { Attention } from "./Attention";
 import { RunActions } from "./RunActions";
@@ -21,7 +23,7 @@ import { useRun } from "./useRun";
 import { WireView } from "./WireView";
 import "./run.css";
 
-const TABS = ["Timeline", "Result", "Arguments", "Logs", "Wire"] as const;
+const TABS = ["Timeline", "Result", "Arguments", "Logs", "Compare", "Wire"] as const;
 
 export function RunPane({ id }: { id: RunId }) {
   const { data, error } = useRun(id);
@@ -58,7 +60,9 @@ type TabsProps = { detail: RunDetail; events: EngineEvent[] };
 function RunTabs({ detail, events }: TabsProps) {
   const run = detail.summary;
   const [chosen, setChosen] = useState<(typeof TABS)[number]>();
-  const tab = chosen ?? (run.state === "completed" && !run.refusedQuestion ? "Result" : "Timeline");
+  const asked = useRunTab(({ asked }) => (asked?.run === run.id ? asked.tab : undefined));
+  const usual = run.state === "completed" && !run.refusedQuestion ? "Result" : "Timeline";
+  const tab = asked ?? chosen ?? usual;
   const log = useLog({
     queryKey: ["runLog", run.id],
     readAfter: (after) => execute({ type: "runLog", run: run.id, after }),
@@ -70,16 +74,20 @@ function RunTabs({ detail, events }: TabsProps) {
     <Tabs
       label="About this run"
       names={TABS}
-      counts={{ Logs: log.data?.length }}
+      counts={{ Logs: log.data?.filter((line) => !line.shared).length }}
       current={tab}
-      onChange={setChosen}
+      onChange={(name) => {
+        askForTab(name === "Compare" || name === "Logs" ? { run: run.id, tab: name } : null);
+        setChosen(name);
+      }}
     >
       {tab === "Timeline" && (
         <TimelineView run={run} events={events} args={detail.call?.arguments} />
       )}
       {tab === "Result" && <ResultView run={run} />}
       {tab === "Arguments" && <ArgumentsView detail={detail} />}
-      {tab === "Logs" && <LogView log={log} />}
+      {tab === "Logs" && <LogView log={log} ofRun={run} />}
+      {tab === "Compare" && <CompareTab run={run} />}
       {tab === "Wire" && <WireView run={run} />}
     </Tabs>
   );

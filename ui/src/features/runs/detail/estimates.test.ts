@@ -56,6 +56,7 @@ function detailOf(task: Partial<Task>, summary = aRun()): RunDetail {
     lastHeardAt: 1000,
     warnings: [],
     unsaved: null,
+    protocolAdvice: null,
   };
 }
 

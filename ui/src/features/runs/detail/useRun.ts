@@ -2,10 +2,10 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { execute, type RunId, type RunSummary, type Seq } from "../../../backend";
+import { catchUp } from "../../../shared/logs/catchUp";
 import { useEngine } from "../../../state/engine";
 import { findRun } from "../../../state/engineState";
 import { type RunReading, runKey } from "../../../state/openRun";
-import { catchUp } from "./catchUp";
 
 /** A poll that changes nothing is no new revision, yet it moves "last heard". */
 export const REFRESH_WHILE_LIVE = 5000;

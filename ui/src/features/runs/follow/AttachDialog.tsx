@@ -44,10 +44,10 @@ export function AttachDialog({ server }: { server: ServerView }) {
           <span className="caption">
             {listed.data.length > 0 ? "Tasks that the server lists" : "The server lists no tasks"}
           </span>
-          <ul className="tool-list">
+          <ul className="offer-list">
             {listed.data.map(({ id, status, statusMessage }) => (
               <li key={id}>
-                <button type="button" onClick={() => setTask(id)}>
+                <button type="button" className="offer" onClick={() => setTask(id)}>
                   <code className="cut">{id}</code>
                   <span className="hint cut">
                     {[status, statusMessage].filter(Boolean).join(" · ")}

@@ -1,4 +1,4 @@
-// The right pane while several runs are selected.
+// The right pane while several runs are selected. Two are compared.
 
 import type { RunSummary } from "../../../backend";
 import { StateIcon } from "../../../shared/runs/StateIcon";
@@ -6,6 +6,7 @@ import { runName } from "../../../shared/runs/words";
 import { clip, counted, formatCount } from "../../../shared/text/text";
 import { useEngine } from "../../../state/engine";
 import { findRun } from "../../../state/engineState";
+import { Comparison } from "../compare/Comparison";
 import { actionsFor } from "./several";
 
 const MOST_NAMED = 12;
@@ -16,6 +17,7 @@ export function SeveralPane({ runs }: { runs: readonly RunSummary[] }) {
   const named = runs
     .slice(0, MOST_NAMED)
     .map((run) => findRun(useEngine.getState(), run.id) ?? run);
+  const [first, second] = named;
   return (
     <>
       <header>
@@ -42,6 +44,7 @@ export function SeveralPane({ runs }: { runs: readonly RunSummary[] }) {
           <li className="dim">and {formatCount(runs.length - MOST_NAMED)} more</li>
         )}
       </ul>
+      {first && second && runs.length === 2 && <Comparison run={first} other={second.id} />}
     </>
   );
 }

@@ -7,12 +7,14 @@ import { Dialog } from "../../../shared/components/Dialog";
 import { Empty } from "../../../shared/components/Empty";
 import { ErrorNote } from "../../../shared/components/ErrorNote";
 import { DialogForm } from "../../../shared/components/FormDialog";
+import { Tick } from "../../../shared/components/fields";
 import { counted } from "../../../shared/text/text";
 import { closeDialog } from "../../../state/navigation";
 import { notify } from "../../../state/notices";
 import { addable, type Decision, decisionOn } from "./choices";
 import { EntryRow } from "./EntryRow";
 import { type SourceDraft, SourcePicker, toSource } from "./SourcePicker";
+import { testConnections } from "./testConnections";
 import { usePreview } from "./usePreview";
 import "./import.css";
 
@@ -20,6 +22,7 @@ export function ImportDialog() {
   const [draft, setDraft] = useState<SourceDraft>({ kind: "found", path: "", text: "" });
   const [changes, setChanges] = useState<Record<string, Partial<Decision>>>({});
   const [refusals, setRefusals] = useState<Record<string, Failure>>({});
+  const [tests, setTests] = useState(false);
   const source = toSource(draft);
   const preview = usePreview(source);
   const choices = addable(preview.data)
@@ -34,6 +37,8 @@ export function ImportDialog() {
       return outcome?.type === "refused" ? [[key, outcome.error] as const] : [];
     });
     const added = counted(outcomes.filter((it) => it.type === "added").length, "server");
+    if (tests)
+      void testConnections(outcomes.flatMap((it) => (it.type === "added" ? [it.server] : [])));
     if (refused.length === 0) {
       closeDialog();
       return notify(`Added ${added}.`);
@@ -86,6 +91,13 @@ export function ImportDialog() {
             </ul>
           </section>
         ))}
+        {choices.length > 0 && (
+          <Tick
+            label="Test the connections, which starts each command"
+            value={tests}
+            onChange={setTests}
+          />
+        )}
       </DialogForm>
     </Dialog>
   );

@@ -12,9 +12,9 @@ use super::progress_merger::ProgressMerger;
 use super::sender::Kept;
 use crate::mcp::link::inbound::{Inbound, InboundQueue, log_line};
 use crate::mcp::link::rpc::too_large;
-use crate::model::{Error, Line, LogLine, LogSource, SessionId, Timestamp};
+use crate::model::{Error, Line, LogLine, LogSource, SessionId, Timestamp, describe_crash};
 
-const TAIL_LINES: usize = 12;
+const TAIL_LINES: usize = 40;
 const KEEPER_GONE: &str =
     "The process that held the server's pipes has gone, and so has the server.";
 
@@ -149,8 +149,7 @@ impl Reader {
         self.has_ended = true;
         Error::unreachable(match record.json() {
             Some(Ending { cause, is_own: true }) if !self.tail.is_empty() => {
-                let tail = self.tail.make_contiguous().join("\n");
-                format!("{cause} Its stderr ended with:\n{tail}")
+                describe_crash(&cause, self.tail.make_contiguous())
             }
             Some(Ending { cause, .. }) => cause,
             None => KEEPER_GONE.to_owned(),

@@ -1,6 +1,6 @@
-// Reads the events of a run that are not known yet, page by page.
+// Reads the events that are not known yet, page by page.
 
-import type { EngineEvent, Seq } from "../../../backend";
+import type { EngineEvent, Seq } from "../../backend";
 
 /** Stops at the time `until`, since a busy run may have another event at every asking. */
 export async function catchUp(

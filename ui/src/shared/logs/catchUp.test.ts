@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { EngineEvent, Seq } from "../../../backend";
+import type { EngineEvent, Seq } from "../../backend";
 import { catchUp } from "./catchUp";
 
 /** Pages of one event, a millisecond apart. */

@@ -1,0 +1,97 @@
+//! Restarting and stopping a server, by hand or when its files change.
+
+mod files;
+mod watches;
+
+use std::path::PathBuf;
+
+use derive_new::new;
+
+use crate::feed::Feed;
+use crate::history::History;
+use crate::lifecycle::Happening;
+use crate::mcp::ServerNotice;
+use crate::model::{Error, LiveRuns, LogLine, LogSource, Result, RunId, ServerId, short_id};
+use crate::runs::Runs;
+use crate::sessions::{Outgoing, Renewal, Sessions};
+use crate::workers::blocking;
+pub use files::require_watchable;
+pub use watches::Watches;
+
+const MOST_NAMED: usize = 10;
+
+#[derive(Clone, new)]
+pub struct Restarts {
+    feed: Feed,
+    sessions: Sessions,
+    runs: Runs,
+    history: History,
+}
+
+impl Restarts {
+    pub async fn restart(&self, server: &ServerId, live_runs: LiveRuns) -> Result<()> {
+        self.renew(server, Renewal::Restart, live_runs, "Restarting, as you asked.").await?;
+        self.start(server).await
+    }
+
+    pub async fn stop(&self, server: &ServerId, live_runs: LiveRuns) -> Result<()> {
+        self.renew(server, Renewal::Stop, live_runs, "Stopped, as you asked.").await?.gone().await;
+        Ok(())
+    }
+
+    pub async fn find_edited_file(&self, server: &ServerId) -> Result<Option<PathBuf>> {
+        let server = self.feed.require_server(server)?;
+        let Some(since) = server.connected_at.filter(|_| server.settings.watch.is_empty()) else {
+            return Ok(None);
+        };
+        blocking(move || Ok(files::source_newer_than(&server.settings, since))).await
+    }
+
+    /// Listing the tools shows that it works, and what has changed in them.
+    async fn start(&self, server: &ServerId) -> Result<()> {
+        let lease = self.sessions.lease_for_person(server)?;
+        match lease.request(|it| async move { it.list_tools(None).await }).await {
+            // A server that has no tools refuses to list them, and has started all the same.
+            Err(fault) if lease.slot().connection().is_none() => Err(fault.error),
+            _ => Ok(()),
+        }
+    }
+
+    async fn renew(
+        &self,
+        server: &ServerId,
+        renewal: Renewal,
+        live_runs: LiveRuns,
+        note: &str,
+    ) -> Result<Outgoing> {
+        let name = self.feed.require_server(server)?.settings.name;
+        let outgoing = match self.sessions.renew(server, renewal, live_runs) {
+            Ok(outgoing) => outgoing,
+            Err(runs) => return Err(self.refusal(&name, runs).await),
+        };
+        let line = LogLine::plain(LogSource::Taskwatch, note);
+        self.sessions.report(server, ServerNotice::Log(line));
+        if live_runs != LiveRuns::Finish {
+            self.runs.give_up(&outgoing.live_runs).await?;
+            outgoing.cut_off();
+            // The person's own doing is no news to them.
+            for run in &outgoing.live_runs {
+                self.history.mark_seen(Some(run.clone())).await?;
+            }
+        }
+        self.runs.tell_all(server, &Happening::ServerChanged);
+        Ok(outgoing)
+    }
+
+    async fn refusal(&self, server: &str, runs: Vec<RunId>) -> Error {
+        let mut named = Vec::new();
+        for id in runs.iter().take(MOST_NAMED) {
+            let tool = self.runs.get(id).await.ok().and_then(|run| run.summary().tool);
+            named.push(format!("{} ({})", short_id(id), tool.as_deref().unwrap_or("a task")));
+        }
+        named
+            .extend((runs.len() > MOST_NAMED).then(|| format!("{} more", runs.len() - MOST_NAMED)));
+        let what = if runs.len() == 1 { "a live run" } else { "live runs" };
+        Error::conflict(format!("{server} has {what}: {}.", named.join(", ")))
+    }
+}
