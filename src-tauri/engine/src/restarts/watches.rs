@@ -34,10 +34,12 @@ const SOON: Duration = Duration::from_secs(4);
 pub struct Watches {
     restarts: Restarts,
     workers: Workers,
-    /// Each with the guard whose dropping ends it.
     #[new(default)]
-    all: Arc<Mutex<HashMap<ServerId, (Arc<Watch>, DropGuard)>>>,
+    all: Arc<Mutex<HashMap<ServerId, Followed>>>,
 }
+
+/// With the guard whose dropping ends it.
+type Followed = (Arc<Watch>, DropGuard);
 
 impl Watches {
     /// With no paths, the server is no longer watched.
