@@ -68,7 +68,8 @@ fn embed(dist: &Path) -> Result {
         Ok(text) => serde_json::from_str(&text)?,
         Err(_) => json!({}),
     };
-    config["build"]["frontendDist"] = json!(dist);
+    // In a list, since Tauri takes a lone `C:\…` for a URL and then embeds nothing.
+    config["build"]["frontendDist"] = json!([dist]);
     println!("cargo::rustc-env=TAURI_CONFIG={config}");
     Ok(())
 }

@@ -19,6 +19,8 @@ use taskwatch_socket::upgrade::{self, Progress};
 use tokio::runtime::Runtime;
 
 fn main() -> ExitCode {
+    #[cfg(windows)]
+    taskwatch_shared::windows::keep_stdio_from_children();
     let HostCli { json, mode } = match taskwatch_cli::parse() {
         Ok(cli) => cli,
         Err(status) => return status.into(),

@@ -1,8 +1,6 @@
 //! `run`, `wait`, `cancel`, `list` and `show`, and their exit statuses.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Write};
-use std::os::unix::net::{UnixListener, UnixStream};
 
 use serde_json::{Value, json};
 use taskwatch_testkit::{Keyring, everything_stdio};
@@ -141,8 +139,12 @@ fn the_list_is_newest_first_filtered_and_without_results() {
     cli.run(&["list", "--state", "done"]).exits(2).says("needs_input");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_run_that_is_deleted_while_it_is_listed_is_left_out() {
+    use std::io::{BufRead, BufReader, Write};
+    use std::os::unix::net::{UnixListener, UnixStream};
+
     let cli = Cli::with_sample();
     let [kept, deleted] =
         [(); 2].map(|()| id_of(&cli.json(&["run", "sample", "backfill", "--args", AT_ONCE])));

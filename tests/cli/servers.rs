@@ -1,7 +1,6 @@
 //! `server add`, `list` and `remove`, and `tools`.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 
 use serde_json::json;
 use taskwatch_testkit::Keyring;
@@ -86,12 +85,13 @@ fn settings_that_cannot_work_are_wrong_usage() {
     assert_eq!(cli.json(&["server", "list"]), json!([]));
 }
 
+#[cfg(unix)]
 #[test]
 fn relative_paths_start_from_the_callers_folder() {
     let (cli, witness) = (Cli::with_sample(), Witness::stdio());
     let (project, (node, args)) = (cli.home().join("My Project"), witness.command());
     fs::create_dir_all(project.join("work")).unwrap();
-    symlink(node, project.join("start")).unwrap();
+    std::os::unix::fs::symlink(node, project.join("start")).unwrap();
     let add = |name: &str, options: &[&str]| {
         let mut add = cli.command(&["--json", "server", "add", name]);
         add.args(options).args(["--", "./start"]).args(&args).current_dir(&project);

@@ -1,16 +1,13 @@
 //! The built binary as a script uses it: with no terminal and no display.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
-use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use nix::sys::signal::Signal;
 use serde_json::Value;
 use taskwatch_testkit::{Bus, Keyring, eventually_blocking};
 
-use super::{Desktop, Finished, Pid, Running};
+use super::{Finished, Running};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_taskwatch");
 pub const HOST_BINARY: &str = env!("CARGO_BIN_EXE_taskwatch-host");
@@ -25,7 +22,8 @@ pub struct Cli<'desktop> {
 
 enum Session<'desktop> {
     Own(Box<Bus>),
-    Shared(&'desktop Desktop),
+    /// A desktop's, with its variables.
+    Shared(&'desktop Bus, Vec<(String, String)>),
 }
 
 impl<'desktop> Cli<'desktop> {
@@ -53,22 +51,24 @@ impl<'desktop> Cli<'desktop> {
     }
 
     /// Shares the desktop's data folder and bus, but not its display.
-    pub fn beside(desktop: &'desktop Desktop) -> Self {
-        Self { data_dir: desktop.data_dir(), env: Vec::new(), session: Session::Shared(desktop) }
+    #[cfg(target_os = "linux")]
+    pub fn beside(desktop: &'desktop super::Desktop) -> Self {
+        let session = Session::Shared(desktop.bus(), desktop.variables());
+        Self { data_dir: desktop.data_dir(), env: Vec::new(), session }
     }
 
     /// Also the folder that commands run in.
     pub fn home(&self) -> &Path {
         match &self.session {
             Session::Own(bus) => bus.home(),
-            Session::Shared(desktop) => desktop.home(),
+            Session::Shared(bus, _) => bus.home(),
         }
     }
 
     pub fn bus(&mut self) -> &mut Bus {
         match &mut self.session {
             Session::Own(bus) => bus,
-            Session::Shared(_) => panic!("the bus is the desktop's"),
+            Session::Shared(..) => panic!("the bus is the desktop's"),
         }
     }
 
@@ -76,9 +76,16 @@ impl<'desktop> Cli<'desktop> {
     pub fn program(&self, name: &str) -> Command {
         let mut command = match &self.session {
             Session::Own(bus) => bus.command(name),
-            Session::Shared(desktop) => desktop.command(name),
+            Session::Shared(bus, variables) => {
+                let mut command = bus.command(name);
+                command.envs(variables.iter().cloned());
+                command
+            }
         };
-        command.env_remove("DISPLAY").env("TASKWATCH_HOME", &self.data_dir);
+        command
+            .env_remove("DISPLAY")
+            .env_remove("WAYLAND_DISPLAY")
+            .env("TASKWATCH_HOME", &self.data_dir);
         command.envs(self.env.iter().cloned()).stdin(Stdio::null());
         command
     }
@@ -147,31 +154,6 @@ impl<'desktop> Cli<'desktop> {
     pub fn log(&self) -> String {
         let files = fs::read_dir(self.data_dir.join("logs")).expect("a host has run");
         files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect()
-    }
-
-    /// Waits for a host, and does not start one.
-    pub fn host(&self) -> Pid {
-        eventually_blocking("a host to greet", || {
-            let mut hello = String::new();
-            BufReader::new(UnixStream::connect(self.socket()).ok()?).read_line(&mut hello).ok()?;
-            Pid::of(serde_json::from_str::<Value>(&hello).ok()?["pid"].as_u64()?.try_into().ok()?)
-        })
-    }
-
-    pub fn keepers(&self) -> Vec<Pid> {
-        Pid::naming(&self.data_dir.join("keepers"))
-    }
-
-    /// The keepers, and all that they have started.
-    pub fn kept_processes(&self) -> Vec<Pid> {
-        let family = |keeper: Pid| [keeper].into_iter().chain(Pid::descendants_of(keeper.id));
-        self.keepers().into_iter().flat_map(family).collect()
-    }
-
-    pub fn kill_host(&self) {
-        let host = self.host();
-        host.signal(Signal::SIGKILL);
-        eventually_blocking("the host to die", || !host.is_running());
     }
 }
 

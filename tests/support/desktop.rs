@@ -1,14 +1,14 @@
-//! A display, window manager, bus and home folder for one test.
+//! A display, bus and home folder for one test.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
 
 use nix::sys::signal::Signal;
-use taskwatch_testkit::{Bus, Keyring, Process, eventually, eventually_blocking};
+use taskwatch_testkit::{Bus, Keyring};
 
 use super::App;
+use super::display::{Display, DisplayServer};
 use super::pid::Pid;
 
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +20,7 @@ pub enum Theme {
 pub struct DesktopOptions {
     pub keyring: Keyring,
     pub theme: Theme,
+    pub display_server: DisplayServer,
     /// Width and height in pixels.
     pub screen: (u32, u32),
     /// More variables for the app, which inherits only `PATH` from the test.
@@ -31,6 +32,7 @@ impl Default for DesktopOptions {
         Self {
             keyring: Keyring::Unlocked,
             theme: Theme::Light,
+            display_server: DisplayServer::X11,
             screen: (1440, 960),
             env: Vec::new(),
         }
@@ -39,11 +41,9 @@ impl Default for DesktopOptions {
 
 pub struct Desktop {
     options: DesktopOptions,
-    display: String,
     /// What a killed app left running. It is left alone until the test ends, as after a crash.
     orphans: Mutex<Vec<Pid>>,
-    window_manager: Option<Process>,
-    x_server: Process,
+    display: Display,
     bus: Bus,
 }
 
@@ -54,39 +54,8 @@ impl Desktop {
 
     pub async fn start_with(options: DesktopOptions) -> Self {
         let bus = Bus::start(options.keyring);
-        let (width, height) = options.screen;
-        let mut x_server =
-            Process::spawn(
-                bus.command("Xvfb")
-                    .args(["-displayfd", "1", "-nolisten", "tcp", "-noreset"])
-                    .args(["-screen", "0", &format!("{width}x{height}x24")]),
-            );
-        let number = eventually("Xvfb to name its display", async || {
-            x_server.assert_running();
-            let output = x_server.output();
-            output
-                .split_inclusive('\n')
-                .find_map(|line| line.strip_suffix('\n')?.parse::<u32>().ok())
-        })
-        .await;
-
-        let mut desktop = Self {
-            options,
-            display: format!(":{number}"),
-            orphans: Mutex::default(),
-            window_manager: None,
-            x_server,
-            bus,
-        };
-        let mut openbox =
-            Process::spawn(desktop.command("openbox").args(["--startup", "echo managing"]));
-        eventually("openbox to manage the display", async || {
-            openbox.assert_running();
-            openbox.output().contains("managing\n")
-        })
-        .await;
-        desktop.window_manager = Some(openbox);
-        desktop
+        let display = Display::start(&bus, options.display_server, options.screen).await;
+        Self { options, orphans: Mutex::default(), display, bus }
     }
 
     /// Opens the app. Every launch on one desktop has the same data folder and keyring.
@@ -117,139 +86,34 @@ impl Desktop {
 
     /// A command that runs on this desktop. `program` is a full path or a name on `PATH`.
     pub fn command(&self, program: &str) -> Command {
+        let mut command = self.bus.command(program);
+        command.env("TASKWATCH_HOME", self.data_dir()).envs(self.variables());
+        command
+    }
+
+    pub(super) fn bus(&self) -> &Bus {
+        &self.bus
+    }
+
+    pub(super) fn variables(&self) -> Vec<(String, String)> {
         let theme = match self.options.theme {
             Theme::Light => "Adwaita",
             Theme::Dark => "Adwaita:dark",
         };
-        let mut command = self.bus.command(program);
-        command
-            .env("DISPLAY", &self.display)
-            .env("GDK_BACKEND", "x11")
-            .env("GTK_THEME", theme)
-            .env("GSETTINGS_BACKEND", "memory")
-            .env("NO_AT_BRIDGE", "1")
-            // Xvfb has no GPU, and emulating one makes every frame several times slower.
-            .env("WEBKIT_DISABLE_COMPOSITING_MODE", "1")
-            .env("TASKWATCH_HOME", self.data_dir())
-            .envs(self.options.env.iter().cloned());
-        command
-    }
-
-    /// Waits for the native folder dialog and chooses `path` in it.
-    ///
-    /// The dialog needs a start folder: GTK's "Recent" view takes no typed path.
-    pub async fn pick_folder(&self, path: &Path) {
-        self.answer_file_dialog(path, "alt+o").await;
-    }
-
-    /// Waits for the native open dialog and chooses `path` in it.
-    pub async fn pick_file(&self, path: &Path) {
-        self.answer_file_dialog(path, "alt+o").await;
-    }
-
-    /// Waits for the native save dialog and saves as `path`, which must be new.
-    pub async fn save_as(&self, path: &Path) {
-        self.answer_file_dialog(path, "alt+s").await;
-    }
-
-    async fn answer_file_dialog(&self, path: &Path, mnemonic: &str) {
-        let dialog = eventually("the file dialog", async || self.file_dialog()).await;
-        let path = path.to_str().expect("a test's path is UTF-8");
-        eventually("the file dialog to take the focus", async || {
-            self.xdotool(&["windowactivate", &dialog])?;
-            self.xdotool(&["getwindowfocus"]).filter(|focused| *focused == dialog)
-        })
-        .await;
-        self.xdotool(&["key", "ctrl+l", "ctrl+a"]);
-        self.xdotool(&["type", "--", path]);
-        eventually("the file dialog to close", async || {
-            // Left shuts the list of completions, and the mnemonic presses the button once GTK
-            // has enabled it. Unlike Return, a press too many sets nothing off in the app's window.
-            self.xdotool(&["key", "Left", mnemonic]);
-            self.file_dialog().is_none()
-        })
-        .await;
-    }
-
-    /// The id of the app's window, unless it is minimized or not open yet. Several get a line each.
-    pub fn window(&self) -> Option<String> {
-        let name = r"^(\([0-9]+\) )?Taskwatch$";
-        let named = self.xdotool(&["search", "--onlyvisible", "--name", name])?;
-        // A tooltip has the program's name too.
-        let is_main = |id: &&str| {
-            let kind = self.run("xprop", &["-id", id, "_NET_WM_WINDOW_TYPE"]);
-            kind.is_some_and(|kind| !kind.contains("TOOLTIP"))
-        };
-        let ids: Vec<_> = named.lines().filter(is_main).collect();
-        (!ids.is_empty()).then(|| ids.join("\n"))
-    }
-
-    /// Runs an xdotool command on the app's window, such as `windowsize`, and gives its output.
-    pub fn on_window(&self, command: &str, args: &[&str]) -> String {
-        eventually_blocking(&format!("the window to take {command}"), || {
-            self.xdotool(&[&[command, &self.window()?], args].concat())
-        })
-    }
-
-    /// Real input through the X server, such as `["key", "ctrl+k"]`.
-    pub fn input(&self, args: &[&str]) {
-        self.xdotool(args).expect("xdotool takes the input");
-    }
-
-    /// How light a window is as a whole, from 0 to 1. `root` is the screen.
-    pub fn lightness(&self, window: &str) -> Option<f64> {
-        let mut import = self.command("import");
-        import.args(["-silent", "-window", window, "-depth", "8", "rgb:-"]);
-        let bytes = import.output().expect("import runs").stdout;
-        // A step that is no multiple of three takes in every channel.
-        let samples: Vec<_> = bytes.iter().step_by(100).map(|it| f64::from(*it) / 255.0).collect();
-        (!samples.is_empty()).then(|| samples.iter().sum::<f64>() / samples.len() as f64)
-    }
-
-    /// Captures the whole screen as a PNG file.
-    pub fn screenshot(&self, path: impl AsRef<Path>) {
-        let path = std::path::absolute(path).expect("a path for the screenshot");
-        assert!(self.capture("root", &path), "no screenshot at {}", path.display());
-    }
-
-    /// Shows a failed test's last screen, under the test's name in the build folder.
-    pub(super) fn screenshot_failure(&self) {
-        let test = std::thread::current().name().unwrap_or("test").replace("::", "-");
-        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("failures/{test}.png"));
-        if self.capture("root", &path) {
-            eprintln!("--- the screen when the test failed: {}", path.display());
-        }
+        let of_toolkit = [
+            ("GTK_THEME", theme),
+            ("GSETTINGS_BACKEND", "memory"),
+            ("NO_AT_BRIDGE", "1"),
+            // The display has no GPU, and emulating one makes every frame several times slower.
+            ("WEBKIT_DISABLE_COMPOSITING_MODE", "1"),
+        ];
+        let own = of_toolkit.into_iter().chain(self.display.variables());
+        let own = own.map(|(name, value)| (name.to_owned(), value.to_owned()));
+        own.chain(self.options.env.iter().cloned()).collect()
     }
 
     pub(super) fn end_with_test(&self, processes: Vec<Pid>) {
         self.orphans.lock().expect("no holder panics").extend(processes);
-    }
-
-    pub(super) fn capture(&self, window: &str, path: &Path) -> bool {
-        let _ = path.parent().map(fs::create_dir_all);
-        let mut import = self.command("import");
-        import.args(["-silent", "-window", window]).arg(format!("png:{}", path.display()));
-        import.status().is_ok_and(|status| status.success())
-    }
-
-    pub fn file_dialog(&self) -> Option<String> {
-        let windows = self.xdotool(&["search", "--onlyvisible", "--class", "."])?;
-        windows.lines().map(str::to_owned).find(|id| {
-            let role = self.run("xprop", &["-id", id, "WM_WINDOW_ROLE"]);
-            role.is_some_and(|role| role.contains("GtkFileChooserDialog"))
-        })
-    }
-
-    /// What it printed, if it succeeded.
-    pub fn xdotool(&self, args: &[&str]) -> Option<String> {
-        self.run("xdotool", args)
-    }
-
-    /// What a program printed, if it succeeded.
-    fn run(&self, program: &str, args: &[&str]) -> Option<String> {
-        let output = self.command(program).args(args).output().expect("the program runs");
-        let printed = String::from_utf8_lossy(&output.stdout).trim().to_owned();
-        output.status.success().then_some(printed)
     }
 }
 
@@ -257,12 +121,6 @@ impl Drop for Desktop {
     fn drop(&mut self) {
         for orphan in self.orphans.get_mut().into_iter().flatten() {
             orphan.signal(Signal::SIGKILL);
-        }
-        self.window_manager = None;
-        // Only an X server that is asked to end removes its socket from /tmp.
-        if let Some(x_server) = Pid::of(self.x_server.id()) {
-            x_server.signal(Signal::SIGTERM);
-            eventually_blocking("Xvfb to end", || self.x_server.has_ended());
         }
     }
 }

@@ -11,21 +11,41 @@
 // Each test binary compiles this module and uses a part of it.
 #![allow(dead_code, unused_imports)]
 
-mod agent;
-mod app;
 mod cli;
-mod desktop;
-mod installed;
-mod own_server;
-mod page;
-mod pid;
 mod running;
 
-pub use agent::{Agent, AgentOptions, Era, Request};
-pub use app::App;
 pub use cli::{BINARY, Cli, HOST_BINARY, id_of};
-pub use desktop::{Desktop, DesktopOptions, Theme};
-pub use installed::Installed;
-pub use own_server::OwnServer;
-pub use pid::Pid;
 pub use running::{Finished, Running};
+
+// These need /proc, signals or a display of their own.
+#[cfg(target_os = "linux")]
+mod agent;
+#[cfg(target_os = "linux")]
+mod app;
+#[cfg(target_os = "linux")]
+mod desktop;
+#[cfg(target_os = "linux")]
+mod display;
+#[cfg(target_os = "linux")]
+mod host_processes;
+#[cfg(target_os = "linux")]
+mod installed;
+#[cfg(target_os = "linux")]
+mod own_server;
+#[cfg(target_os = "linux")]
+mod page;
+#[cfg(target_os = "linux")]
+mod pid;
+#[cfg(target_os = "linux")]
+mod x11;
+
+#[cfg(target_os = "linux")]
+pub use {
+    agent::{Agent, AgentOptions, Era, Request},
+    app::App,
+    desktop::{Desktop, DesktopOptions, Theme},
+    display::DisplayServer,
+    installed::Installed,
+    own_server::OwnServer,
+    pid::Pid,
+};

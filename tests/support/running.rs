@@ -7,8 +7,6 @@ use serde_json::Value;
 use taskwatch_testkit::eventually_blocking;
 use tempfile::NamedTempFile;
 
-use super::Pid;
-
 /// A command under way. Dropping it kills it.
 pub struct Running {
     child: Child,
@@ -24,8 +22,9 @@ impl Running {
         Self { child: child.expect("the command starts"), stdout, stderr }
     }
 
-    pub fn pid(&self) -> Pid {
-        Pid::of(self.child.id()).expect("the command is still running")
+    #[cfg(target_os = "linux")]
+    pub fn pid(&self) -> super::Pid {
+        super::Pid::of(self.child.id()).expect("the command is still running")
     }
 
     /// For a command that was given a pipe.

@@ -5,11 +5,20 @@ use std::fs;
 use serde_json::Value;
 use taskwatch_testkit::{FastMcpOptions, HttpServer, eventually, filesystem_stdio};
 
-use crate::support::{App, Desktop};
+use crate::support::{App, Desktop, DesktopOptions, DisplayServer};
 
 #[tokio::test]
 async fn the_sample_release_survives_a_kill_while_its_approval_is_open() {
-    let desktop = Desktop::start().await;
+    release_through_a_kill(Desktop::start().await).await;
+}
+
+#[tokio::test]
+async fn the_sample_release_survives_a_kill_on_wayland() {
+    let options = DesktopOptions { display_server: DisplayServer::Wayland, ..Default::default() };
+    release_through_a_kill(Desktop::start_with(options).await).await;
+}
+
+async fn release_through_a_kill(desktop: Desktop) {
     let app = desktop.launch().await;
     app.click("Try the sample").await;
     app.click("Start run").await;

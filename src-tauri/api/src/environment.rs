@@ -6,17 +6,16 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+use crate::Platform;
+
 /// It holds the agent's keys, so it is never stored, and its `Debug` shows nothing of it.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(transparent)]
 pub struct Environment(pub BTreeMap<String, String>);
 
 impl Environment {
-    /// Windows compares names without their case.
     pub fn get(&self, name: &str) -> Option<&str> {
-        let is_it =
-            |known: &str| known == name || (cfg!(windows) && known.eq_ignore_ascii_case(name));
-        self.0.iter().find(|(known, _)| is_it(known)).map(|(_, value)| value.as_str())
+        Platform::CURRENT.variable_in(&self.0, name)
     }
 }
 

@@ -20,6 +20,8 @@ use taskwatch_shared::data_dir;
 use tokio::runtime::{Builder, Runtime};
 
 pub fn main() -> ExitCode {
+    #[cfg(windows)]
+    taskwatch_shared::windows::keep_stdio_from_children();
     let Cli { json, mode } = match parse() {
         Ok(cli) => cli,
         Err(status) => return status.into(),

@@ -7,6 +7,8 @@ use std::time::Duration;
 use std::{fs, io};
 
 use futures::future::join_all;
+#[cfg(windows)]
+use taskwatch_shared::windows::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW};
 use taskwatch_socket::transport::{self, Stream};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::process::{Child, Command};
@@ -70,9 +72,8 @@ impl Keepers {
     ) -> io::Result<(Child, Attached)> {
         let folder = self.root.join(id);
         keeper.arg(&folder).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        // CREATE_NO_WINDOW and CREATE_NEW_PROCESS_GROUP.
         #[cfg(windows)]
-        keeper.creation_flags(0x0800_0200);
+        keeper.creation_flags(CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP);
         let mut child = keeper.spawn().map_err(|cause| {
             let program = Path::new(keeper.as_std().get_program()).display();
             io::Error::other(format!("its keeper, {program}, did not run: {cause}"))

@@ -59,8 +59,12 @@ impl Server {
         let mut command = wrap::CommandWrap::from(command);
         #[cfg(unix)]
         command.wrap(wrap::ProcessGroup::leader());
+        // The job's wrapper overwrites flags that are set on the command itself.
         #[cfg(windows)]
-        command.wrap(wrap::KillOnDrop).wrap(wrap::JobObject);
+        command
+            .wrap(wrap::CreationFlags(taskwatch_shared::windows::CREATE_NO_WINDOW))
+            .wrap(wrap::KillOnDrop)
+            .wrap(wrap::JobObject);
         let mut child = command.spawn()?;
         let (Some(stdin), Some(stdout), Some(stderr)) =
             (child.stdin().take(), child.stdout().take(), child.stderr().take())
@@ -152,11 +156,14 @@ async fn wait_with_room(span: Duration, backlog: &watch::Sender<Backlog>) {
 }
 
 /// Only Linux tells at the writing end how much waits in a pipe.
+#[cfg(target_os = "linux")]
 fn is_all_read(stdin: &ChildStdin) -> bool {
-    #[cfg(target_os = "linux")]
-    return rustix::io::ioctl_fionread(stdin) == Ok(0);
-    #[cfg(not(target_os = "linux"))]
-    Some(stdin).is_none()
+    rustix::io::ioctl_fionread(stdin) == Ok(0)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn is_all_read(_: &ChildStdin) -> bool {
+    false
 }
 
 #[cfg(unix)]

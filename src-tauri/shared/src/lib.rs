@@ -7,5 +7,7 @@ pub mod files;
 pub mod frames;
 pub mod login_shell;
 mod program;
+#[cfg(windows)]
+pub mod windows;
 
 pub use program::{Program, proxy_launch};

@@ -70,10 +70,17 @@ async fn spawn_detached(mut command: Command) -> std::io::Result<ChildStderr> {
     parent.wait().await.map(|_| stderr)
 }
 
+/// Starts the host outside the starter's job, which an agent or a terminal ends when it exits. A job
+/// may forbid that, and the host then starts inside it.
 #[cfg(windows)]
 async fn spawn_detached(mut command: Command) -> std::io::Result<ChildStderr> {
-    // DETACHED_PROCESS and CREATE_NEW_PROCESS_GROUP.
-    let mut host = command.creation_flags(0x0000_0208).spawn()?;
+    use taskwatch_shared::windows::{
+        CREATE_BREAKAWAY_FROM_JOB, CREATE_NEW_PROCESS_GROUP, DETACHED_PROCESS,
+    };
+
+    let mut spawn =
+        |flags| command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP | flags).spawn();
+    let mut host = spawn(CREATE_BREAKAWAY_FROM_JOB).or_else(|_| spawn(0))?;
     Ok(host.stderr.take().ok_or(std::io::ErrorKind::BrokenPipe)?)
 }
 

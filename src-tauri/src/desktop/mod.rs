@@ -8,6 +8,7 @@ mod files;
 mod geometry;
 mod live;
 mod login;
+mod menus;
 mod notifications;
 mod shell;
 mod theme;
@@ -17,8 +18,8 @@ mod window;
 
 use std::io::{IsTerminal, stderr};
 
-use taskwatch_api::{Error, Result};
-use tauri::RunEvent;
+use taskwatch_api::{Error, Platform, Quit, Result};
+use tauri::{AppHandle, Manager, RunEvent, async_runtime};
 use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -55,8 +56,10 @@ pub fn run(
         }
     }
 
-    tauri::async_runtime::set(runtime.handle().clone());
+    async_runtime::set(runtime.handle().clone());
     let app = commands::register(builder(), host.engine().clone()).manage(shell.clone());
+    let app = if Platform::CURRENT == Platform::MacOs { app.menu(menus::macos_bar) } else { app };
+    let app = app.on_menu_event(menus::choose);
     let app = app.build(context()).map_err(|cause| window::cannot_open(&cause))?;
     let handle = app.handle().clone();
     match first {
@@ -74,13 +77,27 @@ pub fn run(
         }
         handle.exit(0);
     });
-    app.run_return(|_, event| {
-        // The last window has closed. Whether that is the end is for the host to say.
-        if let RunEvent::ExitRequested { code: None, api, .. } = event {
-            api.prevent_exit();
-        }
-    });
+    app.run_return(follow_system);
     Ok(())
+}
+
+fn follow_system(app: &AppHandle, event: RunEvent) {
+    let shell = || Shell::clone(&app.state());
+    match event {
+        // The last window has closed. Whether that is the end is for the host to say.
+        RunEvent::ExitRequested { code: None, api, .. } => api.prevent_exit(),
+        // The Dock's Quit and a logout end the process on return, with no time to ask the person.
+        RunEvent::Exit => {
+            let host = shell().host;
+            if !host.is_quitting() {
+                host.quit(Quit::KeepWork);
+                async_runtime::block_on(host.ended());
+            }
+        }
+        #[cfg(target_os = "macos")]
+        RunEvent::Reopen { .. } => drop(async_runtime::spawn(shell().bring_up(None))),
+        _ => {}
+    }
 }
 
 /// Turns down each request whose display cannot be reached.
@@ -130,4 +147,16 @@ fn builder() -> tauri::Builder<tauri::Wry> {
 
 fn context() -> tauri::Context {
     tauri::generate_context!()
+}
+
+#[cfg(all(test, feature = "custom-protocol"))]
+mod tests {
+    #[test]
+    fn the_page_is_embedded() {
+        let context = super::context();
+        let page = context.assets().get(&"index.html".into()).expect("there is a page");
+        let page = String::from_utf8_lossy(&page);
+        let script = page.split('"').find(|part| part.ends_with(".js")).expect("it has a script");
+        assert!(context.assets().get(&script.into()).is_some(), "{script} is missing");
+    }
 }

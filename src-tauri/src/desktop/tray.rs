@@ -3,14 +3,15 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use taskwatch_api::{Interest, Quit, RunSummary, command};
+use taskwatch_api::{Interest, RunSummary};
 use tauri::image::Image;
-use tauri::menu::{MenuBuilder, MenuEvent, MenuItem};
+use tauri::menu::{MenuBuilder, MenuItem};
 use tauri::tray::{TrayIcon, TrayIconBuilder};
 use tauri::{AppHandle, Manager, Wry, async_runtime};
 use tokio::sync::oneshot;
 
 use super::live::{self, Live};
+use super::menus::{OPEN, QUIT};
 use super::shell::{PageRequest, Shell};
 
 const MOST_ENTRIES: usize = 8;
@@ -20,8 +21,6 @@ const LONGEST_ACTIVITY: usize = 40;
 const DRAW_EVERY: Duration = Duration::from_millis(500);
 /// Loading the indicator library takes the main thread too, so a window that is opening goes first.
 const AFTER_WINDOW: Duration = Duration::from_secs(2);
-const OPEN: &str = "open";
-const QUIT: &str = "quit";
 const BADGE: [u8; 4] = [0xf5, 0xa5, 0x24, 0xff];
 
 /// A desktop without a tray loses nothing else: a launch still brings the window back.
@@ -39,7 +38,7 @@ fn create(app: &AppHandle, shell: &Shell) {
     // A Linux indicator without a menu never appears.
     let build = || {
         let menu = MenuBuilder::new(app).text(OPEN, "Open Taskwatch").build()?;
-        TrayIconBuilder::with_id("taskwatch").menu(&menu).on_menu_event(choose).build(app)
+        TrayIconBuilder::with_id("taskwatch").menu(&menu).build(app)
     };
     // The indicator library is loaded here, with a panic if it is not installed.
     match catch_unwind(AssertUnwindSafe(build)) {
@@ -180,26 +179,4 @@ fn badged(icon: &Image<'_>) -> Image<'static> {
         }
     }
     Image::new_owned(rgba, width, icon.height())
-}
-
-fn choose(app: &AppHandle, chosen: MenuEvent) {
-    let shell = Shell::clone(&app.state());
-    match chosen.id().as_ref() {
-        OPEN => drop(async_runtime::spawn(shell.bring_up(None))),
-        QUIT => drop(async_runtime::spawn(quit_or_ask(shell))),
-        entry => {
-            if let Ok(request) = serde_json::from_str(entry) {
-                async_runtime::spawn(shell.bring_up(Some(request)));
-            }
-        }
-    }
-}
-
-async fn quit_or_ask(shell: Shell) {
-    match shell.host.engine().request(command::PreviewQuit {}).await {
-        Ok(preview) if preview.harmed.is_empty() => {
-            shell.host.quit(Quit::EndWork);
-        }
-        _ => shell.bring_up(Some(PageRequest::ConfirmQuit)).await,
-    }
 }

@@ -69,8 +69,6 @@ impl UpgradeNotice {
             return;
         }
         let body = format!("Taskwatch opens once its {} runs are upgraded.", progress.total);
-        if let Err(cause) = notify_rust::Notification::new().summary(TITLE).body(&body).show() {
-            tracing::warn!(%cause, "cannot announce an upgrade");
-        }
+        super::notifications::native::show(TITLE, &body);
     }
 }

@@ -4,7 +4,9 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use taskwatch_api::{Error, ErrorCode, Interest, Preferences, Result, Theme, WindowSize, command};
+use taskwatch_api::{
+    Error, ErrorCode, Interest, Platform, Preferences, Result, Theme, WindowSize, command,
+};
 use taskwatch_engine::Engine;
 use tauri::webview::{NewWindowResponse, PageLoadEvent};
 use tauri::{
@@ -91,7 +93,8 @@ fn open(
         .initialization_script(theme::first_paint_script(theme))
         .data_directory(data_dir.join("webview"))
         .on_navigation(move |url| {
-            is_own_page(url) || dev_server.as_ref().is_some_and(|it| it.origin() == url.origin())
+            is_own_page(url, Platform::CURRENT)
+                || dev_server.as_ref().is_some_and(|it| it.origin() == url.origin())
         })
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .build()?;
@@ -127,7 +130,28 @@ async fn follow_feed(window: WebviewWindow, engine: Engine, mut theme: Theme) {
     }
 }
 
-fn is_own_page(url: &Url) -> bool {
-    let own = if cfg!(windows) { ("http", "tauri.localhost") } else { ("tauri", "localhost") };
+fn is_own_page(url: &Url, platform: Platform) -> bool {
+    let own = match platform {
+        Platform::Windows => ("http", "tauri.localhost"),
+        Platform::Linux | Platform::MacOs => ("tauri", "localhost"),
+    };
     (url.scheme(), url.host_str().unwrap_or_default()) == own && url.port().is_none()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Platform::{Linux, MacOs, Windows};
+
+    #[test]
+    fn each_platform_has_one_origin_for_the_page() {
+        for (url, wanted) in [
+            ("tauri://localhost/", [true, true, false]),
+            ("http://tauri.localhost/index.html", [false, false, true]),
+            ("http://tauri.localhost:8080/", [false; 3]),
+            ("http://localhost/", [false; 3]),
+        ] {
+            let is_own = |platform| super::is_own_page(&url.parse().unwrap(), platform);
+            assert_eq!([Linux, MacOs, Windows].map(is_own), wanted, "{url}");
+        }
+    }
 }

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use futures::FutureExt;
 use taskwatch_api::{Error, ErrorCode, Quit, Result};
 use taskwatch_engine::{Config, Engine, Migration};
 use taskwatch_shared::Program;
@@ -44,6 +45,7 @@ struct Shared {
     engine: Engine,
     data_dir: PathBuf,
     quitting: CancellationToken,
+    ended: CancellationToken,
     /// As the first to ask wanted it.
     quit: OnceLock<Quit>,
     users: AtomicUsize,
@@ -86,13 +88,16 @@ pub async fn start(data_dir: &Path, lifetime: Lifetime) -> Result<Option<Started
         engine,
         data_dir: data_dir.to_owned(),
         quitting: CancellationToken::new(),
+        ended: CancellationToken::new(),
         quit: OnceLock::new(),
         users: AtomicUsize::new(0),
         user_left: Notify::new(),
         window_closed: Notify::new(),
         window_requests: sender,
     }));
-    let ended = tokio::spawn(serve::until_ended(host.clone(), listener, lifetime, signalled));
+    let ending = host.0.ended.clone().drop_guard();
+    let serving = serve::until_ended(host.clone(), listener, lifetime, signalled);
+    let ended = tokio::spawn(serving.map(|()| drop(ending)));
     Ok(Some(Started { host, window_requests, ended }))
 }
 
@@ -163,6 +168,15 @@ impl Host {
 
     pub async fn quitting(&self) {
         self.0.quitting.cancelled().await;
+    }
+
+    pub fn is_quitting(&self) -> bool {
+        self.0.quitting.is_cancelled()
+    }
+
+    /// Returns once the engine has shut down.
+    pub async fn ended(&self) {
+        self.0.ended.cancelled().await;
     }
 
     pub fn new_user(&self) -> User {

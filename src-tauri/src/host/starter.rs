@@ -2,6 +2,8 @@
 //! is a pipe to that client, which so learns why it could not start.
 
 use taskwatch_api::Error;
+#[cfg(windows)]
+use taskwatch_shared::windows::discard_stderr;
 
 /// Lets go of the starter's terminal and files. Call it before this process opens any of its own.
 pub fn leave() {
@@ -19,11 +21,17 @@ pub fn leave() {
     }
 }
 
+/// The starter takes the end of the pipe for success.
 pub fn report_success() {
-    #[cfg(unix)]
-    if let Ok(nowhere) = std::fs::File::options().write(true).open("/dev/null") {
-        nix::unistd::dup2_stderr(nowhere).ok();
+    if let Err(cause) = discard_stderr() {
+        tracing::warn!(%cause, "cannot let go of the starter's pipe");
     }
+}
+
+#[cfg(unix)]
+fn discard_stderr() -> std::io::Result<()> {
+    let nowhere = std::fs::File::options().write(true).open("/dev/null")?;
+    Ok(nix::unistd::dup2_stderr(nowhere)?)
 }
 
 pub fn report_failure(error: &Error) {

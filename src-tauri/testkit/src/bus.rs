@@ -1,14 +1,13 @@
 //! A private D-Bus session with a home folder of its own, so no test reaches the user's keyring.
+//! macOS and Windows have no bus, so there it is the home folder alone.
 
-use std::fs::{self, DirBuilder, File};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs::{self, File};
 use std::path::Path;
 use std::process::Command;
 
-use tempfile::TempDir;
-
+use crate::home::Home;
 use crate::tools::text;
-use crate::{Process, eventually_blocking, program};
+use crate::{Process, eventually_blocking};
 
 /// It names no service folder, so the bus activates nothing: no keyring, and no desktop
 /// portal in place of GTK's own dialogs.
@@ -23,14 +22,6 @@ const CONFIG: &str = r#"<busconfig>
   </policy>
 </busconfig>"#;
 
-const XDG_DIRS: [(&str, &str); 5] = [
-    ("XDG_CACHE_HOME", ".cache"),
-    ("XDG_CONFIG_HOME", ".config"),
-    ("XDG_DATA_HOME", ".local/share"),
-    ("XDG_STATE_HOME", ".local/state"),
-    ("XDG_RUNTIME_DIR", ".run"),
-];
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Keyring {
     /// An empty gnome-keyring that never prompts.
@@ -44,31 +35,24 @@ pub struct Bus {
     // Dropped in this order, so that the keyring ends before its bus.
     keyring: Option<Process>,
     daemon: Option<Process>,
-    home: TempDir,
+    home: Home,
 }
 
 impl Bus {
     pub fn start(keyring: Keyring) -> Self {
-        let home = TempDir::with_prefix("taskwatch-").expect("a home folder");
-        for (_, dir) in XDG_DIRS {
-            let created =
-                DirBuilder::new().recursive(true).mode(0o700).create(home.path().join(dir));
-            created.expect("a folder in the home folder");
-        }
-        let mut bus = Self { keyring: None, daemon: None, home };
-        bus.start_daemon();
-        if keyring == Keyring::Unlocked {
-            bus.start_keyring();
+        let mut bus = Self { keyring: None, daemon: None, home: Home::create() };
+        if cfg!(target_os = "linux") {
+            bus.start_daemon();
+            if keyring == Keyring::Unlocked {
+                bus.start_keyring();
+            }
         }
         bus
     }
 
     /// The variables that put a process on this bus and in this home folder.
     pub fn env(&self) -> Vec<(&'static str, String)> {
-        let mut env =
-            vec![("DBUS_SESSION_BUS_ADDRESS", self.address()), ("HOME", text(self.home()))];
-        env.extend(XDG_DIRS.map(|(name, dir)| (name, text(&self.home().join(dir)))));
-        env
+        [self.home.env(), vec![("DBUS_SESSION_BUS_ADDRESS", self.address())]].concat()
     }
 
     pub fn home(&self) -> &Path {
@@ -77,13 +61,8 @@ impl Bus {
 
     /// A command for a program on `PATH` that sees this session and nothing of the user's.
     pub fn command(&self, name: &str) -> Command {
-        let mut command = Command::new(program(name));
-        command
-            .env_clear()
-            .env("PATH", std::env::var_os("PATH").unwrap_or_default())
-            .env("LANG", "C.UTF-8")
-            .envs(self.env())
-            .current_dir(self.home());
+        let mut command = self.home.command(name);
+        command.envs(self.env());
         command
     }
 

@@ -5,27 +5,25 @@
 //! Every failure here is a panic, since it can only fail the test.
 
 mod browser;
-#[cfg(unix)]
 mod bus;
+mod home;
 mod port;
-#[cfg(unix)]
 mod process;
+mod process_tree;
 mod property;
 #[cfg(unix)]
+mod redis;
 mod servers;
 mod tools;
 mod wait;
 
 pub use browser::visit;
-#[cfg(unix)]
 pub use bus::{Bus, Keyring};
 pub use port::Port;
-#[cfg(unix)]
 pub use process::Process;
 pub use property::{JSON_SYNTAX, any_json, seeded, soup};
 #[cfg(unix)]
-pub use servers::{
-    FastMcpOptions, HttpServer, Redis, everything_stdio, fastmcp_stdio, filesystem_stdio,
-};
-pub use tools::{program, servers_dir};
+pub use redis::Redis;
+pub use servers::{FastMcpOptions, HttpServer, everything_stdio, fastmcp_stdio, filesystem_stdio};
+pub use tools::{program, python, servers_dir};
 pub use wait::{Check, LONGEST_WAIT, eventually, eventually_blocking};

@@ -1,26 +1,24 @@
 //! A child process that cannot outlive its test.
 
 use std::net::Ipv4Addr;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use tempfile::NamedTempFile;
 use tokio::net::TcpStream;
 
+use crate::process_tree::ProcessTree;
 use crate::{Port, eventually};
 
 const LINES_SHOWN_ON_PANIC: usize = 30;
 
-/// A process in a group of its own. Dropping it kills the group.
+/// Dropping it kills it, and all that it has started.
 ///
 /// What it prints is kept, and the end of that is shown if the test panics.
 pub struct Process {
     name: String,
     child: Child,
-    /// Leads the group, and kills it when its stdin closes. That happens also when the test
-    /// is interrupted or killed, and no destructor runs.
-    watchdog: Child,
+    tree: ProcessTree,
     output: NamedTempFile,
 }
 
@@ -33,22 +31,10 @@ impl Process {
         let name = Path::new(command.get_program()).display().to_string();
         let output = NamedTempFile::new().expect("a file for the output");
         let writer = || output.as_file().try_clone().expect("a handle on the file");
-        let watchdog = Command::new("sh")
-            .args(["-c", "read -r _; kill -s KILL 0"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .process_group(0)
-            .spawn()
-            .expect("sh starts");
-        let child = command
-            .stdin(stdin)
-            .stdout(writer())
-            .stderr(writer())
-            .process_group(watchdog.id().cast_signed())
-            .spawn()
+        command.stdin(stdin).stdout(writer()).stderr(writer());
+        let (tree, child) = ProcessTree::spawn(command)
             .unwrap_or_else(|error| panic!("{name} did not start: {error}"));
-        Self { name, child, watchdog, output }
+        Self { name, child, tree, output }
     }
 
     pub fn id(&self) -> u32 {
@@ -81,8 +67,8 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // `wait` closes stdin first, which sets the watchdog off.
-        let _ = self.watchdog.wait();
+        // Each fails only for what has ended already.
+        let _ = self.tree.kill();
         let _ = self.child.kill();
         let _ = self.child.wait();
 

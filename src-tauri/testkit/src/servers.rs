@@ -1,12 +1,11 @@
-//! The third-party MCP servers pinned in `tests/servers`, and Redis. All listen on loopback only.
+//! The third-party MCP servers pinned in `tests/servers`. All listen on loopback only.
 
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::NamedTempFile;
 
-use crate::tools::{installed, program, text};
+use crate::tools::{installed, program, python, text};
 use crate::{Port, Process};
 
 const EVERYTHING: &str = "node_modules/@modelcontextprotocol/server-everything/dist/index.js";
@@ -28,13 +27,13 @@ pub fn filesystem_stdio(dirs: &[&Path]) -> (String, Vec<String>) {
 /// The command and arguments that run FastMCP on stdio. `calls` gets each call's tool on a line.
 pub fn fastmcp_stdio(calls: &Path) -> (String, Vec<String>) {
     let args = vec![text(&installed("fastmcp_server.py")), "--calls".to_owned(), text(calls)];
-    (text(&installed(".venv/bin/python")), args)
+    (text(&python()), args)
 }
 
 #[derive(Default)]
-pub struct FastMcpOptions<'a> {
-    /// Keeps tasks there, so that they survive a restart. Otherwise they are in memory.
-    pub redis: Option<&'a Redis>,
+pub struct FastMcpOptions {
+    /// Keeps tasks in the Redis at this URL, so that they survive a restart. Otherwise they are in memory.
+    pub redis: Option<String>,
     /// Asks for a sign-in, whose access tokens last this many seconds.
     pub token_seconds: Option<u32>,
 }
@@ -72,16 +71,16 @@ impl HttpServer {
     }
 
     /// `tests/servers/fastmcp_server.py`, which speaks the modern protocol with tasks.
-    pub async fn fastmcp(options: FastMcpOptions<'_>) -> Self {
+    pub async fn fastmcp(options: FastMcpOptions) -> Self {
         let port = Port::reserve();
         let call_log = NamedTempFile::new().expect("a file for the calls");
-        let mut command = Command::new(installed(".venv/bin/python"));
+        let mut command = Command::new(python());
         command
             .arg(installed("fastmcp_server.py"))
             .args(["--port", &port.number().to_string()])
             .args(["--calls", &text(call_log.path())]);
         if let Some(redis) = options.redis {
-            command.args(["--redis", &redis.url()]);
+            command.args(["--redis", &redis]);
         }
         if let Some(seconds) = options.token_seconds {
             command.args(["--token-seconds", &seconds.to_string()]);
@@ -120,34 +119,5 @@ impl HttpServer {
 
     pub fn call_count(&self, tool: &str) -> usize {
         self.calls().iter().filter(|name| *name == tool).count()
-    }
-}
-
-/// An empty Redis that saves nothing.
-pub struct Redis {
-    _process: Process,
-    port: Port,
-    _dir: TempDir,
-}
-
-impl Redis {
-    pub async fn start() -> Self {
-        let port = Port::reserve();
-        let dir = TempDir::new().expect("a folder for Redis");
-        let mut process = Process::spawn(
-            // Redis is one binary that acts by the name it is called under. Debian ships it
-            // under this one without the system service that redis-server brings.
-            Command::new(program("redis-check-rdb"))
-                .arg0("redis-server")
-                .args(["--bind", "127.0.0.1", "--save", ""])
-                .args(["--port", &port.number().to_string()])
-                .current_dir(&dir),
-        );
-        process.wait_until_listening(&port).await;
-        Self { _process: process, port, _dir: dir }
-    }
-
-    pub fn url(&self) -> String {
-        format!("redis://127.0.0.1:{}/0", self.port.number())
     }
 }

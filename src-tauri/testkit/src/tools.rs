@@ -1,12 +1,13 @@
 //! Finds what `scripts/test` installs.
 
 use std::env;
+use std::env::consts::EXE_SUFFIX;
 use std::path::PathBuf;
 
 /// The full path of a program on `PATH`.
 pub fn program(name: &str) -> PathBuf {
     env::split_paths(&env::var_os("PATH").unwrap_or_default())
-        .map(|dir| dir.join(name))
+        .flat_map(|dir| [format!("{name}{EXE_SUFFIX}"), name.to_owned()].map(|it| dir.join(it)))
         .find(|path| path.is_file())
         .unwrap_or_else(|| missing(name))
 }
@@ -24,8 +25,12 @@ pub fn servers_dir() -> PathBuf {
         .expect("tests run inside the repository")
 }
 
+/// The Python that has the pinned servers.
+pub fn python() -> PathBuf {
+    installed(if cfg!(windows) { ".venv/Scripts/python.exe" } else { ".venv/bin/python" })
+}
+
 /// The full path of a file below `tests/servers`.
-#[cfg(unix)]
 pub(crate) fn installed(relative: &str) -> PathBuf {
     let path = servers_dir().join(relative);
     if !path.exists() {
@@ -34,7 +39,6 @@ pub(crate) fn installed(relative: &str) -> PathBuf {
     path
 }
 
-#[cfg(unix)]
 pub(crate) fn text(path: &std::path::Path) -> String {
     path.to_str().expect("a test's path is UTF-8").to_owned()
 }

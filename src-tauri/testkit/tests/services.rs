@@ -9,9 +9,11 @@ use taskwatch_testkit::{Bus, FastMcpOptions, HttpServer, Keyring, Process, Redis
 #[tokio::test]
 async fn a_server_comes_back_at_the_same_address() {
     let redis = Redis::start().await;
-    let fastmcp =
-        HttpServer::fastmcp(FastMcpOptions { redis: Some(&redis), ..FastMcpOptions::default() })
-            .await;
+    let fastmcp = HttpServer::fastmcp(FastMcpOptions {
+        redis: Some(redis.url()),
+        ..FastMcpOptions::default()
+    })
+    .await;
     for mut server in [fastmcp, HttpServer::everything().await] {
         let url = server.url();
         let address = url.split('/').nth(2).unwrap();

@@ -13,6 +13,7 @@ mod options;
 mod properties;
 mod resolve;
 mod sealing;
+mod secret_parts;
 mod secrets;
 mod settings;
 mod template;

@@ -6,13 +6,13 @@ use taskwatch_shared::files::read_text_file;
 use taskwatch_shared::login_shell::{LaunchPath, launch_path};
 
 use super::env_file::read_env_file;
-use super::secrets::{swap_in_settings, swap_in_transport};
+use super::secrets::{is_secret_name, swap_in_settings, swap_in_transport};
 use super::settings::http_url;
 use super::template::{Piece, pieces, project_name, templates, unmark};
 use super::{Keyring, Vault};
 use crate::model::{
-    Address, Environment, Error, ErrorCode, OAuthSettings, Result, Secrets, Server, Setting,
-    Transport,
+    Address, Environment, Error, ErrorCode, OAuthSettings, Platform, Result, Secrets, Server,
+    Setting, Transport,
 };
 use crate::workers::detached;
 
@@ -169,9 +169,9 @@ impl Filler<'_> {
     async fn plain(&mut self, piece: Piece<'_>) -> Result<String> {
         match piece {
             Piece::Text(text) => Ok(text.to_owned()),
-            Piece::Env(name, default) => variable(name, default, self.agent),
+            Piece::Env(name, default) => self.variable(name, default),
             Piece::File(path) => Ok(self.note(read(path, read_text_file).await?.trim())),
-            Piece::OptionalEnv(name) => variable(name, Some(""), self.agent),
+            Piece::OptionalEnv(name) => self.variable(name, Some("")),
             Piece::LaunchPath => {
                 let path = launch_path(self.agent.and_then(|agent| agent.get("PATH"))).await;
                 Ok(path.folders.to_string_lossy().into_owned())
@@ -191,6 +191,12 @@ impl Filler<'_> {
                 "The secret {slot} is mixed with other text. Enter its value again."
             ))),
         }
+    }
+
+    /// One that is named like a secret is masked wherever it is put, also as a bare argument.
+    fn variable(&mut self, name: &str, default: Option<&str>) -> Result<String> {
+        let value = variable(name, default, self.agent)?;
+        Ok(if is_secret_name(name) { self.note(&value) } else { value })
     }
 
     fn note(&mut self, secret: &str) -> String {
@@ -244,8 +250,9 @@ async fn process(
     cwd: Option<PathBuf>,
     agent: Option<&Environment>,
 ) -> Result<Address> {
-    let launch = match env.iter().rfind(|(name, _)| name == "PATH") {
-        Some((_, own)) => LaunchPath { folders: own.into(), shortfall: None },
+    let own = Platform::CURRENT.variable_in(env.iter().map(|(name, value)| (name, value)), "PATH");
+    let launch = match own {
+        Some(own) => LaunchPath { folders: own.into(), shortfall: None },
         None => launch_path(agent.and_then(|agent| agent.get("PATH"))).await,
     };
     let (command, path) = (command.to_owned(), launch.folders.clone());

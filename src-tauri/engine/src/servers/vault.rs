@@ -6,19 +6,19 @@ use std::time::Duration;
 
 #[cfg(target_os = "macos")]
 use apple_native_keyring_store::keychain::Store;
-use keyring_core::{CredentialStore, Entry, Error as KeyringError};
+use keyring_core::{CredentialStore, Error as KeyringError};
 use parking_lot::Mutex;
 #[cfg(windows)]
 use windows_native_keyring_store::Store;
 #[cfg(all(unix, not(target_os = "macos")))]
 use zbus_secret_service_keyring_store::Store;
 
-use crate::model::{Error, ErrorCode, Result};
+use super::secret_parts::{StoredSecret, longest_entry};
+use crate::model::{Error, ErrorCode, Platform, Result};
 use crate::workers::detached;
 
 /// Where a server's OAuth tokens are in its vault.
 pub const GRANT_SLOT: &str = "oauth.grant";
-const SERVICE: &str = "taskwatch";
 /// A locked keyring blocks until the person has answered its prompt.
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
@@ -59,12 +59,14 @@ impl Keyring {
 
     /// A connection does not outlive a restart of the keyring, so one that fails is replaced, once.
     /// A prompt that the person dismissed is another kind of error, and is not shown again.
-    fn with_entry<T>(
+    fn with_secret<T>(
         &self,
         account: &str,
-        act: impl Fn(Entry) -> keyring_core::Result<T>,
+        act: impl Fn(StoredSecret<'_>) -> keyring_core::Result<T>,
     ) -> keyring_core::Result<T> {
-        let attempt = |store: &Connection| store.build(SERVICE, account, None).and_then(&act);
+        let longest_entry = longest_entry(Platform::CURRENT);
+        let attempt =
+            |store: &Connection| act(StoredSecret { store: &**store, account, longest_entry });
         let store = self.connection(None)?;
         match attempt(&store) {
             Err(KeyringError::PlatformFailure(_)) => attempt(&self.connection(Some(&store))?),
@@ -83,7 +85,7 @@ impl Keyring {
 
 impl Vault {
     pub async fn set(&self, slot: &str, secret: String) -> Result<()> {
-        self.with(slot, move |entry| entry.set_password(&secret)).await.map_err(|cause| {
+        self.with(slot, move |stored| stored.write(&secret)).await.map_err(|cause| {
             let message = format!(
                 "The secret {slot} was not saved, because the system keyring is not available. Start \
                  it or unlock it, and try again. Taskwatch never keeps a secret in plain text, but \
@@ -102,11 +104,7 @@ impl Vault {
     }
 
     pub async fn find(&self, slot: &str) -> Result<Option<String>> {
-        let read = |entry: Entry| match entry.get_password() {
-            Err(KeyringError::NoEntry) => Ok(None),
-            other => other.map(Some),
-        };
-        self.with(slot, read).await.map_err(|cause| {
+        self.with(slot, |stored| stored.read()).await.map_err(|cause| {
             let message = format!(
                 "The secret {slot} cannot be read, because the system keyring is not available. \
                  Start it or unlock it, or use ${{env:NAME}} in its place."
@@ -116,7 +114,7 @@ impl Vault {
     }
 
     pub async fn remove(&self, slot: &str) {
-        if let Err(cause) = self.with(slot, |entry| entry.delete_credential()).await {
+        if let Err(cause) = self.with(slot, |stored| stored.delete()).await {
             tracing::warn!(slot, cause, "a secret stays in the keyring");
         }
     }
@@ -130,11 +128,11 @@ impl Vault {
     async fn with<T: Send + 'static>(
         &self,
         slot: &str,
-        act: impl Fn(Entry) -> keyring_core::Result<T> + Send + 'static,
+        act: impl Fn(StoredSecret<'_>) -> keyring_core::Result<T> + Send + 'static,
     ) -> Result<T, String> {
         let (keyring, account) = (self.keyring.clone(), format!("{}/{slot}", self.owner));
         let outcome =
-            detached(move || keyring.with_entry(&account, act).map_err(|cause| cause.to_string()));
+            detached(move || keyring.with_secret(&account, act).map_err(|cause| cause.to_string()));
         match tokio::time::timeout(LONGEST_WAIT, outcome).await {
             Ok(Ok(outcome)) => outcome,
             _ => Err("The keyring did not answer.".to_owned()),

@@ -183,6 +183,7 @@ async fn a_redirect_is_followed_only_within_the_origin() {
     assert!(other.all_seen().is_empty());
 }
 
+#[cfg(target_os = "linux")]
 #[tokio::test]
 async fn a_quit_ends_a_server_that_ignores_every_hint_while_it_is_still_connecting() {
     let app = App::new().await;

@@ -4,7 +4,9 @@ use taskwatch_engine::model::*;
 use taskwatch_testkit::eventually;
 
 use crate::app::*;
+use crate::calls::with;
 use crate::limits::{ask_for, capped, excessive_server};
+use crate::script::{Era, Script, text};
 
 const SENT: u32 = 30_000;
 
@@ -100,4 +102,19 @@ async fn progress_that_is_merged_unread_is_counted_and_its_last_shows_at_once() 
     assert_eq!(updates(&app, &run).await.iter().sum::<u32>(), SENT);
     assert_eq!(app.frames(&run).await.iter().map(|it| it.skipped + 1).sum::<u32>(), SENT + 2);
     app.engine.shutdown(Quit::EndWork).await;
+}
+
+#[tokio::test]
+async fn a_flood_of_progress_on_http_is_counted_and_its_last_shows_before_the_reply() {
+    let (app, script, server) = with(Script::http(Era::Modern).await).await;
+    let (run, call) = (app.work(&server).await, script.next("tools/call").await);
+    (1..=SENT).for_each(|step| call.progress(step, "copying"));
+    let is_last = |it: &Progress| it.value == f64::from(SENT);
+    app.until(&run, "the last update", |it| it.progress.as_ref().is_some_and(is_last)).await;
+    (1..=SENT).for_each(|step| call.progress(SENT + step, "checking"));
+    call.reply(text("done"));
+    app.result(&run).await;
+
+    assert_eq!(updates(&app, &run).await.iter().sum::<u32>(), 2 * SENT);
+    assert_eq!(app.frames(&run).await.iter().map(|it| it.skipped + 1).sum::<u32>(), 2 * SENT + 2);
 }

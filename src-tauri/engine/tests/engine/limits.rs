@@ -14,9 +14,10 @@ use crate::script::*;
 const CAPS: &str = "ulimit -S -d 524288 && ulimit -S -t 60";
 const CAPPED: &str = "TASKWATCH_TEST_IS_CAPPED";
 
-/// Runs the calling test again, in a process that the system ends if it goes past the caps.
+/// Runs the calling test again, in a process that the system ends if it goes past the caps. Only
+/// Linux enforces both, so elsewhere the test runs as it is.
 pub fn capped(test: impl Future<Output = ()>) {
-    if std::env::var_os(CAPPED).is_some() {
+    if !cfg!(target_os = "linux") || std::env::var_os(CAPPED).is_some() {
         return tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()

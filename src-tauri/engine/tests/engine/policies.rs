@@ -167,6 +167,7 @@ async fn a_call_is_held_while_its_server_is_away_unless_a_change_of_its_tool_wou
     assert_eq!(it.sent(), [] as [Value; 0]);
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn read_only_goes_by_the_tools_hint_and_folders_by_the_disk() {
     let it = Guarded::new().await;

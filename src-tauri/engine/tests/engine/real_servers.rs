@@ -3,7 +3,7 @@
 use serde_json::json;
 use taskwatch_engine::model::*;
 use taskwatch_testkit::{
-    FastMcpOptions, HttpServer, Redis, eventually, everything_stdio, filesystem_stdio,
+    FastMcpOptions, HttpServer, eventually, everything_stdio, filesystem_stdio,
 };
 
 use crate::app::*;
@@ -166,12 +166,15 @@ async fn a_fastmcp_task_is_cancelled() {
     app.ends(&run, RunState::Cancelled).await;
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn a_fastmcp_task_on_redis_survives_a_restart_of_both_sides() {
-    let (mut app, redis) = (App::new().await, Redis::start().await);
-    let mut fastmcp =
-        HttpServer::fastmcp(FastMcpOptions { redis: Some(&redis), ..FastMcpOptions::default() })
-            .await;
+    let (mut app, redis) = (App::new().await, taskwatch_testkit::Redis::start().await);
+    let mut fastmcp = HttpServer::fastmcp(FastMcpOptions {
+        redis: Some(redis.url()),
+        ..FastMcpOptions::default()
+    })
+    .await;
     let server = app.add(http(fastmcp.url())).await;
     let run = app.run(&server, "deploy", json!({ "version": "3.1" })).await;
     let asked = app.input(&run).await;

@@ -2,6 +2,7 @@
 //! folder, so nobody else can take the name first.
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 use std::{fs, io, mem};
 
 use taskwatch_api::{SessionId, random_id};
@@ -9,8 +10,13 @@ use taskwatch_shared::data_dir::create_private;
 use tokio::net::windows::named_pipe::{
     ClientOptions, NamedPipeClient, NamedPipeServer, ServerOptions,
 };
+use tokio::time::sleep;
 
 use super::{FOLDER, listing};
+
+/// `ERROR_PIPE_BUSY`.
+const PIPE_BUSY: i32 = 231;
+const LONGEST_BUSY: Duration = Duration::from_secs(10);
 
 pub type Accepted = NamedPipeServer;
 pub type Stream = NamedPipeClient;
@@ -43,5 +49,17 @@ impl Listener {
 }
 
 pub async fn connect(data_dir: &Path) -> io::Result<Stream> {
-    ClientOptions::new().open(fs::read_to_string(listing(data_dir))?)
+    let name = fs::read_to_string(listing(data_dir))?;
+    let given_up_at = Instant::now() + LONGEST_BUSY;
+    loop {
+        match ClientOptions::new().open(&name) {
+            // A pipe has no queue: while one client waits to be accepted, the next is turned away.
+            Err(cause)
+                if cause.raw_os_error() == Some(PIPE_BUSY) && Instant::now() < given_up_at =>
+            {
+                sleep(Duration::from_millis(10)).await;
+            }
+            outcome => return outcome,
+        }
+    }
 }

@@ -73,7 +73,8 @@ fn shell(line: &str) -> Command {
 
 #[cfg(windows)]
 fn shell(line: &str) -> Command {
-    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+    use taskwatch_shared::windows::CREATE_NO_WINDOW;
+
     let mut shell = Command::new("cmd");
     shell.args(["/D", "/S", "/C"]).raw_arg(format!("\"{line}\"")).creation_flags(CREATE_NO_WINDOW);
     shell

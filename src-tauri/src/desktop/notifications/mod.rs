@@ -7,9 +7,11 @@ mod command;
 #[cfg(target_os = "linux")]
 mod freedesktop;
 #[cfg(not(target_os = "linux"))]
-mod native;
+pub mod native;
 mod needs;
 mod notice;
+#[cfg(any(test, not(target_os = "linux")))]
+mod sender;
 
 use std::time::Duration;
 

@@ -9,6 +9,7 @@ mod http;
 mod inbound;
 mod kept;
 mod outgoing;
+mod progress_merger;
 #[cfg(test)]
 mod reader_tests;
 mod response;

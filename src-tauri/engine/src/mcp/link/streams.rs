@@ -5,7 +5,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::StreamExt;
+use futures::{FutureExt, Stream, StreamExt};
 use reqwest::{Method, Response};
 use rmcp::transport::common::http_header::HEADER_LAST_EVENT_ID;
 use sse_stream::Sse;
@@ -18,6 +18,7 @@ use url::Url;
 use super::endpoint::Endpoint;
 use super::events::events;
 use super::inbound::{Inbound, InboundQueue, log_line};
+use super::progress_merger::ProgressMerger;
 use super::response;
 use super::rpc::{is_nameless_error, replies_to, too_large};
 use crate::model::{Error, Fault, FaultKind, LogSource};
@@ -74,7 +75,7 @@ impl EventStreams {
         loop {
             let before = position.last_event.clone();
             if let Some(response) = response {
-                match self.read_events(response, Some(id), &mut position).await {
+                match self.read_events(events(response), Some(id), &mut position).await {
                     End::Replied => return Ok(()),
                     End::TooLarge => return Err(Fault::broken(too_large())),
                     End::Closed => {}
@@ -121,13 +122,10 @@ impl EventStreams {
                     .filter(|it| it.event.as_deref() == Some("endpoint"));
                 // The send fails only if the handshake has given up waiting.
                 named.send(first.and_then(|event| event.data)).ok();
-                let mut cause = Error::unreachable("The server closed its event stream.");
-                while let Some(event) = events.next().await {
-                    match event {
-                        Ok(event) => drop(streams.pass_on(event, None).await),
-                        Err(error) => cause = error,
-                    }
-                }
+                let cause = match streams.read_events(events, None, &mut Position::new()).await {
+                    End::TooLarge => too_large(),
+                    _ => Error::unreachable("The server closed its event stream."),
+                };
                 streams.inbound.push(Inbound::Closed(cause)).await;
             });
             let named = endpoint.await.ok().flatten();
@@ -161,7 +159,7 @@ impl EventStreams {
             match attempt {
                 Ok(response) => {
                     (failures, refusals, was_open) = (0, 0, true);
-                    self.read_events(response, None, &mut position).await;
+                    self.read_events(events(response), None, &mut position).await;
                 }
                 // A server need not offer the stream. Whether the session is gone is for a POST to find.
                 Err(fault)
@@ -193,28 +191,48 @@ impl EventStreams {
 
     async fn read_events(
         &self,
-        response: Response,
+        events: impl Stream<Item = Result<Sse, Error>>,
         stream: Option<i64>,
         position: &mut Position,
     ) -> End {
-        let mut events = pin!(events(response));
-        while let Some(event) = events.next().await {
-            let Ok(event) = event else { return End::TooLarge };
-            position.last_event = event.id.clone().or(position.last_event.take());
+        let (mut events, mut merger) = (pin!(events), ProgressMerger::new());
+        let end = loop {
+            let next = match events.next().now_or_never() {
+                Some(next) => next,
+                None => {
+                    self.release_progress(&mut merger, stream).await;
+                    events.next().await
+                }
+            };
+            let event = match next {
+                Some(Ok(event)) => event,
+                Some(Err(_)) => break End::TooLarge,
+                None => break End::Closed,
+            };
+            position.last_event = event.id.or(position.last_event.take());
             position.retry =
                 event.retry.map_or(position.retry, Duration::from_millis).min(LONGEST_RETRY);
-            if self.pass_on(event, stream).await {
-                return End::Replied;
+            let Some(data) = merger.hold(event.data.unwrap_or_default().into()) else { continue };
+            self.release_progress(&mut merger, stream).await;
+            if self.pass_on(&data, stream).await {
+                break End::Replied;
             }
-        }
-        End::Closed
+        };
+        self.release_progress(&mut merger, stream).await;
+        end
     }
 
-    /// Returns whether the event held the reply to `stream`.
-    async fn pass_on(&self, event: Sse, stream: Option<i64>) -> bool {
-        let data = event.data.unwrap_or_default();
-        let Some(frames) = frames(data.as_bytes()) else {
-            if let Some(line) = log_line(LogSource::Stdout, data.as_bytes()) {
+    async fn release_progress(&self, merger: &mut ProgressMerger, stream: Option<i64>) {
+        for (token, (newest, count)) in merger.release() {
+            self.inbound.push(Inbound::Merged { token, count }).await;
+            self.pass_on(&newest, stream).await;
+        }
+    }
+
+    /// Returns whether the event's data held the reply to `stream`.
+    async fn pass_on(&self, data: &[u8], stream: Option<i64>) -> bool {
+        let Some(frames) = frames(data) else {
+            if let Some(line) = log_line(LogSource::Stdout, data) {
                 self.inbound.push(Inbound::Log(line)).await;
             }
             return false;

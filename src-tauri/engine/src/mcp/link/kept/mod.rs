@@ -1,7 +1,6 @@
 //! The link to a stdio server, which runs through the server's keeper.
 
 mod arrival;
-mod progress_merger;
 mod reader;
 mod sender;
 mod supervisor;

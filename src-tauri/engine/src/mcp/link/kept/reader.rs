@@ -8,9 +8,9 @@ use taskwatch_shared::frames::split_line;
 use tokio::io::{AsyncRead, BufReader};
 use tokio::sync::oneshot;
 
-use super::progress_merger::ProgressMerger;
 use super::sender::Kept;
 use crate::mcp::link::inbound::{Inbound, InboundQueue, log_line};
+use crate::mcp::link::progress_merger::ProgressMerger;
 use crate::mcp::link::rpc::too_large;
 use crate::model::{Error, Line, LogLine, LogSource, SessionId, Timestamp, describe_crash};
 
