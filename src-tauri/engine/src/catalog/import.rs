@@ -5,7 +5,7 @@ use crate::model::{
     Error, ImportChoice, ImportList, ImportOutcome, ImportSource, Result, ServerSettings,
 };
 use crate::servers::import::{self, List};
-use crate::servers::{free_name, parse_line};
+use crate::servers::{free_name, parse_line, saved_endpoint};
 use crate::workers::blocking;
 
 pub async fn preview_import(catalog: &Catalog, source: ImportSource) -> Result<Vec<ImportList>> {
@@ -39,7 +39,7 @@ async fn import_one(
         Error::conflict("Its file has changed since it was shown. Look at it again.")
     })?;
     let settings = candidate.complete(&choice.name, &choice.values)?;
-    let endpoint = import::saved_endpoint(&settings);
+    let endpoint = saved_endpoint(&settings);
     if let Some(server) = catalog.all().into_iter().find(|it| it.endpoint == endpoint) {
         return Ok(ImportOutcome::Present { name: server.settings.name });
     }

@@ -11,7 +11,8 @@ use super::settings::{Entry, Settings};
 use crate::model::{
     AgentPlan, EntryStatus, FileChange, Permission, PlannedEntry, Result, ServerId, ServerSettings,
 };
-use crate::servers::import::{entries_of, saved_endpoint};
+use crate::servers::import::entries_of;
+use crate::servers::saved_endpoint;
 
 #[derive(Default)]
 pub struct Plan {

@@ -8,8 +8,8 @@ use super::dialect;
 use super::settings::{Entry, Settings};
 use crate::mcp::wants_sign_in;
 use crate::model::{AgentKind, ProtocolChoice, ServerSettings, ServerView, SignIn, Transport};
-use crate::servers::import::{is_launched_as, saved_endpoint};
-use crate::servers::{Keyring, free_name, has_reference, http_url};
+use crate::servers::import::is_launched_as;
+use crate::servers::{Keyring, free_name, has_reference, http_url, saved_endpoint};
 
 const NO_KEYRING: &str = "It has a secret, and the system keyring is not available. Start or unlock \
                           that, or move the secret to a variable.";

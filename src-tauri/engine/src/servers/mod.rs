@@ -27,7 +27,7 @@ pub use options::{EarlierSecrets, settle_options};
 pub use resolve::{
     resolve, resolve_headers, resolve_oauth, resolve_secret, secrets_in_headers, secrets_of_server,
 };
-pub use sealing::{Sealing, slots_in};
+pub use sealing::{Sealing, saved_endpoint, slots_in};
 pub use settings::{endpoint_id, http_url, tidy, working_folder};
 pub use taskwatch_shared::files::{read_json_file, write_json_file};
 pub use template::has_reference;

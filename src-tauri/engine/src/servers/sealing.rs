@@ -6,7 +6,7 @@ use super::Vault;
 use super::secrets::{swap_in_settings, swap_in_transport};
 use super::settings::endpoint_id;
 use super::template::{Piece, pieces, rewrite, secret_reference, templates, unmark};
-use crate::model::{Error, Result, ServerSettings, Setting};
+use crate::model::{EndpointId, Error, Result, ServerSettings, Setting};
 
 /// Settings on their way to the store.
 pub struct Sealing {
@@ -25,9 +25,7 @@ impl Sealing {
     /// The secrets for a new address get slots of their own. So the old address is never sent
     /// them, wherever the save is cut short.
     pub fn of_edit(settings: &mut ServerSettings, old: Option<&ServerSettings>) -> Self {
-        let mut trial = settings.clone();
-        Self::of_server(&mut trial);
-        let moved = old.filter(|old| endpoint_id(old) != endpoint_id(&trial));
+        let moved = old.filter(|old| endpoint_id(old) != saved_endpoint(settings));
         Self::of_server_apart(settings, slots_in(&moved))
     }
 
@@ -140,6 +138,18 @@ impl Sealing {
         self.found.push((slot.clone(), value.to_owned()));
         secret_reference(&slot)
     }
+}
+
+/// The settings as they would be saved, with a reference in the place of each secret.
+pub fn sealed(settings: &ServerSettings) -> ServerSettings {
+    let mut settings = settings.clone();
+    Sealing::of_server(&mut settings);
+    settings
+}
+
+/// The endpoint id that the settings will have once their secrets are in the keyring.
+pub fn saved_endpoint(settings: &ServerSettings) -> EndpointId {
+    endpoint_id(&sealed(settings))
 }
 
 /// `Bearer ${env:TOKEN}` has nothing in it to hide.

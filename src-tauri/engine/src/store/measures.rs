@@ -37,7 +37,7 @@ pub fn write(
     before: Option<Place>,
     result_bytes: Option<u32>,
 ) -> Result<()> {
-    let ended_at = run.outcome().map_or(NOT_ENDED, |outcome| outcome.at.0);
+    let ended_at = runs::ended_at(run);
     let series = series_of(connection, run)?;
     let earlier = before.map_or(Ok(None), |place| take(connection, place))?;
     let values = params![

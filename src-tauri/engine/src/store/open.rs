@@ -1,11 +1,12 @@
 //! Takes the data folder, and refuses a database that it could harm.
 
-use std::fs::{self, File, OpenOptions, TryLockError};
+use std::fs::{File, OpenOptions, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
+use taskwatch_shared::data_dir::create_private;
 
 use super::damage::is_damage;
 use super::migrations::{self, FORMAT, Migration};
@@ -34,7 +35,7 @@ pub fn open(folder: &Path, on_migration: &dyn Fn(Migration)) -> Result<Opened> {
     let unusable = |cause: std::io::Error| {
         storage(format!("Could not use the data folder {}: {cause}.", folder.display()))
     };
-    create_private_folder(folder).map_err(unusable)?;
+    create_private(folder).map_err(unusable)?;
     let lock = private_file(&folder.join(LOCK)).map_err(unusable)?;
     match lock.try_lock() {
         Ok(()) => {}
@@ -164,13 +165,6 @@ fn connect(
         tracing::warn!(%cause, "the database could not be tidied");
     }
     Ok(connection)
-}
-
-fn create_private_folder(folder: &Path) -> std::io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)
 }
 
 /// SQLite gives its side files the permissions of the database.

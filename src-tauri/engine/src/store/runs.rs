@@ -36,6 +36,11 @@ impl CallKey {
     }
 }
 
+/// A run's measure is found by this value, so `runs` and `measures` must agree on it.
+pub fn ended_at(run: &Run) -> i64 {
+    run.outcome().map_or(NOT_ENDED, |outcome| outcome.at.0)
+}
+
 /// The fields that a run's record leaves out, by their names in `documents`.
 fn documents(run: &Run) -> [(&'static str, Option<&str>); 5] {
     let call = run.call.as_ref();
@@ -100,7 +105,7 @@ fn write_record(connection: &Connection, run: &Run, key: Option<CallKey>) -> Res
         run.task.as_ref().map(|task| &task.id.0),
         run.state().name(),
         run.outcome().is_some_and(|outcome| outcome.tool_error),
-        run.outcome().map_or(NOT_ENDED, |outcome| outcome.at.0),
+        ended_at(run),
         origin.map(|origin| &origin.client),
         origin.map(|origin| &origin.folder),
         origin.and_then(|origin| origin.trace_id.as_ref()),

@@ -13,7 +13,7 @@ use super::fields::Fields;
 use super::sameness::is_saved_as;
 use super::variables::{Variables, Wanted};
 use crate::model::{EndpointId, Error, MASK, Result, ServerSettings, ServerView, Transport};
-use crate::servers::Sealing;
+use crate::servers::sealing::{Sealing, saved_endpoint, sealed};
 use crate::servers::settings::{endpoint_id, tidy};
 use crate::servers::template::{Piece, mark, pieces, rewrite, templates, uses_project};
 
@@ -159,15 +159,4 @@ impl Candidate {
     pub fn holds_secret(&self) -> bool {
         !self.secrets().is_empty()
     }
-}
-
-/// The endpoint id that the settings will have once their secrets are in the keyring.
-pub fn saved_endpoint(settings: &ServerSettings) -> EndpointId {
-    endpoint_id(&sealed(settings))
-}
-
-pub fn sealed(settings: &ServerSettings) -> ServerSettings {
-    let mut settings = settings.clone();
-    Sealing::of_server(&mut settings);
-    settings
 }

@@ -26,7 +26,7 @@ use sameness::{assign_tenants, tell_apart};
 use switches::Switches;
 
 pub use agent_entries::{AgentsEntry, entries_of, proxied_server};
-pub use candidate::{Candidate, saved_endpoint};
+pub use candidate::Candidate;
 pub use clients::Places;
 pub use document::{parse_json, parse_toml, plain};
 pub use preview::preview;

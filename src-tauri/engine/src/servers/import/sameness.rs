@@ -5,8 +5,9 @@
 
 use std::collections::HashMap;
 
-use super::candidate::{Candidate, sealed};
+use super::candidate::Candidate;
 use crate::model::{EndpointId, ServerSettings, ServerView, Transport};
+use crate::servers::sealing::sealed;
 use crate::servers::settings::endpoint_id;
 use crate::servers::template::{HOME, Piece, env_reference, pieces, project_name, rewrite};
 

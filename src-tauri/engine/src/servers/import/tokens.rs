@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use crate::model::{ServerSettings, Transport};
-use crate::servers::Sealing;
+use crate::servers::sealing::sealed;
 use crate::servers::secrets::is_secret_name;
 use crate::servers::template::{Piece, mark, rewrite, templates};
 
@@ -35,11 +35,9 @@ const SHORTEST_WITHOUT: usize = 32;
 
 pub fn mark_tokens(transport: &mut Transport) {
     // A secret that has a name is left to saving, so that it gets the slot that a form would give it.
-    let mut sealed = ServerSettings::new("", transport.clone());
-    Sealing::of_server(&mut sealed);
-    for (template, sealed) in templates(transport).into_iter().zip(templates(&mut sealed.transport))
-    {
-        if marked(sealed) != *sealed {
+    let mut saved = sealed(&ServerSettings::new("", transport.clone()));
+    for (template, saved) in templates(transport).into_iter().zip(templates(&mut saved.transport)) {
+        if marked(saved) != *saved {
             *template = marked(template);
         }
     }
