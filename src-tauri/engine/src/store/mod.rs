@@ -6,7 +6,6 @@ mod backup;
 mod change;
 mod damage;
 mod heap;
-mod history;
 mod index;
 mod logs;
 mod measures;
@@ -17,8 +16,10 @@ mod read;
 mod records;
 mod results;
 mod runs;
+mod search;
 mod searchable;
 mod sql;
+mod tasks;
 #[cfg(test)]
 mod tests;
 mod tool_lists;

@@ -1,4 +1,4 @@
-//! The queries, but for those over the history and the logs.
+//! The reader, which passes over damaged rows, and the queries that have no file of their own.
 
 use rusqlite::{Connection, Result, Row, ToSql, params};
 
@@ -8,8 +8,8 @@ use super::runs::COLUMNS;
 use super::sql::Sql;
 use super::{results, runs};
 use crate::model::{
-    EndpointId, Event, InputId, Json, Library, RecordedFrame, Run, RunFilter, RunId, RunState,
-    SavedKeeper, SavedSession, Seq, Server, ServerId, SessionId, TaskId, Timestamp,
+    EndpointId, Event, InputId, Json, KnownAgent, Library, RecordedFrame, Run, RunFilter, RunId,
+    RunState, SavedKeeper, SavedSession, Seq, Server, ServerId, SessionId, Timestamp,
 };
 
 pub(super) const EVENT_PAGE: u32 = 2000;
@@ -80,13 +80,6 @@ impl Reader<'_> {
         Ok(self.named(found, || format!("Run {id}"))?.pop())
     }
 
-    pub fn run_of_task(&self, endpoint: &EndpointId, task: &TaskId) -> Result<Option<Run>> {
-        let sql = format!(
-            "SELECT {COLUMNS} FROM runs WHERE endpoint = ? AND task = ? ORDER BY number DESC"
-        );
-        Ok(self.whole_runs(&sql, params![endpoint.0, task.0], Some(1))?.pop())
-    }
-
     pub fn live_runs(&self) -> Result<Vec<Run>> {
         self.runs(&RunFilter { states: RunState::LIVE.to_vec(), ..RunFilter::default() })
     }
@@ -95,6 +88,31 @@ impl Reader<'_> {
     pub fn runs_with_secrets(&self, server: &ServerId) -> Result<Vec<Run>> {
         let sql = format!("SELECT {COLUMNS} FROM runs WHERE server = ? AND instr(record, ?)");
         self.whole_runs(&sql, params![server.0, "${secret:"], None)
+    }
+
+    /// The last of the runs that ended before `before`, after passing over `spared` of them.
+    pub fn ended_runs(&self, before: Timestamp, spared: u32, limit: u32) -> Result<Vec<Run>> {
+        let order = "ORDER BY ended_at DESC, number DESC";
+        let sql = format!(
+            "SELECT {COLUMNS} FROM runs WHERE ended_at < ?1 AND (ended_at, number) <=
+                 (SELECT ended_at, number FROM runs WHERE ended_at < ?1 {order} LIMIT 1 OFFSET ?2)
+             {order}"
+        );
+        self.whole_runs(&sql, params![before.0, spared], Some(limit))
+    }
+
+    pub fn agents(&self) -> Result<Vec<KnownAgent>> {
+        let sql = "SELECT DISTINCT client, folder FROM runs WHERE client IS NOT NULL ORDER BY 1, 2";
+        let agent = |row: &Row<'_>| Ok(KnownAgent { client: row.get(0)?, folder: row.get(1)? });
+        self.connection.all(sql, [], agent)
+    }
+
+    pub fn clients(&self) -> Result<Vec<String>> {
+        self.connection.all(
+            "SELECT DISTINCT client FROM runs WHERE client IS NOT NULL",
+            [],
+            |row| row.get(0),
+        )
     }
 
     pub fn count_runs(&self) -> Result<u32> {

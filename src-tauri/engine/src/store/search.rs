@@ -1,16 +1,13 @@
-//! The queries that search, filter and thin out the runs.
+//! Finds the runs that fit a filter, through the search index where it has words to look for.
 
 use rusqlite::types::Value;
-use rusqlite::{OptionalExtension, Result, Row, ToSql, params};
+use rusqlite::{OptionalExtension, Result, Row, ToSql};
 
 use super::damage::raise;
-use super::runs::{self, COLUMNS, CallKey, NOT_ENDED};
+use super::runs::{self, COLUMNS};
 use super::sql::Sql;
 use super::{Reader, index, storage};
-use crate::model::{
-    KnownAgent, Period, Run, RunFilter, RunId, RunState, RunSummary, SessionId, Target, Timestamp,
-    Waiter,
-};
+use crate::model::{Period, Run, RunFilter, RunState, RunSummary};
 
 const TRIGRAM: usize = 3;
 const MOST_TRIGRAMS: usize = 32;
@@ -114,71 +111,6 @@ impl Reader<'_> {
             from = trigram + "\u{1}";
         }
         Ok(None)
-    }
-
-    /// The runs that let go of a task which lives in a session or a process, each with that session.
-    pub fn left_tasks(&self) -> Result<Vec<(RunId, SessionId)>> {
-        let sql =
-            "SELECT id, left_in FROM runs INDEXED BY runs_by_left_task WHERE left_in IS NOT NULL";
-        self.readable("Run", sql, &[], None, |row| Ok((RunId(row.get(0)?), SessionId(row.get(1)?))))
-    }
-
-    pub fn agents(&self) -> Result<Vec<KnownAgent>> {
-        let sql = "SELECT DISTINCT client, folder FROM runs WHERE client IS NOT NULL ORDER BY 1, 2";
-        let agent = |row: &Row<'_>| Ok(KnownAgent { client: row.get(0)?, folder: row.get(1)? });
-        self.connection.all(sql, [], agent)
-    }
-
-    pub fn clients(&self) -> Result<Vec<String>> {
-        self.connection.all(
-            "SELECT DISTINCT client FROM runs WHERE client IS NOT NULL",
-            [],
-            |row| row.get(0),
-        )
-    }
-
-    /// The task that this call of an agent waits for, if it is live or ended after `since`.
-    pub fn task_awaited_by(&self, waiter: &Waiter, since: Timestamp) -> Result<Option<Run>> {
-        let sql = format!(
-            "SELECT {COLUMNS} FROM runs INDEXED BY runs_by_waiter
-             WHERE task IS NOT NULL AND waiter_call = ? AND waiter = ? AND ended_at > ?
-             ORDER BY number DESC"
-        );
-        Ok(self.whole_runs(&sql, params![waiter.call.0, waiter.session.0, since.0], Some(1))?.pop())
-    }
-
-    /// The tasks that a call to `target` might join, newest first. They come from the same call, and
-    /// either have no waiter and ended after `since` or not at all, or are live and have a waiter in
-    /// another session.
-    pub fn joinable_tasks(
-        &self,
-        key: CallKey,
-        target: &Target,
-        since: Timestamp,
-    ) -> Result<Vec<Run>> {
-        // Each part is one range of the index, so no task that this session waits for is visited.
-        let part = |range: &str| {
-            format!(
-                "SELECT {COLUMNS} FROM runs INDEXED BY runs_by_call
-                 WHERE task IS NOT NULL AND (waiter IS NULL OR ended_at = {NOT_ENDED})
-                     AND call_key = ?1 AND {range} AND server = ?2 AND endpoint = ?3"
-            )
-        };
-        let parts = ["waiter IS NULL AND ended_at > ?4", "waiter < ?5", "waiter > ?5"].map(part);
-        let sql = parts.join(" UNION ALL ") + " ORDER BY number DESC";
-        let Target { server, endpoint, session, .. } = target;
-        self.whole_runs(&sql, params![key.0, server.0, endpoint.0, since.0, session.0], None)
-    }
-
-    /// The last of the runs that ended before `before`, after passing over `spared` of them.
-    pub fn ended_runs(&self, before: Timestamp, spared: u32, limit: u32) -> Result<Vec<Run>> {
-        let order = "ORDER BY ended_at DESC, number DESC";
-        let sql = format!(
-            "SELECT {COLUMNS} FROM runs WHERE ended_at < ?1 AND (ended_at, number) <=
-                 (SELECT ended_at, number FROM runs WHERE ended_at < ?1 {order} LIMIT 1 OFFSET ?2)
-             {order}"
-        );
-        self.whole_runs(&sql, params![before.0, spared], Some(limit))
     }
 }
 
