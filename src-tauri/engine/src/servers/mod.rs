@@ -9,13 +9,13 @@ mod line;
 mod masking;
 mod names;
 mod options;
-#[cfg(test)]
-mod properties;
 mod resolve;
 mod sealing;
 mod secrets;
 mod settings;
 mod template;
+#[cfg(test)]
+mod tests;
 mod vault;
 
 pub use command_words::split_command;
