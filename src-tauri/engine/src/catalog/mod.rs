@@ -132,15 +132,17 @@ impl Catalog {
                     != (&settings.transport, &settings.env_file, &settings.project)
             });
         let server = Server { id: id.clone(), settings };
-        let (moved, stayed) = match slot {
+        let (left_slot, kept_authorizer) = match slot {
             Some(slot) if slot.target().endpoint == endpoint_id(&server.settings) => {
                 (None, Some(slot.authorizer()))
             }
             slot => (slot, None),
         };
         // A token goes only to the address that it was issued for.
-        let authorizer = stayed.unwrap_or_else(|| self.sign_ins.new_authorizer(&id, false));
-        let committing = self.commit(&server, &authorizer, has_new_credentials, moved.is_some());
+        let authorizer =
+            kept_authorizer.unwrap_or_else(|| self.sign_ins.new_authorizer(&id, false));
+        let committing =
+            self.commit(&server, &authorizer, has_new_credentials, left_slot.is_some());
         let stale = sealing.store_for(&vault, &old_secrets, committing).await?;
 
         self.watches.set(&id, &server.settings.watch);
@@ -150,8 +152,8 @@ impl Catalog {
             self.sessions.roots_changed(&id);
         }
         self.librarian.drop_lapsed_rules().await;
-        if let Some(moved) = moved {
-            self.sign_ins.discard(&moved).await;
+        if let Some(left_slot) = left_slot {
+            self.sign_ins.discard(&left_slot).await;
         }
         vault.remove_all(&old_secrets - &slots_in(&server.settings)).await;
         self.feed.require_server(&id)

@@ -52,8 +52,8 @@ impl Connecting<'_> {
         let (agent, title) = (self.settings.files.agent, self.settings.files.agent.title());
         let mut notes = Vec::from_iter(route.reason_to_leave.clone());
         let mut status = EntryStatus::Left;
-        notes.extend(route.server.as_ref().and_then(|server| origin(plan, entry, server)));
-        if let Some((server, drafted)) = usable(route).zip(draft.entry(entry)) {
+        notes.extend(route.server.as_ref().and_then(|server| origin_note(plan, entry, server)));
+        if let Some((server, drafted)) = routed_server(route).zip(draft.entry(entry)) {
             let is_routed = entry.server() == Some(server) && !has_lost_program(entry);
             status = if is_routed { EntryStatus::Connected } else { EntryStatus::Routed };
             if !is_routed {
@@ -70,7 +70,8 @@ impl Connecting<'_> {
             }
             notes.extend(self.change_calls(plan, server));
         }
-        let asks = usable(route).is_some_and(|server| self.calls_of(server) == Permission::Ask);
+        let asks =
+            routed_server(route).is_some_and(|server| self.calls_of(server) == Permission::Ask);
         let is_shared = unguarded.contains(&claudes_rule(&entry.name));
         if asks && is_shared {
             notes.push(format!("{title} keeps asking too, since another server has this name."));
@@ -125,7 +126,8 @@ impl Connecting<'_> {
         let asks =
             |server: Option<&str>| server.is_some_and(|it| self.calls_of(it) == Permission::Ask);
         let entries = self.settings.entries.iter().zip(routes);
-        let own = entries.filter(|(_, route)| !asks(usable(route))).map(|(it, _)| it.name.clone());
+        let own =
+            entries.filter(|(_, route)| !asks(routed_server(route))).map(|(it, _)| it.name.clone());
         let is_guarded = |entry: &Value| {
             let server = proxied_server(entry).and_then(|name| self.find(name));
             server.is_some_and(|it| it.settings.agents.calls != Permission::Allow)
@@ -205,12 +207,12 @@ impl Connecting<'_> {
     }
 }
 
-fn usable(route: &Route) -> Option<&str> {
+fn routed_server(route: &Route) -> Option<&str> {
     route.server.as_deref().filter(|_| route.reason_to_leave.is_none())
 }
 
 /// Where an entry's server comes from, unless the entry has it already.
-fn origin(plan: &Plan, entry: &Entry, server: &str) -> Option<String> {
+fn origin_note(plan: &Plan, entry: &Entry, server: &str) -> Option<String> {
     let Some(new) = plan.new_servers.iter().find(|it| it.name == server) else {
         return (entry.server() != Some(server))
             .then(|| format!("It uses the saved server {server}."));

@@ -17,7 +17,7 @@ use taskwatch_shared::files::{
 use super::edit::Syntax;
 use super::undo::without_our_changes;
 use crate::model::{Error, FileChange, Result, Secrets, diff_lines};
-use crate::servers::import::plain;
+use crate::servers::import::normalized;
 
 const ORIGINAL: &str = "original";
 const WRITTEN: &str = "written";
@@ -151,7 +151,7 @@ impl FileEdit {
     }
 
     pub fn shown(&self, secrets: &Secrets) -> FileChange {
-        let mut lines = diff_lines(&plain(&self.from.text), &plain(&self.to.text));
+        let mut lines = diff_lines(&normalized(&self.from.text), &normalized(&self.to.text));
         lines.iter_mut().for_each(|line| line.text = secrets.mask(&line.text));
         let has_backup = self.keeps_backup && self.original.bytes.is_some();
         let backup = has_backup.then(|| self.record.join(ORIGINAL));

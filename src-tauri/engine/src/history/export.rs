@@ -28,8 +28,8 @@ pub struct Exports {
 
 impl Exports {
     pub async fn as_json(&self, id: &RunId) -> Result<String> {
-        self.export(id, |run, story, secrets| {
-            let mut document = document(run, story, |event| json!(event.kind));
+        self.export(id, |run, recorded, secrets| {
+            let mut document = document(run, recorded, |event| json!(event.kind));
             mask_document(&mut document, secrets);
             format!("{document:#}")
         })
@@ -37,10 +37,10 @@ impl Exports {
     }
 
     pub async fn as_markdown(&self, id: &RunId) -> Result<String> {
-        self.export(id, |run, story, secrets| {
+        self.export(id, |run, recorded, secrets| {
             // An answer's fields stay beside its words, since one that is named like a secret has that
             // value masked everywhere.
-            let mut document = document(run, story, |event| {
+            let mut document = document(run, recorded, |event| {
                 let mut fields = json!(event.kind);
                 fields["text"] = event.kind.describe().into();
                 fields
@@ -54,28 +54,28 @@ impl Exports {
     async fn export(
         &self,
         id: &RunId,
-        write: fn(&Run, &Story, Secrets) -> String,
+        write: fn(&Run, &Recorded, Secrets) -> String,
     ) -> Result<String> {
         let run = self.runs.get(id).await?;
-        let secrets = self.secrets_near(&run).await.map_err(|error| Error {
+        let secrets = self.secrets_to_mask(&run).await.map_err(|error| Error {
             message: format!(
                 "Nothing was exported, since its secrets could not be masked. {error}"
             ),
             ..error
         })?;
         let wanted = run.clone();
-        let story = self.store.browse(move |store| {
+        let recorded = self.store.browse(move |store| {
             let events = all_pages(|after| store.run_events(&wanted.id, after))?;
             let log = all_pages(|after| store.run_log(&wanted, after))?;
             let frames = store.frames(&wanted.id, None)?;
-            Ok(Story { result: store.result(&wanted.id)?, events, log, frames })
+            Ok(Recorded { result: store.result(&wanted.id)?, events, log, frames })
         });
-        let story = story.await?;
-        blocking(move || Ok(write(&run, &story, secrets))).await
+        let recorded = recorded.await?;
+        blocking(move || Ok(write(&run, &recorded, secrets))).await
     }
 
     /// All that the server was given, and could have echoed in a result.
-    async fn secrets_near(&self, run: &Run) -> Result<Secrets> {
+    async fn secrets_to_mask(&self, run: &Run) -> Result<Secrets> {
         let mut secrets =
             secrets_in_headers(run.options.headers.clone(), self.keyring.vault(&run.id)).await?;
         let Ok(slot) = self.sessions.of_person(&run.target.server) else { return Ok(secrets) };
@@ -107,21 +107,21 @@ fn all_pages<E>(read: impl Fn(Option<Seq>) -> Result<Vec<Event>, E>) -> Result<V
     }
 }
 
-struct Story {
+struct Recorded {
     result: Option<Json>,
     events: Vec<Event>,
     log: Vec<Event>,
     frames: Vec<RecordedFrame>,
 }
 
-fn document(run: &Run, story: &Story, fields: fn(&Event) -> Value) -> Value {
+fn document(run: &Run, recorded: &Recorded, fields: fn(&Event) -> Value) -> Value {
     let (call, outcome, options) = (run.call.as_ref(), run.outcome(), &run.options);
     let headers: Map<_, _> =
         options.headers.iter().map(|it| (it.name.clone(), it.value.clone().into())).collect();
     let error = outcome.and_then(|outcome| outcome.error.as_ref());
     let agent =
         |it: &Origin| json!({ "client": it.client, "folder": it.folder, "traceId": it.trace_id });
-    let event = |event: &Event| flatten(event.at.0, fields(event));
+    let event = |event: &Event| timed_entry(event.at.0, fields(event));
     json!({
         "taskwatch": env!("CARGO_PKG_VERSION"),
         "id": run.id,
@@ -139,27 +139,27 @@ fn document(run: &Run, story: &Story, fields: fn(&Event) -> Value) -> Value {
         "context": options.context.as_ref().map(Json::value),
         "headers": headers,
         "limits": options.limits,
-        "result": story.result.as_ref().map(Json::value),
+        "result": recorded.result.as_ref().map(Json::value),
         "error": error,
         "warnings": run.warnings,
-        "timeline": story.events.iter().map(event).collect::<Value>(),
-        "log": story.log.iter().map(event).collect::<Value>(),
-        "wire": story.frames.iter().map(|it| flatten(it.at.0, json!(it.frame))).collect::<Value>(),
+        "timeline": recorded.events.iter().map(event).collect::<Value>(),
+        "log": recorded.log.iter().map(event).collect::<Value>(),
+        "wire": recorded.frames.iter().map(|it| timed_entry(it.at.0, json!(it.frame))).collect::<Value>(),
     })
 }
 
 /// One entry of a list: its time, and then its fields.
-fn flatten(at: i64, mut fields: Value) -> Value {
-    embed(&mut fields);
+fn timed_entry(at: i64, mut fields: Value) -> Value {
+    parse_embedded(&mut fields);
     let fields = fields.as_object_mut().map(std::mem::take).unwrap_or_default();
     [("at".to_owned(), at.into())].into_iter().chain(fields).collect::<Map<_, _>>().into()
 }
 
-fn embed(ours: &mut Value) {
+fn parse_embedded(ours: &mut Value) {
     for (name, field) in ours.as_object_mut().into_iter().flatten() {
         match field.as_str().filter(|_| EMBEDDED.contains(&name.as_str())) {
             Some(text) => *field = serde_json::from_str(text).unwrap_or_default(),
-            None => embed(field),
+            None => parse_embedded(field),
         }
     }
 }

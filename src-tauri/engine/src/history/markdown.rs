@@ -41,8 +41,8 @@ pub fn write(run: &Run, document: &Value) -> String {
         ("Error", "text", texts([&error["message"], &error["detail"]])),
         ("Result", "text", given("result").map(result_text)),
         ("Warnings", "text", texts(document["warnings"].as_array().into_iter().flatten())),
-        ("Timeline", "text", story(run.created_at, &document["timeline"])),
-        ("Log", "text", story(run.created_at, &document["log"])),
+        ("Timeline", "text", event_lines(run.created_at, &document["timeline"])),
+        ("Log", "text", event_lines(run.created_at, &document["log"])),
     ];
     let sections = sections.into_iter().filter_map(|(title, language, text)| {
         Some(format!("\n**{title}**\n\n{}\n", block(language, &text?)))
@@ -56,7 +56,7 @@ fn texts<'a>(values: impl IntoIterator<Item = &'a Value>) -> Option<String> {
 }
 
 /// The last entries, with only the last of each stretch of progress.
-fn story(start: Timestamp, entries: &Value) -> Option<String> {
+fn event_lines(start: Timestamp, entries: &Value) -> Option<String> {
     let entries = entries.as_array().filter(|entries| !entries.is_empty())?;
     let stretches = entries.chunk_by(|a, b| a["type"] == "progress" && b["type"] == "progress");
     let line = |entry: &Value| {

@@ -58,15 +58,14 @@ impl Policies {
     pub async fn remove(&self, prefix: &str) -> Result<PolicyView> {
         let mut found = self.list().await?;
         found.retain(|it| it.policy.id.0.starts_with(prefix));
-        let view = match (found.pop(), found.is_empty() && !prefix.is_empty()) {
-            (Some(view), true) => view,
-            (None, _) => return Err(Error::not_found(format!("There is no policy {prefix}."))),
-            (Some(_), false) => {
-                let message =
-                    format!("Several policies start with \"{prefix}\". Give more of the id.");
-                return Err(Error::invalid(message));
-            }
+        let Some(view) = found.pop() else {
+            return Err(Error::not_found(format!("There is no policy {prefix}.")));
         };
+        // An empty prefix names no policy, even where there is only one.
+        if !found.is_empty() || prefix.is_empty() {
+            let message = format!("Several policies start with \"{prefix}\". Give more of the id.");
+            return Err(Error::invalid(message));
+        }
         self.librarian
             .edit(|library| library.policies.retain(|it| it.id != view.policy.id))
             .await?;

@@ -28,7 +28,7 @@ fn of_json(text: &str) -> Option<String> {
     let text = Some(text.trim()).filter(|text| text.starts_with(['{', '[']))?;
     let mut reader = serde_json::Deserializer::from_str(text.trim_end_matches('…'));
     let mut start = Value::Null;
-    match reader.deserialize_any(Beginning(&mut start)).and_then(|()| reader.end()) {
+    match reader.deserialize_any(PartialValue(&mut start)).and_then(|()| reader.end()) {
         Ok(()) => Some(describe(&start)),
         Err(cause) if !cause.is_eof() => None,
         Err(_) => Some(match &start {
@@ -94,9 +94,9 @@ fn count(items: &[Value]) -> String {
 }
 
 /// Keeps what it has read of an object or an array when the text ends too soon.
-struct Beginning<'a>(&'a mut Value);
+struct PartialValue<'a>(&'a mut Value);
 
-impl<'de> Visitor<'de> for Beginning<'_> {
+impl<'de> Visitor<'de> for PartialValue<'_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

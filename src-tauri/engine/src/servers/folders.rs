@@ -15,7 +15,7 @@ use crate::model::{Error, Millis, Result};
 use crate::workers::detached;
 
 /// A folder that takes longer to answer counts as missing.
-const LONGEST_LOOK: Duration = Duration::from_secs(3);
+const LONGEST_CHECK: Duration = Duration::from_secs(3);
 
 type IsFolder = dyn Fn(&Path) -> bool + Send + Sync;
 
@@ -23,18 +23,18 @@ type IsFolder = dyn Fn(&Path) -> bool + Send + Sync;
 pub struct Folders {
     is_folder: Arc<IsFolder>,
     /// One for each path at most, so a mount that hangs costs one thread and one wait.
-    looks: Arc<Mutex<HashMap<PathBuf, Look>>>,
+    checks: Arc<Mutex<HashMap<PathBuf, Check>>>,
 }
 
 #[derive(Clone)]
-struct Look {
+struct Check {
     answer: Shared<oneshot::Receiver<bool>>,
     give_up_at: Instant,
 }
 
 impl Folders {
     pub fn new(is_folder: impl Fn(&Path) -> bool + Send + Sync + 'static) -> Self {
-        Self { is_folder: Arc::new(is_folder), looks: Arc::default() }
+        Self { is_folder: Arc::new(is_folder), checks: Arc::default() }
     }
 
     pub fn system() -> Self {
@@ -43,7 +43,7 @@ impl Folders {
 
     /// Those that are folders and those that are not, each in their order.
     pub async fn sort(&self, paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<PathBuf>) {
-        let answers = join_all(paths.iter().map(|path| self.look(path))).await;
+        let answers = join_all(paths.iter().map(|path| self.check(path))).await;
         let mut answers = answers.into_iter();
         paths.iter().cloned().partition(|_| answers.next() == Some(Some(true)))
     }
@@ -57,12 +57,12 @@ impl Folders {
             let problem = if root.is_relative() {
                 format!("A root must be an absolute path, and {shown} is not.")
             } else {
-                match self.look(root).await {
+                match self.check(root).await {
                     Some(true) => continue,
                     Some(false) => format!("There is no folder {shown}."),
                     None => format!(
                         "The folder {shown} did not answer within {}. Its drive may be offline.",
-                        Millis::from(LONGEST_LOOK)
+                        Millis::from(LONGEST_CHECK)
                     ),
                 }
             };
@@ -72,19 +72,19 @@ impl Folders {
     }
 
     /// `None` if there is no answer in time.
-    async fn look(&self, path: &Path) -> Option<bool> {
-        let look =
-            self.looks.lock().entry(path.to_owned()).or_insert_with(|| self.begin(path)).clone();
-        timeout_at(look.give_up_at, look.answer).await.ok()?.ok()
+    async fn check(&self, path: &Path) -> Option<bool> {
+        let check =
+            self.checks.lock().entry(path.to_owned()).or_insert_with(|| self.begin(path)).clone();
+        timeout_at(check.give_up_at, check.answer).await.ok()?.ok()
     }
 
-    fn begin(&self, path: &Path) -> Look {
+    fn begin(&self, path: &Path) -> Check {
         let (folders, path) = (self.clone(), path.to_owned());
         let answer = detached(move || {
             let is_folder = (folders.is_folder)(&path);
-            folders.looks.lock().remove(&path);
+            folders.checks.lock().remove(&path);
             is_folder
         });
-        Look { answer: answer.shared(), give_up_at: Instant::now() + LONGEST_LOOK }
+        Check { answer: answer.shared(), give_up_at: Instant::now() + LONGEST_CHECK }
     }
 }

@@ -47,7 +47,7 @@ pub fn free_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
 
 fn of_url(url: &str) -> Option<String> {
     match Url::parse(url).ok()?.host()? {
-        Host::Domain(domain) => domain.split('.').find_map(telling_part),
+        Host::Domain(domain) => domain.split('.').find_map(distinctive_part),
         Host::Ipv4(address) if address.is_loopback() => Some("localhost".to_owned()),
         address => Some(address.to_string()),
     }
@@ -61,7 +61,7 @@ fn of_command(command: &str, args: &[String]) -> Option<String> {
     let mut words = [command].into_iter().chain(args.iter().map(String::as_str));
     while let Some(word) = words.next() {
         if !word.starts_with('-') && !is_launcher(word) {
-            return word.rsplit(['/', '\\']).find_map(telling_part);
+            return word.rsplit(['/', '\\']).find_map(distinctive_part);
         }
         if word.starts_with('-') && !word.contains('=') && !PLAIN_FLAGS.contains(&word) {
             words.next();
@@ -71,7 +71,7 @@ fn of_command(command: &str, args: &[String]) -> Option<String> {
 }
 
 /// `github` for `github-mcp-server:latest`, and nothing for `index.js`.
-fn telling_part(text: &str) -> Option<String> {
+fn distinctive_part(text: &str) -> Option<String> {
     let stem = text.trim_start_matches('@').split(['@', ':', '.', '=', '$', ' ']).next()?;
     let words: Vec<_> =
         stem.split(['-', '_']).filter(|word| !word.is_empty() && !FILLERS.contains(word)).collect();

@@ -81,10 +81,10 @@ fn cut_at(
     connection
         .run(&format!("DELETE FROM events WHERE {rows} AND seq < ?2"), params![owner, last])?;
     let sql = "UPDATE events SET is_log = 1, kind = ? WHERE seq = ?";
-    connection.run(sql, params![Stored(&cut()), last])
+    connection.run(sql, params![Stored(&cut_note()), last])
 }
 
-fn cut() -> EventKind {
+fn cut_note() -> EventKind {
     EventKind::Log { line: LogLine::plain(LogSource::Taskwatch, "Earlier lines are left out.") }
 }
 
@@ -100,7 +100,7 @@ impl Reader<'_> {
              ORDER BY seq"
         );
         let until = run.outcome().map_or(i64::MAX, |outcome| outcome.at.0);
-        let (server, since, cut) = (&run.target.server.0, run.created_at.0, cut());
+        let (server, since, cut) = (&run.target.server.0, run.created_at.0, cut_note());
         let values = params![run.id.0, position(after), server, since, until, Stored(&cut)];
         self.readable("A log line of", &sql, values, Some(EVENT_PAGE), event)
     }

@@ -52,7 +52,7 @@ impl Upkeep {
             self.rebuild_now();
         }
         let Some((step, _)) = self.0.filter(|(_, due)| *due <= Instant::now()) else { return };
-        self.0 = match take(step, connection, damage) {
+        self.0 = match perform(step, connection, damage) {
             Ok(next) => next,
             Err(cause) if step != Step::Rebuild && step != Step::GiveBack && is_damage(&cause) => {
                 damage.report_index();
@@ -66,7 +66,11 @@ impl Upkeep {
     }
 }
 
-fn take(step: Step, connection: &Connection, damage: &Damage) -> Result<Option<(Step, Instant)>> {
+fn perform(
+    step: Step,
+    connection: &Connection,
+    damage: &Damage,
+) -> Result<Option<(Step, Instant)>> {
     let next = match step {
         Step::Rebuild if index::rebuild_some(connection, damage)? => Step::Rebuild,
         Step::Rebuild => Step::BeginCompacting,

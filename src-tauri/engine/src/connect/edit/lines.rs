@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use diffy::{DiffOptions, Line};
 
-use crate::servers::import::plain;
+use crate::servers::import::normalized;
 
 pub struct Comment {
     /// Counted from 0.
@@ -44,7 +44,7 @@ pub fn carry_over(raw: &str, new: &str, lost: Vec<Comment>) -> String {
     let closed = [raw, if is_open_ended { ending } else { "" }].concat();
     let (mut old_lines, mut done) = (with_endings(&closed).enumerate(), String::new());
     let mut indent = None;
-    for step in steps(&plain(raw), &plain(new)) {
+    for step in steps(&normalized(raw), &normalized(new)) {
         indent = indent.filter(|_| matches!(step, Step::Remove));
         match step {
             Step::Keep => done.extend(old_lines.next().map(|(_, line)| line)),

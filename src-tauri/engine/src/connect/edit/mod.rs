@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use serde_json::{Map, Value};
 
-use crate::servers::import::{parse_json, parse_toml, plain};
+use crate::servers::import::{normalized, parse_json, parse_toml};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
@@ -22,8 +22,8 @@ impl Syntax {
     /// An empty text is an empty object. An error never quotes the text, which may hold a secret.
     pub fn parse(self, text: &str) -> Result<Value, String> {
         let parsed = match self {
-            Self::Json => parse_json(&plain(text))?,
-            Self::Toml => parse_toml(&plain(text))?,
+            Self::Json => parse_json(&normalized(text))?,
+            Self::Toml => parse_toml(&normalized(text))?,
         };
         match parsed {
             Value::Null => Ok(Map::new().into()),
@@ -34,7 +34,7 @@ impl Syntax {
 
     /// `None` if that cannot be done in place, as when a key stands twice.
     pub fn edit(self, text: &str, wanted: &Value) -> Option<String> {
-        let (old, value) = (plain(text), self.parse(text).ok()?);
+        let (old, value) = (normalized(text), self.parse(text).ok()?);
         let (from, to) = (value.as_object()?, wanted.as_object()?);
         let new = match self {
             Self::Json => json::edit(&old, from, to)?,
@@ -47,7 +47,8 @@ impl Syntax {
     /// Takes the step from `written` back to `original` in `text`, if that gives `wanted`. Unlike
     /// an edit, it brings back the very lines that there were.
     pub fn undo(self, text: &str, written: &str, original: &str, wanted: &Value) -> Option<String> {
-        let merged = diffy::merge(&plain(written), &plain(original), &plain(text)).ok()?;
+        let merged =
+            diffy::merge(&normalized(written), &normalized(original), &normalized(text)).ok()?;
         self.if_equal(lines::carry_over(text, &merged, Vec::new()), wanted)
     }
 

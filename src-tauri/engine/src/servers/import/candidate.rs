@@ -8,7 +8,7 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::document::Listed;
-use super::entry::Reader;
+use super::entry::EntryReader;
 use super::fields::Fields;
 use super::sameness::is_saved_as;
 use super::variables::{Variables, Wanted};
@@ -33,7 +33,7 @@ impl Candidate {
         let Listed { name, entry, client, project, inputs, notes, unusable, .. } = listed;
         let name = name.as_deref();
         let variables = Variables::new(*client, file, project.as_deref(), inputs);
-        let mut reader = Reader { fields: Fields::of(entry), variables, notes: notes.clone() };
+        let mut reader = EntryReader { fields: Fields::of(entry), variables, notes: notes.clone() };
         let disabled = reader.is_switched_off() || is_off;
         let settings = unusable.clone().map_or_else(|| reader.settings(name), Err);
         if disabled {

@@ -67,12 +67,12 @@ impl<'a> Listed<'a> {
 
 /// The error gives the place and the cause, and none of the text, which may hold a secret.
 pub fn parse(text: &str) -> Result<Value, String> {
-    let text = plain(text);
+    let text = normalized(text);
     if is_toml(&text) { parse_toml(&text) } else { parse_json(&text) }
 }
 
 /// The same lines as a parser takes them, each ending in a line feed.
-pub fn plain(text: &str) -> String {
+pub fn normalized(text: &str) -> String {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     // A README's code fences are emptied, not removed, so that lines keep their numbers.
     let unfenced = |line: String| if line.trim().starts_with("```") { String::new() } else { line };

@@ -34,13 +34,13 @@ const LEFT_BEHIND: [(&[&str], &str); 4] = [
     (&["headersHelper"], "Its headersHelper is not carried over."),
 ];
 
-pub struct Reader<'a> {
+pub struct EntryReader<'a> {
     pub fields: Fields<'a>,
     pub variables: Variables<'a>,
     pub notes: Vec<String>,
 }
 
-impl Reader<'_> {
+impl EntryReader<'_> {
     pub fn is_switched_off(&mut self) -> bool {
         let (disabled, enabled) = (self.fields.read("disabled"), self.fields.read("enabled"));
         disabled == true || enabled == false

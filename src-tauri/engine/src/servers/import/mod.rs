@@ -28,7 +28,7 @@ use switches::Switches;
 pub use agent_entries::{AgentsEntry, entries_of, proxied_server};
 pub use candidate::Candidate;
 pub use clients::Places;
-pub use document::{parse_json, parse_toml, plain};
+pub use document::{normalized, parse_json, parse_toml};
 pub use preview::preview;
 pub use sameness::is_launched_as;
 

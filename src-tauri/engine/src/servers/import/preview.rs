@@ -7,7 +7,8 @@ use crate::model::{ImportEntry, ImportList, ServerView, Standing};
 use crate::servers::names::free_name;
 
 pub fn preview(lists: &[List], saved: &[ServerView]) -> Vec<ImportList> {
-    let standings = judge(lists.iter().flat_map(|list| &list.candidates).collect(), saved);
+    let standings =
+        standings_by_key(lists.iter().flat_map(|list| &list.candidates).collect(), saved);
     let entry = |candidate: &Candidate| {
         let standing = standings[&*candidate.key].clone();
         let (mut notes, mut asks) = (Vec::new(), Vec::new());
@@ -44,7 +45,10 @@ fn other_checkout<'a>(candidate: &Candidate, saved: &'a [ServerView]) -> Option<
     candidate.saved_among(saved)?.settings.project.as_deref().filter(|first| *first != own)
 }
 
-fn judge<'a>(mut all: Vec<&'a Candidate>, saved: &[ServerView]) -> HashMap<&'a str, Standing> {
+fn standings_by_key<'a>(
+    mut all: Vec<&'a Candidate>,
+    saved: &[ServerView],
+) -> HashMap<&'a str, Standing> {
     // Of two that are the same, the one in use should be the one on offer.
     all.sort_by_key(|candidate| candidate.disabled);
     let mut taken: Vec<_> = saved.iter().map(|server| server.settings.name.clone()).collect();

@@ -108,18 +108,18 @@ fn replace(
     room: Option<u64>,
     report: &dyn Fn(Migration),
 ) -> Result<(), Failure> {
-    let mut copy = Copy::begin(old, new, room, report)?;
+    let mut copy = NewFile::begin(old, new, room, report)?;
     match copy.search_index() {
         // With no journal nothing can be rolled back, so the new file is begun again.
         Err(cause) if is_damage(&cause) => {
             drop(copy);
             remove(new)?;
-            copy = Copy::begin(old, new, room, report)?;
+            copy = NewFile::begin(old, new, room, report)?;
             index::mark_damaged(&copy.connection)?;
         }
         copied => copied?,
     }
-    copy.the_rest()?;
+    copy.remaining_tables()?;
     let total = copy.runs;
     copy.connection.close().map_err(|(_, cause)| cause)?;
     open::private_file(new)?.sync_all()?;
@@ -137,7 +137,7 @@ fn remove(file: &Path) -> std::io::Result<()> {
 }
 
 /// The new file, with the old one attached as `old`.
-struct Copy<'a> {
+struct NewFile<'a> {
     connection: Connection,
     report: &'a dyn Fn(Migration),
     runs: u64,
@@ -145,7 +145,7 @@ struct Copy<'a> {
     work_in_all: u64,
 }
 
-impl<'a> Copy<'a> {
+impl<'a> NewFile<'a> {
     fn begin(
         old: &Path,
         new: &Path,
@@ -197,7 +197,7 @@ impl<'a> Copy<'a> {
         SEARCH_INDEX.iter().try_for_each(|(table, columns)| self.table(table, columns))
     }
 
-    fn the_rest(&mut self) -> rusqlite::Result<()> {
+    fn remaining_tables(&mut self) -> rusqlite::Result<()> {
         UNCHANGED.iter().try_for_each(|(table, columns)| self.table(table, columns))?;
         let sql =
             "SELECT number, id, record FROM old.runs WHERE number > ? ORDER BY number LIMIT ?";
