@@ -13,7 +13,7 @@ use super::settings::{Entry, Settings};
 use crate::model::{
     AgentKind, EntryStatus, Error, Permission, PlannedEntry, ProxyLaunch, Result, ServerView,
 };
-use crate::servers::import::{Places, proxied_server};
+use crate::servers::import::{Places, claude_project, proxied_server};
 
 pub struct Connecting<'a> {
     pub settings: &'a Settings,
@@ -145,7 +145,9 @@ impl Connecting<'_> {
             Some(project) => {
                 let users = Places::from_env().of_agent(AgentKind::ClaudeCode, None).servers;
                 let users = users.into_iter().filter_map(read);
-                users.map(|it| it["projects"][&*project.to_string_lossy()].clone()).collect()
+                users
+                    .filter_map(|it| claude_project(&it, Some(project.as_path())).cloned())
+                    .collect()
             }
             None => {
                 let known = self

@@ -31,6 +31,7 @@ pub use clients::Places;
 pub use document::{normalized, parse_json, parse_toml};
 pub use preview::preview;
 pub use sameness::is_launched_as;
+pub use switches::claude_project;
 
 pub struct List {
     client: Option<Client>,

@@ -104,11 +104,26 @@ fn claude_disables(state: &Value, name: &str, project: Option<&Path>) -> bool {
 }
 
 /// Compares paths and not texts, since on Windows Claude Code writes them with forward slashes.
-fn claude_project<'a>(state: &'a Value, project: Option<&Path>) -> Option<&'a Value> {
+pub fn claude_project<'a>(state: &'a Value, project: Option<&Path>) -> Option<&'a Value> {
     let mut projects = state["projects"].as_object()?.iter();
     projects.find(|(folder, _)| Some(Path::new(folder)) == project).map(|(_, state)| state)
 }
 
 fn has(names: &Value, name: &str) -> bool {
     names.as_array().is_some_and(|names| names.iter().any(|it| it == name))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_project_is_found_however_its_separators_are_written() {
+        let state = json!({ "projects": { "/work//shop/": { "mcpServers": {} } } });
+        let find = |folder: &str| claude_project(&state, Some(Path::new(folder))).cloned();
+        assert_eq!(find("/work/shop"), Some(json!({ "mcpServers": {} })));
+        assert_eq!(find("/work"), None);
+    }
 }
