@@ -13,10 +13,34 @@ pub fn split_shell_line(line: &str) -> Result<Vec<String>> {
 /// Splits the form's Command field. It has no comments, which would drop `--colour #fff`
 /// unseen, and it takes bash's `$'…'` and `$"…"`.
 pub fn split_command(line: &str) -> Result<Vec<String>> {
+    split_typed(line, Backslash::ON_THIS_SYSTEM)
+}
+
+/// Splits a command that another client's entry gives together with its arguments.
+pub fn split_imported_command(line: &str) -> Result<Vec<String>> {
+    match Backslash::ON_THIS_SYSTEM {
+        Backslash::Escapes => split_shell_line(line),
+        Backslash::IsText => split_command(line),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Backslash {
+    Escapes,
+    /// On Windows it separates the parts of a path, so it must stay.
+    IsText,
+}
+
+impl Backslash {
+    const ON_THIS_SYSTEM: Self = if cfg!(windows) { Self::IsText } else { Self::Escapes };
+}
+
+fn split_typed(line: &str, backslash: Backslash) -> Result<Vec<String>> {
     let (mut posix, mut quote) = (String::new(), None);
     let mut letters = line.chars().peekable();
     while let Some(letter) = letters.next() {
         match (quote, letter) {
+            (None | Some('"'), '\\') if backslash == Backslash::IsText => posix.push_str(r"\\"),
             (None | Some('"'), '\\') => posix.extend(['\\', letters.next().ok_or_else(unclosed)?]),
             (None, '#') => posix.push_str(r"\#"),
             (None, '\r') => posix.push(' '),
@@ -100,15 +124,23 @@ mod tests {
             ("run $HOME ~ a|b ${env:KEY}", &["run", "$HOME", "~", "a|b", "${env:KEY}"]),
             (r#"say $'it\'s\t\x41\101\z' $"a b" "$'""#, &["say", "it's\tAA\\z", "a b", "$'"]),
         ] {
-            assert_eq!(split_command(line).unwrap(), words, "{line}");
+            assert_eq!(split_typed(line, Backslash::Escapes).unwrap(), words, "{line}");
         }
     }
 
     #[test]
     fn an_open_quote_or_a_last_backslash_is_named() {
         for line in ["npx \"a", "npx 'a", "npx $'a", r"npx a\"] {
-            assert!(split_command(line).unwrap_err().message.contains("quote"), "{line}");
+            let error = split_typed(line, Backslash::Escapes).unwrap_err();
+            assert!(error.message.contains("quote"), "{line}");
         }
+    }
+
+    #[test]
+    fn a_windows_path_keeps_its_backslashes() {
+        let line = r#"C:\bin\node.exe "C:\My Tools\" '\\host\share' dist\"#;
+        let words = [r"C:\bin\node.exe", r"C:\My Tools\", r"\\host\share", r"dist\"];
+        assert_eq!(split_typed(line, Backslash::IsText).unwrap(), words);
     }
 
     const SIGNS: &[&str] = &["'", "\"", "\\", "$", "#", " ", "\n", "\r", "a", "é", "`", "~"];

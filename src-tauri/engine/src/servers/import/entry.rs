@@ -11,6 +11,7 @@ use super::fields::{Fields, is_set, scalar};
 use super::tokens::mark_tokens;
 use super::variables::{Place, Variables};
 use crate::model::{Limits, Millis, ProtocolChoice, ServerSettings, Setting, Transport};
+use crate::servers::command_words::split_imported_command;
 use crate::servers::names::suggest_name;
 use crate::servers::settings::tidy;
 use crate::servers::template::{
@@ -148,7 +149,7 @@ impl EntryReader<'_> {
 
         let mut words = match (self.fields.read("command"), self.fields.list("args")?) {
             (Value::String(line), args) if args.is_empty() && is_command_line(line) => {
-                shell_words::split(line).map_err(|_| "A quote in its command is not closed.")?
+                split_imported_command(line).map_err(|_| "A quote in its command is not closed.")?
             }
             (Value::String(command), args) => [vec![command.clone()], args].concat(),
             (Value::Array(_), args) => [self.fields.list("command")?, args].concat(),
