@@ -11,7 +11,7 @@ pub struct Comparison {
     pub before: ComparedRun,
     pub after: ComparedRun,
     pub arguments: Differences,
-    /// Of the state and the error too.
+    /// How the results differ, and the states and errors too.
     pub result: Differences,
 }
 

@@ -29,13 +29,13 @@ pub enum Interest {
 #[serde(rename_all = "camelCase")]
 pub struct Update {
     pub number: u32,
-    /// All of them, when one was added or removed.
+    /// Every server, in an update where one was added or removed.
     pub servers: Option<Vec<ServerView>>,
     pub changed_servers: Vec<ServerView>,
     pub runs: Vec<RunSummary>,
     pub opened: Vec<InputView>,
     pub closed: Vec<ClosedInput>,
-    /// All of it, when any of it changed.
+    /// The whole library, in an update where any of it changed.
     pub library: Option<Arc<Library>>,
     pub list_changes: Vec<ListChange>,
     pub overview: Overview,

@@ -55,7 +55,7 @@ pub enum Theme {
 /// A run that has ended is deleted once it is past either limit.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
 pub struct Retention {
-    /// Since it ended.
+    /// For how many days after its end a run is kept.
     pub days: Option<u32>,
     /// How many of those that ended last are kept.
     pub runs: Option<u32>,
@@ -143,7 +143,7 @@ pub struct SavedCall {
     pub options: RunOptions,
 }
 
-/// "Answer this way again."
+/// A standing answer, which is given whenever a tool asks the same question again.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct Rule {

@@ -3,7 +3,7 @@
 pub const LARGEST_FRAME: usize = 64 << 20;
 /// Read into memory, a value takes some 70 bytes however short it is.
 pub const MOST_VALUES: usize = 2_000_000;
-/// serde_json's own, which keeps reading from overflowing the stack.
+/// This is serde_json's own limit, which keeps reading from overflowing the stack.
 const DEEPEST_JSON: usize = 127;
 
 pub const MOST_PAGES: usize = 1000;
@@ -18,12 +18,12 @@ pub const LONGEST_KEPT: std::time::Duration = std::time::Duration::from_secs(24 
 pub const LARGEST_FILE: u64 = 64 << 20;
 pub const MOST_IMPORTED: usize = 500;
 
-/// Files and folders, for one server.
+/// The most files and folders that are watched for one server.
 pub const MOST_WATCHED: usize = 20_000;
-/// Of each of two results.
+/// Two results are compared only if neither has more bytes than this.
 pub const LARGEST_COMPARED: usize = 16 << 20;
 
-/// Of a log line, a status message or a progress message.
+/// A log line, a status message or a progress message is cut to this length.
 pub const LONGEST_LINE: usize = 16 << 10;
 
 /// Why JSON could not be read, naming the limit where that is the cause.

@@ -35,7 +35,7 @@ pub struct Offer {
     pub title: Option<String>,
     pub description: Option<String>,
     pub mime: Option<String>,
-    /// A prompt's.
+    /// Only a prompt has arguments.
     pub arguments: Vec<OfferArgument>,
     /// Everything, as the server sent it.
     pub declaration: Json,

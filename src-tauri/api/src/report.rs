@@ -53,7 +53,7 @@ pub struct Mark {
     pub to: Option<Timestamp>,
     pub runs: u32,
     pub problems: u32,
-    /// That of its first run.
+    /// The number of its first run.
     pub run: RunNumber,
     /// For a single run, when it needed the person before.
     pub waits: Vec<Period>,

@@ -41,7 +41,7 @@ pub struct RunFilter {
     pub went_wrong: bool,
     pub server: Option<ServerId>,
     pub tool: Option<String>,
-    /// It was live at some moment of this.
+    /// Only the runs that were live at some moment of this period.
     pub period: Option<Period>,
     pub by_person: bool,
     /// An agent's name and folder, and the id of its trace.

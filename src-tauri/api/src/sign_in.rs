@@ -7,7 +7,7 @@ use specta::Type;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct OAuthSettings {
-    /// Of a client that was registered beforehand.
+    /// The id of a client that was registered beforehand.
     pub client_id: Option<String>,
     /// Always a secret, and so a reference once it is saved.
     pub client_secret: Option<String>,

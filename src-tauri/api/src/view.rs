@@ -153,13 +153,13 @@ pub struct InputView {
     pub question: Question,
     /// The agent behind its run.
     pub origin: Option<Origin>,
-    /// For the approval of a call.
+    /// This is set only for the approval of a call.
     pub held_call: Option<Arc<HeldCall>>,
-    /// Of its run's tool, as they were when the call was sent.
+    /// The hints of its run's tool, as they were when the call was sent.
     pub tool_hints: ToolHints,
     /// The question on one line.
     pub headline: String,
-    /// Those of its form. Other kinds of question have none.
+    /// The fields of its form. Other kinds of question have none.
     pub fields: Vec<Property>,
     /// Its answer can become a rule.
     pub can_be_remembered: bool,

@@ -59,11 +59,11 @@ impl SignIns {
                 "This server is sent an Authorization header of your own. Remove that to sign in.",
             ));
         }
-        // Its port may be the one that is needed now.
+        // The earlier attempt must end first, since it may listen on the port that is needed now.
         let earlier = self.attempts.lock().remove(id);
         if let Some(Attempt { listening, .. }) = earlier {
             listening.abort();
-            // It ends as aborted.
+            // The only error is that of the abort.
             listening.await.ok();
         }
         let pending = slot
@@ -75,7 +75,7 @@ impl SignIns {
         let (done, outcome) = tokio::sync::oneshot::channel();
         let (runs, server) = (self.runs.clone(), id.clone());
         let finishing = async move {
-            // Nobody need be waiting for it.
+            // The send fails if nobody waits for the outcome, which does no harm.
             done.send(pending.finish().await).ok();
             runs.tell_all(&server, &Happening::ServerChanged);
         };
@@ -125,7 +125,7 @@ struct KeyringGrants {
     vault: Vault,
     store: Store,
     feed: Feed,
-    /// The runs' sessions hold the authorizer, and so this.
+    /// This is weak because the runs' sessions hold the authorizer, which holds this.
     runs: WeakRuns,
 }
 

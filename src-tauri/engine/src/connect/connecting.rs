@@ -117,8 +117,8 @@ impl Connecting<'_> {
         })
     }
 
-    /// Claude Code's rule goes by the name alone. These would also cover a server that Taskwatch
-    /// does not ask about.
+    /// The rules that would also cover a server that Taskwatch does not ask about. That can happen
+    /// because Claude Code's rules go by the name alone.
     fn unguarded_rules(&self, routes: &[Route]) -> Vec<String> {
         if self.settings.permissions.is_none() {
             return Vec::new();
@@ -138,7 +138,7 @@ impl Connecting<'_> {
 
     /// Claude Code's entries in other files that can take the place of these.
     fn other_scopes(&self) -> Vec<(String, Value)> {
-        // One that cannot be read gives Claude Code no servers either.
+        // A file that cannot be read gives Claude Code no servers either.
         let read =
             |path: PathBuf| AgentFile::read(&path, self.data_dir).map(|it| it.current.value).ok();
         let lists: Vec<Value> = match &self.settings.files.project {
@@ -229,7 +229,7 @@ fn origin_note(plan: &Plan, entry: &Entry, server: &str) -> Option<String> {
     Some(note)
 }
 
-/// Taskwatch has been moved since we wrote the entry.
+/// Whether the program is no longer where we wrote in the entry, as when Taskwatch has been moved.
 fn has_lost_program(entry: &Entry) -> bool {
     let command = &entry.current["command"];
     let program = command.as_str().or(command[0].as_str());

@@ -30,7 +30,7 @@ pub const LAUNCH_KEYS: [&str; 21] = [
     "scopes",
 ];
 const SIGN_IN_KEYS: [&str; 4] = ["auth", "oauth", "oauth_resource", "scopes"];
-/// What only the agent itself can do for a server.
+/// These keys ask for what only the agent itself can do, so an entry that has one is left alone.
 const UNMOVABLE_KEYS: [&str; 4] = ["headersHelper", "authProviderType", "sandboxEnabled", "dev"];
 
 /// Codex hands a server few variables, and a host that the proxy starts needs these.
@@ -66,7 +66,7 @@ pub fn route(
         ours.extend([("command".into(), json!(command)), ("args".into(), json!(args))]);
     }
     match agent {
-        // It withholds the variables that are named like secrets, unless the entry names them.
+        // Gemini withholds the variables that are named like secrets, unless the entry names them.
         Gemini => env.extend(variables.map(|name| (name.to_owned(), json!(format!("${name}"))))),
         Codex => {
             let mut passed =
@@ -87,8 +87,8 @@ pub fn route(
     entry.extend(ours);
 }
 
-/// Returns whether it was lower. Where an agent has no limit of its own that a heartbeat would not
-/// reset, only one that the entry sets is raised.
+/// Raises the entry's timeout to a day, and returns whether it was lower. Where an agent has no
+/// limit of its own that a heartbeat would not reset, only one that the entry sets is raised.
 pub fn raise_timeout(agent: AgentKind, entry: &mut Entry) -> bool {
     let (key, day) = match agent {
         Codex => ("tool_timeout_sec", DAY_IN_SECONDS),

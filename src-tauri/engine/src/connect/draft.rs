@@ -63,7 +63,8 @@ impl<'a> Draft<'a> {
         self.rules.retain(|rule| named.contains(rule));
     }
 
-    /// In the order of writing: an entry is routed before a rule lets its calls pass.
+    /// The edits come in the order of writing, so an entry is routed before a rule lets its calls
+    /// pass.
     pub fn edits(self) -> Result<Vec<FileEdit>> {
         let mut edits = Vec::new();
         for (file, wanted) in self.settings.lists.iter().zip(&self.lists) {

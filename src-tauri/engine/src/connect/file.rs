@@ -36,9 +36,9 @@ pub struct AgentFile {
     syntax: Syntax,
     record: PathBuf,
     pub current: Content,
-    /// As it would be without our changes, with all that others have changed since.
+    /// The file as it would be without our changes, with all that others have changed since.
     pub original: Content,
-    /// As it was before the last time that we wrote it. `None` if we never did.
+    /// The file without our changes, as of the last time that we wrote it. `None` if we never did.
     pub backed_up: Option<Value>,
 }
 
@@ -93,7 +93,7 @@ impl AgentFile {
         Ok(Some(FileEdit { path, record, from, to, original, keeps_backup: !is_undone }))
     }
 
-    /// For a file that has none of our changes any more.
+    /// Ends the record of a connection. The file must have none of our changes any more.
     pub fn forget(&self) -> Result<()> {
         remove(&self.record.join(WRITTEN))
     }
@@ -145,7 +145,7 @@ impl Content {
 }
 
 impl FileEdit {
-    /// For an undo that leaves an entry which only the backup can restore.
+    /// Keeps the backup after an undo, for when an entry is gone that only the backup can restore.
     pub fn keeping_backup(self, backup_is_needed: bool) -> Self {
         Self { keeps_backup: self.keeps_backup || backup_is_needed, ..self }
     }

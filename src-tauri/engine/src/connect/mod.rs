@@ -161,7 +161,8 @@ impl Connections {
         self.with_prompts_restored(plan, opened, Some(files)).await
     }
 
-    /// In each connected agent that uses one of the servers, but for `except`.
+    /// Extends the plan so that each connected agent but `except` asks by itself again about calls
+    /// to the servers.
     async fn with_prompts_restored(
         &self,
         mut plan: Plan,

@@ -21,9 +21,9 @@ pub struct Route {
 }
 
 pub struct Routing {
-    /// One for each entry, in their order.
+    /// There is one route for each entry, in the order of the entries.
     pub routes: Vec<Route>,
-    /// They hold their secrets as they stood in the file.
+    /// These are not saved yet, so they hold their secrets as they stood in the file.
     pub new_servers: Vec<ServerSettings>,
 }
 
@@ -102,7 +102,8 @@ impl<'a> Router<'a> {
         Ok(wanted)
     }
 
-    /// One with other variables or secrets is another server, such as another database.
+    /// Finds a saved or planned server that is the entry's. One with other variables or secrets
+    /// does not count, since it may reach another database or account.
     async fn same_server(
         &self,
         entry: &Entry,

@@ -12,19 +12,19 @@ use crate::servers::secrets_in_document;
 
 pub struct Settings {
     pub files: AgentFiles,
-    /// Those that exist.
+    /// The agent's files of servers, without those that do not exist.
     pub lists: Vec<AgentFile>,
     pub permissions: Option<AgentFile>,
     pub entries: Vec<Entry>,
 }
 
 pub struct Entry {
-    /// Its file, among the `lists`.
+    /// The index of its file in `Settings::lists`.
     pub list: usize,
     pub name: String,
     pub pointer: String,
     pub current: Value,
-    /// As it would be without Taskwatch.
+    /// The entry as it would be without Taskwatch.
     pub original: Value,
     /// The server that `original` describes.
     pub candidate: Candidate,

@@ -74,7 +74,7 @@ impl Exports {
         blocking(move || Ok(write(&run, &recorded, secrets))).await
     }
 
-    /// All that the server was given, and could have echoed in a result.
+    /// Every secret that the server was given, since it could have echoed one in a result.
     async fn secrets_to_mask(&self, run: &Run) -> Result<Secrets> {
         let mut secrets =
             secrets_in_headers(run.options.headers.clone(), self.keyring.vault(&run.id)).await?;

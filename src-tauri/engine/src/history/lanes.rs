@@ -10,7 +10,7 @@ const MOST_LANES: usize = 10;
 const TRACKS: usize = 4;
 const FOR_EVER: Timestamp = Timestamp(i64::MAX);
 
-/// By server, with the person before the agents.
+/// The lanes are ordered by server, and within one the person comes before the agents.
 pub fn lay_out(measured: &[Measured], period: Period, cells: u32) -> Vec<Lane> {
     let folded = servers_to_fold(measured);
     let mut lanes: BTreeMap<_, (&str, Vec<&Measure>)> = BTreeMap::new();
@@ -31,7 +31,7 @@ pub fn lay_out(measured: &[Measured], period: Period, cells: u32) -> Vec<Lane> {
     lanes
 }
 
-/// Each with the number of its callers.
+/// The servers that get a single lane, each with the number of its callers.
 fn servers_to_fold(measured: &[Measured]) -> BTreeMap<&ServerId, u32> {
     let mut callers: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     for (series, _) in measured {

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::model::{Millis, Run, Timestamp, one_line, result_text};
 
-/// With these, the whole fits into a comment on GitHub.
+/// These limits keep the whole short enough for a comment on GitHub.
 const LONGEST_SECTION: usize = 10_000;
 const MOST_LINES: usize = 40;
 const LONGEST_LINE: usize = 250;

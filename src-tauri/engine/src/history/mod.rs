@@ -25,7 +25,7 @@ pub use export::Exports;
 pub use repeats::Repeats;
 pub use reports::Reports;
 
-/// Small enough that other commits get their turn in between.
+/// Runs are deleted this many at a time, so that other commits get their turn in between.
 const PAGE: u32 = 200;
 const SWEEP_EVERY: Duration = Duration::from_secs(600);
 const DAY: i64 = 24 * 60 * 60 * 1000;
@@ -65,7 +65,7 @@ impl History {
             if page.is_empty() {
                 return Ok(deleted);
             }
-            // One that ends meanwhile was live when the person looked.
+            // A run that ends meanwhile is spared, since it was live when the person looked.
             let (ended, spared): (Vec<_>, Vec<_>) = page
                 .into_iter()
                 .partition(|run| run.outcome().is_some_and(|outcome| outcome.at <= asked_at));

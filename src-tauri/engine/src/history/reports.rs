@@ -12,7 +12,7 @@ use crate::model::{
 use crate::store::Store;
 use crate::workers::blocking;
 
-/// More than the widest screen has room for.
+/// This is more cells than the widest screen has room for.
 const MOST_CELLS: u32 = 2000;
 /// A tool's usual time is taken from this many of its latest runs.
 const RECENT_RUNS: u32 = 50;

@@ -21,7 +21,7 @@ pub fn of_tools(measured: &[Measured]) -> Vec<ToolStats> {
     stats
 }
 
-/// It is given its runs in several lists, each in the order of their ends.
+/// The tool's runs come in several lists, each in the order of their ends.
 fn of_tool(series: &Series, lists: &[&[Measure]]) -> ToolStats {
     let runs = || lists.iter().copied().flatten();
     let mut times: Vec<_> = runs().filter_map(|run| Some(run.worked?.0)).collect();

@@ -4,7 +4,7 @@ use super::Librarian;
 use crate::model::{Error, ModelSettings, Result};
 use crate::servers::{Keyring, Sealing, Vault, http_url, slots_in};
 
-/// No id can have the same owner, since it has a dot.
+/// The owner's name has a dot, so that it cannot be the id of a server or a run.
 pub fn model_vault(keyring: &Keyring) -> Vault {
     keyring.vault("sampling.model")
 }

@@ -73,7 +73,8 @@ impl Policies {
         Ok(view)
     }
 
-    /// Beside the policies that there are, since one of those may overrule it.
+    /// Counts the recent calls that a new policy would have allowed. The policies that ask or deny
+    /// take part, since one of them may overrule it.
     pub async fn try_allowing(
         &self,
         server: &ServerId,
@@ -93,7 +94,7 @@ impl Policies {
         Ok(PolicyTrial { calls: decisions.len() as u32, allowed: allowed as u32 })
     }
 
-    /// For a call that the person has approved, and so its tool as they saw it.
+    /// Trusts the tool of a call that the person has approved, on the terms that they saw.
     pub async fn trust(&self, server: &ServerId, held: &HeldCall) -> Result<()> {
         let tools = held.tool.iter().map(|tool| TrustedTool::new(tool, Trust::AsWell)).collect();
         let change = Change::TrustTools { server: server.clone(), tools };

@@ -83,7 +83,7 @@ fn removed() -> Error {
     Error::not_found("This saved call has been removed.")
 }
 
-/// Apart from the secrets of a run with the same id.
+/// The prefix keeps a saved call's secrets apart from those of a run with the same id.
 pub fn vault(keyring: &Keyring, id: &SavedCallId) -> Vault {
     keyring.vault(format!("saved.{id}"))
 }

@@ -7,7 +7,8 @@ pub(crate) fn describe_crash(ending: &str, tail: &[String]) -> String {
     format!("{lead}{ending} Its stderr ended with:\n{tail}")
 }
 
-/// Python prints it below the frames and Node.js above them, and neither indents it.
+/// Finds the line that names the exception. Python prints it below the frames and Node.js above
+/// them, and neither indents it.
 fn exception_in(tail: &str) -> Option<&str> {
     let mut unindented = tail.lines().rev().filter(|it| it.starts_with(char::is_alphabetic));
     let names_exception = |line: &&str| {

@@ -43,7 +43,7 @@ impl Input {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct InputRequest {
     pub question: Question,
-    /// As the server sent them.
+    /// The params as the server sent them.
     pub params: Json,
 }
 

@@ -13,7 +13,7 @@ use super::{
 pub(crate) struct KeeperId(pub Arc<str>);
 
 impl KeeperId {
-    /// Short, since it is a part of a socket's path.
+    /// The id is short, since it is a part of a socket's path.
     pub fn random() -> Self {
         Self(random_id::<String>()[..12].into())
     }
@@ -68,9 +68,9 @@ pub(crate) struct Kept {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct KeptCall {
-    /// The request's.
+    /// The JSON-RPC id of the request.
     pub id: i64,
-    /// The receipt's number.
+    /// The number that the keeper gave its receipt.
     pub line: u64,
 }
 
@@ -78,7 +78,7 @@ pub(crate) struct KeptCall {
 pub(crate) struct KeptRun {
     pub id: RunId,
     pub heard: u64,
-    /// If it awaits its reply.
+    /// The call, while it awaits its reply.
     pub call: Option<KeptCall>,
     pub task: Option<TaskId>,
     /// The id of the open request for the task's result.

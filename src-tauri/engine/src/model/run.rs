@@ -36,7 +36,8 @@ pub(crate) struct Run {
     pub hanging_request: Option<OwnRequest>,
     /// Every question so far, open or not.
     pub inputs: Vec<Input>,
-    /// While its approval is open. It is not saved, since no approval outlives its host.
+    /// This is set while its approval is open. It is not saved, since no approval outlives its
+    /// host.
     pub held_call: Option<Arc<HeldCall>>,
     pub hold: Option<Hold>,
     pub status_message: Option<String>,
@@ -50,7 +51,7 @@ pub(crate) struct Run {
     /// Set once it has used a stdio server.
     pub kept: Option<Kept>,
     pub waits: Waits,
-    /// As declared when the call was sent.
+    /// The tool's hints as they were declared when the call was sent.
     pub tool_hints: ToolHints,
 }
 
@@ -218,7 +219,8 @@ pub(crate) struct Target {
 pub(crate) enum Stage {
     /// The call, or its next round, has certainly not reached the tool.
     Unsent,
-    /// It may have. Committed before the call is written, so that it is never repeated unasked.
+    /// The call may have reached the tool. This is committed before the call is written, so that it
+    /// is never repeated unasked.
     Sending,
     Following,
     Settled(Outcome),

@@ -96,7 +96,7 @@ impl<'a> Walk<'a> {
         members(value).try_for_each(|member| self.apply(schema, member))
     }
 
-    /// One that leads nowhere is for the validator to refuse.
+    /// A reference that leads nowhere gives null, and is left for the validator to refuse.
     fn resolve(&mut self, reference: &str) -> Result<&'a Value, Limit> {
         let (document, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         let fragment = percent_encoding::percent_decode_str(fragment).decode_utf8_lossy();

@@ -59,7 +59,8 @@ impl Secrets {
         masked + &text[done..]
     }
 
-    /// It sorts last before the text, or else lies within what that one shares with the text.
+    /// The longest secret that `text` starts with. It is the last that sorts before the text, or
+    /// else lies within the start that this last one shares with the text.
     fn longest_at_start(&self, mut text: &str) -> Option<&str> {
         loop {
             let nearest = self.values.range::<str, _>((Unbounded, Included(text))).next_back()?;
@@ -72,7 +73,7 @@ impl Secrets {
     }
 }
 
-/// From the [`Secrets::values`] of another.
+/// Takes back the [`Secrets::values`] of another set as they are, without deriving more from them.
 impl FromIterator<String> for Secrets {
     fn from_iter<I: IntoIterator<Item = String>>(values: I) -> Self {
         let mut secrets = Self::default();

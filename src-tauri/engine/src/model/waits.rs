@@ -2,16 +2,16 @@
 
 use super::{Millis, Period, Timestamp};
 
-/// A picture could not tell more apart.
+/// A picture could not tell more waits apart, so later ones only add to the total.
 const MOST_PERIODS: usize = 16;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Waits {
-    /// Of all the waits that are over.
+    /// The length of all the waits that are over.
     pub total: Millis,
-    /// The first of those.
+    /// The earliest waits that are over, up to [`MOST_PERIODS`].
     pub periods: Vec<Period>,
-    /// The start of the one that is going on.
+    /// The start of the wait that is going on.
     pub since: Option<Timestamp>,
 }
 

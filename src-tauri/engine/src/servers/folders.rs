@@ -22,7 +22,7 @@ type IsFolder = dyn Fn(&Path) -> bool + Send + Sync;
 #[derive(Clone)]
 pub struct Folders {
     is_folder: Arc<IsFolder>,
-    /// One for each path at most, so a mount that hangs costs one thread and one wait.
+    /// A path has at most one check under way, so a mount that hangs costs one thread and one wait.
     checks: Arc<Mutex<HashMap<PathBuf, Check>>>,
 }
 
@@ -41,7 +41,7 @@ impl Folders {
         Self::new(Path::is_dir)
     }
 
-    /// Those that are folders and those that are not, each in their order.
+    /// Parts the paths into those that are folders and those that are not, keeping their order.
     pub async fn sort(&self, paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<PathBuf>) {
         let answers = join_all(paths.iter().map(|path| self.check(path))).await;
         let mut answers = answers.into_iter();

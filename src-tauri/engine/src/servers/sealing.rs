@@ -8,7 +8,7 @@ use super::settings::endpoint_id;
 use super::template::{Piece, pieces, rewrite, secret_reference, templates, unmark};
 use crate::model::{EndpointId, Error, Result, ServerSettings, Setting};
 
-/// Settings on their way to the store.
+/// The secrets that were taken out of some settings, and are still to be put in the keyring.
 pub struct Sealing {
     /// The slots that the settings referred to as they came.
     kept: BTreeSet<String>,

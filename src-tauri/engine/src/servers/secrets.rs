@@ -2,7 +2,7 @@
 
 use crate::model::{Setting, Transport};
 
-/// Is shown each secret with a name for it, and returns what is to stand in its place.
+/// A function that is given a name for each secret and its value, and returns what replaces it.
 pub type Swap<'a> = dyn FnMut(String, &str) -> String + 'a;
 
 pub fn swap_in_transport(transport: &mut Transport, swap: &mut Swap<'_>) {
@@ -97,7 +97,7 @@ fn swap_in_url(place: &str, text: &str, swap: &mut Swap<'_>) -> String {
     format!("{scheme}://{authority}{path}?{}", pairs.collect::<Vec<_>>().join("&"))
 }
 
-/// At the first colon that is not part of a reference.
+/// Splits a login into user and password, at the first colon that is not part of a reference.
 fn split_login(login: &str) -> Option<(&str, &str)> {
     let is_outside =
         |at: &usize| login[..*at].rsplit_once("${").is_none_or(|(_, rest)| rest.contains('}'));
@@ -121,7 +121,8 @@ pub fn is_secret_name(name: &str) -> bool {
         "signature",
     ];
     const ENDINGS: &[&str] = &["apikey", "passphrase", "passwd", "password", "secret", "token"];
-    /// What is named is then about a secret, and not the secret itself.
+    /// A name that ends in one of these, such as `KEY_FILE`, is about a secret and does not hold
+    /// one.
     const QUALIFIERS: &[&str] = &[
         "dir", "enabled", "endpoint", "file", "header", "id", "limit", "method", "mode", "name",
         "path", "provider", "sock", "type", "uri", "url",

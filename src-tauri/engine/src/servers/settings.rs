@@ -56,7 +56,7 @@ pub fn tidy(mut settings: ServerSettings) -> Result<ServerSettings> {
     Ok(settings)
 }
 
-/// Each is absolute, and there once.
+/// The paths to watch, made absolute and without repeats.
 fn watched_paths(settings: &ServerSettings) -> Result<Vec<PathBuf>> {
     if !settings.watch.is_empty() && !matches!(settings.transport, Transport::Stdio { .. }) {
         return Err(Error::invalid("Only a server that is a command can be restarted on changes."));

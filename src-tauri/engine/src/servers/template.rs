@@ -30,7 +30,8 @@ pub enum Piece<'a> {
     Secret(&'a str),
     /// The id of a value that the person has yet to give.
     Input(&'a str),
-    /// A secret that its place does not give away: a name for it, and its encoded value.
+    /// A secret that nothing around it names as one. It has a name for its slot, and its encoded
+    /// value.
     Marked(&'a str, &'a str),
 }
 
@@ -115,7 +116,7 @@ pub fn project_name(folder: &Path) -> String {
     folder.file_name().unwrap_or_default().display().to_string()
 }
 
-/// Has `value` moved to the keyring on saving, wherever it stands.
+/// Wraps `value` in a reference that makes saving move it to the keyring, wherever it stands.
 pub fn mark(name: &str, value: &str) -> String {
     format!("${{marked:{name}:{}}}", BASE64_URL_SAFE_NO_PAD.encode(value))
 }

@@ -16,7 +16,7 @@ use crate::model::{
 /// Where a run's measure is: its `ended_at`, and its number.
 pub type Place = (i64, i64);
 
-/// Ask before the run's own row changes.
+/// This must be asked before the run's own row changes, since the place is read from that row.
 pub fn place_of(connection: &Connection, run: &RunId) -> Result<Option<Place>> {
     let mut query = connection.prepare_cached("SELECT ended_at, number FROM runs WHERE id = ?")?;
     query.query_row([&run.0], |row| row.try_into()).optional()

@@ -27,7 +27,7 @@ pub struct Opened {
     pub connection: Connection,
     pub path: PathBuf,
     identity: Identity,
-    /// Held for as long as the connection, and dropped after it.
+    /// The lock is the last field, so that it is released only after the connection has closed.
     _lock: File,
 }
 

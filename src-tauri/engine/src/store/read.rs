@@ -57,7 +57,8 @@ impl Reader<'_> {
         })
     }
 
-    /// Those of the runs whose sessions have a keeper. The others are not read, since they add up.
+    /// Reads those of the runs whose sessions have a keeper. The others are not read, since they
+    /// add up.
     pub fn runs_in_kept_sessions(&self, runs: &[(RunId, SessionId)]) -> Result<Vec<Run>> {
         let (keepers, mut found) = (self.keepers()?, Vec::new());
         let sql = format!("SELECT {COLUMNS} FROM runs WHERE id = ?");
@@ -119,14 +120,14 @@ impl Reader<'_> {
         self.connection.value("SELECT count(*) FROM runs", [])
     }
 
-    /// At most two, which is enough to tell whether the prefix is unique.
+    /// Gives at most two ids, which is enough to tell whether the prefix is unique.
     pub fn runs_by_prefix(&self, prefix: &str) -> Result<Vec<RunId>> {
         let sql =
             "SELECT id FROM runs WHERE id >= ?1 AND id < ?1 || char(1114111) ORDER BY id LIMIT 2";
         self.connection.all(sql, [prefix], |row| row.get(0).map(RunId))
     }
 
-    /// At most two, open or not, each with its run if it had one.
+    /// Gives at most two inputs, open or not, each with its run if it had one.
     pub fn inputs_by_prefix(&self, prefix: &str) -> Result<Vec<(InputId, Option<RunId>)>> {
         let sql = "SELECT id, run FROM inputs WHERE id >= ?1 AND id < ?1 || char(1114111) LIMIT 2";
         self.connection.all(sql, [prefix], |row| {

@@ -12,7 +12,8 @@ use crate::model::{Period, Run, RunFilter, RunState, RunSummary};
 const TRIGRAM: usize = 3;
 const MOST_TRIGRAMS: usize = 32;
 const MOST_WORDS: usize = 20;
-/// Word for word the condition of the index `runs_gone_wrong`, or SQLite would not use it.
+/// This must be the condition of the index `runs_gone_wrong` word for word, or SQLite would not use
+/// it.
 const WENT_WRONG: &str = "(tool_error OR state IN ('failed', 'timed_out', 'interrupted', 'lost'))";
 
 impl Reader<'_> {

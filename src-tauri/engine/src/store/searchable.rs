@@ -84,7 +84,7 @@ fn add_outcome(text: &mut String, run: &Run, result: Option<&Json>) {
 }
 
 fn finished(text: &str) -> String {
-    // With this even its last letter begins a trigram.
+    // The added newline lets even the text's last letter begin a trigram.
     text.to_lowercase().replace('\0', " ") + "\n"
 }
 

@@ -36,7 +36,7 @@ impl ToolList {
 pub type LatestChange = (Vec<Tool>, Vec<Tool>, Timestamp);
 
 impl Reader<'_> {
-    /// With no server, those of all.
+    /// With no `server`, gives the tools of every server.
     pub fn known_tools(&self, server: Option<&ServerId>) -> Result<Vec<(ServerId, Vec<Tool>)>> {
         let sql = "SELECT server, tools FROM tool_lists WHERE server = coalesce(?, server)";
         let read = |row: &Row<'_>| Ok((ServerId(row.get(0)?), tools_at(row, 1)?));

@@ -36,7 +36,7 @@ pub struct Worker {
     gone: watch::Sender<bool>,
     writer: Writer,
     upkeep: Upkeep,
-    /// In order, each with whether it was deferred.
+    /// The writes that are waiting, in order, each with whether it was deferred.
     writes: Vec<(Write, bool)>,
     committers: Vec<oneshot::Sender<Result<()>>>,
     /// When to write even if nobody waits.

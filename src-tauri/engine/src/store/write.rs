@@ -213,7 +213,8 @@ impl<'w> Writing<'_, 'w> {
         if self.has_index { index::remove(self.connection, number) } else { Ok(()) }
     }
 
-    /// One that could not be read is kept under another id, since this one was begun empty.
+    /// A library that could not be read is kept under another id, since the new one was begun
+    /// empty.
     fn library(&self, library: &Library) -> Result<()> {
         let sql = "SELECT record FROM library WHERE id = 1";
         match self.connection.value::<Stored<Library>>(sql, []).optional() {

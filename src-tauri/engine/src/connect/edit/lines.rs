@@ -8,12 +8,12 @@ use diffy::{DiffOptions, Line};
 use crate::servers::import::normalized;
 
 pub struct Comment {
-    /// Counted from 0.
+    /// The line on which it starts, counted from 0.
     line: usize,
     text: String,
 }
 
-/// Each is a text with the places of its comments.
+/// The comments of the old text that the new one lacks. Each text comes with its comments' places.
 pub fn lost_comments(
     (old, in_old): (&str, Vec<Range<usize>>),
     (new, in_new): (&str, Vec<Range<usize>>),
@@ -71,7 +71,7 @@ enum Step {
     Add(String),
 }
 
-/// From the first line of `old` to its last.
+/// The steps that turn `old` into `new`. Every line of `old` is either kept or removed.
 fn steps(old: &str, new: &str) -> Vec<Step> {
     let count = old.lines().count();
     let patch = DiffOptions::new().set_context_len(count).create_patch(old, new);
@@ -100,7 +100,7 @@ fn with_endings(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// That of the first line.
+/// The first line's ending, which new lines get too.
 fn usual_ending(text: &str) -> &str {
     with_endings(text)
         .next()

@@ -32,7 +32,8 @@ impl Syntax {
         }
     }
 
-    /// `None` if that cannot be done in place, as when a key stands twice.
+    /// Gives `text` the value `wanted`. `None` if that cannot be done in place, as when a key
+    /// stands twice.
     pub fn edit(self, text: &str, wanted: &Value) -> Option<String> {
         let (old, value) = (normalized(text), self.parse(text).ok()?);
         let (from, to) = (value.as_object()?, wanted.as_object()?);

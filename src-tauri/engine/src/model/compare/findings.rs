@@ -13,13 +13,13 @@ use crate::model::{
 
 const MOST_PLACES: usize = 500;
 const MOST_LINES: usize = 5000;
-/// In characters. A longer line is shown from shortly before its first difference.
+/// A line of more characters is shown from shortly before its first difference.
 const LONGEST_LINE: usize = 1000;
 const LEAD: usize = 80;
 /// Below this, a value is compared as text, which takes no stack.
 const DEEPEST: usize = 32;
 
-/// Before and after. `None` where it is absent.
+/// A value before and after, with `None` on a side that lacks it.
 type Pair<'a> = [Option<&'a str>; 2];
 
 pub struct Findings {

@@ -29,7 +29,7 @@ pub(crate) struct Decision {
     pub is_in_doubt: bool,
 }
 
-/// In this order, so that "all of" is the least and "any of" the greatest.
+/// The variants are ordered so that "all of" is the least and "any of" the greatest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Holds {
     No,

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::model::{ArgumentCondition, ArgumentTest, Conditions, PolicySuggestion, pointer_below};
 
-/// More would not be read before they are approved.
+/// The person would not read more conditions than this before approving them.
 const MOST_CONDITIONS: usize = 12;
 const LONGEST_VALUE: usize = 300;
 

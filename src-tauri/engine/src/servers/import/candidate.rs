@@ -23,7 +23,7 @@ pub struct Candidate {
     pub disabled: bool,
     pub notes: Vec<String>,
     pub wanted: Vec<Wanted>,
-    /// Or the reason why it cannot be used.
+    /// The error is the reason why the entry cannot be used.
     pub settings: Result<ServerSettings, String>,
 }
 
@@ -150,7 +150,7 @@ impl Candidate {
         IndexSet::<_>::from_iter(all.filter_map(name)).into_iter().collect()
     }
 
-    /// Each with the slot in which it would be kept.
+    /// Its secrets, each as the slot in which it would be kept and its value.
     pub fn secrets(&self) -> Vec<(String, String)> {
         let sealing = self.settings.clone().map(|mut it| Sealing::of_server(&mut it));
         sealing.map(Sealing::into_found).unwrap_or_default()

@@ -13,7 +13,7 @@ use crate::model::pointer_below as below;
 
 pub const ADDRESS_KEYS: [&str; 4] = ["command", "httpUrl", "serverUrl", "url"];
 
-/// Where servers are listed, and the client that this gives away.
+/// The keys under which servers are listed, each with its client if only one uses that key.
 const ROOTS: [(&str, Option<Client>); 6] = [
     ("/mcpServers", None),
     ("/servers", Some(Client::VsCode)),
@@ -33,7 +33,7 @@ pub struct Listed<'a> {
     /// The declarations of the values that it may ask for, as VS Code writes them.
     pub inputs: Cow<'a, [Value]>,
     pub notes: Vec<String>,
-    /// The reason, if that is plain before the entry is read.
+    /// Why the entry cannot be used, if that is known before it is read.
     pub unusable: Option<String>,
 }
 
@@ -71,7 +71,7 @@ pub fn parse(text: &str) -> Result<Value, String> {
     if is_toml(&text) { parse_toml(&text) } else { parse_json(&text) }
 }
 
-/// The same lines as a parser takes them, each ending in a line feed.
+/// The text as a parser can take it. Every line keeps its number, and ends in a line feed.
 pub fn normalized(text: &str) -> String {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     // A README's code fences are emptied, not removed, so that lines keep their numbers.

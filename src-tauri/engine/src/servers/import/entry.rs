@@ -264,7 +264,8 @@ fn unsupported(transport: &str) -> String {
     format!("Its transport is {transport}. Taskwatch reaches servers by stdio, HTTP and SSE.")
 }
 
-/// Also behind a wrapper, such as `env`, `ssh` or `sh -c`.
+/// Whether the command starts our proxy, directly or through a wrapper such as `env`, `ssh` or `sh
+/// -c`.
 fn is_own_proxy(transport: &Transport) -> bool {
     let Transport::Stdio { command, args, .. } = transport else { return false };
     let words = [command].into_iter().chain(args).flat_map(|text| text.split_whitespace());

@@ -236,7 +236,7 @@ mod tests {
     use super::*;
     use taskwatch_testkit::seeded;
 
-    /// As a client writes it, and as we do.
+    /// Each row has a client, a variable as that client writes it, and our reference for it.
     const VARIABLES: &[(Client, &str, &str)] = &[
         (Gemini, "$A_1", "${env:A_1:-}"),
         (Gemini, "${A}", "${env:A:-}"),
