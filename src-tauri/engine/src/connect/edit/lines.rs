@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use diffy::{DiffOptions, Line};
+use similar::{ChangeTag, TextDiff};
 
 use crate::servers::import::normalized;
 
@@ -73,17 +73,13 @@ enum Step {
 
 /// The steps that turn `old` into `new`. Every line of `old` is either kept or removed.
 fn steps(old: &str, new: &str) -> Vec<Step> {
-    let count = old.lines().count();
-    let patch = DiffOptions::new().set_context_len(count).create_patch(old, new);
-    let step = |line: &Line<'_, str>| match line {
-        Line::Context(_) => Step::Keep,
-        Line::Delete(_) => Step::Remove,
-        Line::Insert(line) => Step::Add((*line).to_owned()),
-    };
-    match patch.hunks() {
-        [] => (0..count).map(|_| Step::Keep).collect(),
-        hunks => hunks.iter().flat_map(|hunk| hunk.lines()).map(step).collect(),
-    }
+    let diff = TextDiff::from_lines(old, new);
+    let steps = diff.iter_all_changes().map(|change| match change.tag() {
+        ChangeTag::Equal => Step::Keep,
+        ChangeTag::Delete => Step::Remove,
+        ChangeTag::Insert => Step::Add(change.value().to_owned()),
+    });
+    steps.collect()
 }
 
 fn removed_lines(old: &str, new: &str) -> Vec<usize> {

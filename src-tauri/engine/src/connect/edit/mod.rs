@@ -9,6 +9,7 @@ mod toml;
 use std::ops::Range;
 
 use serde_json::{Map, Value};
+use similar::TextMerge;
 
 use crate::servers::import::{normalized, parse_json, parse_toml};
 
@@ -48,9 +49,12 @@ impl Syntax {
     /// Takes the step from `written` back to `original` in `text`, if that gives `wanted`. Unlike
     /// an edit, it brings back the very lines that there were.
     pub fn undo(self, text: &str, written: &str, original: &str, wanted: &Value) -> Option<String> {
-        let merged =
-            diffy::merge(&normalized(written), &normalized(original), &normalized(text)).ok()?;
-        self.if_equal(lines::carry_over(text, &merged, Vec::new()), wanted)
+        let [written, original, now] = [written, original, text].map(normalized);
+        let merged = TextMerge::from_lines(written.as_str(), original.as_str(), now.as_str());
+        if merged.is_conflicted() {
+            return None;
+        }
+        self.if_equal(lines::carry_over(text, &merged.to_string(), Vec::new()), wanted)
     }
 
     fn if_equal(self, text: String, wanted: &Value) -> Option<String> {
