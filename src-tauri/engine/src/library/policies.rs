@@ -58,15 +58,14 @@ impl Policies {
     pub async fn remove(&self, prefix: &str) -> Result<PolicyView> {
         let mut found = self.list().await?;
         found.retain(|it| it.policy.id.0.starts_with(prefix));
-        let view = match (found.pop(), found.is_empty() && !prefix.is_empty()) {
-            (Some(view), true) => view,
-            (None, _) => return Err(Error::not_found(format!("There is no policy {prefix}."))),
-            (Some(_), false) => {
-                let message =
-                    format!("Several policies start with \"{prefix}\". Give more of the id.");
-                return Err(Error::invalid(message));
-            }
+        let Some(view) = found.pop() else {
+            return Err(Error::not_found(format!("There is no policy {prefix}.")));
         };
+        // An empty prefix names no policy, even where there is only one.
+        if !found.is_empty() || prefix.is_empty() {
+            let message = format!("Several policies start with \"{prefix}\". Give more of the id.");
+            return Err(Error::invalid(message));
+        }
         self.librarian
             .edit(|library| library.policies.retain(|it| it.id != view.policy.id))
             .await?;
@@ -74,7 +73,8 @@ impl Policies {
         Ok(view)
     }
 
-    /// Beside the policies that there are, since one of those may overrule it.
+    /// Counts the recent calls that a new policy would have allowed. The policies that ask or deny
+    /// take part, since one of them may overrule it.
     pub async fn try_allowing(
         &self,
         server: &ServerId,
@@ -94,7 +94,7 @@ impl Policies {
         Ok(PolicyTrial { calls: decisions.len() as u32, allowed: allowed as u32 })
     }
 
-    /// For a call that the person has approved, and so its tool as they saw it.
+    /// Trusts the tool of a call that the person has approved, on the terms that they saw.
     pub async fn trust(&self, server: &ServerId, held: &HeldCall) -> Result<()> {
         let tools = held.tool.iter().map(|tool| TrustedTool::new(tool, Trust::AsWell)).collect();
         let change = Change::TrustTools { server: server.clone(), tools };

@@ -3,17 +3,17 @@
 
 use std::ops::Range;
 
-use diffy::{DiffOptions, Line};
+use similar::{ChangeTag, TextDiff};
 
-use crate::servers::import::plain;
+use crate::servers::import::normalized;
 
 pub struct Comment {
-    /// Counted from 0.
+    /// The line on which it starts, counted from 0.
     line: usize,
     text: String,
 }
 
-/// Each is a text with the places of its comments.
+/// The comments of the old text that the new one lacks. Each text comes with its comments' places.
 pub fn lost_comments(
     (old, in_old): (&str, Vec<Range<usize>>),
     (new, in_new): (&str, Vec<Range<usize>>),
@@ -44,7 +44,7 @@ pub fn carry_over(raw: &str, new: &str, lost: Vec<Comment>) -> String {
     let closed = [raw, if is_open_ended { ending } else { "" }].concat();
     let (mut old_lines, mut done) = (with_endings(&closed).enumerate(), String::new());
     let mut indent = None;
-    for step in steps(&plain(raw), &plain(new)) {
+    for step in steps(&normalized(raw), &normalized(new)) {
         indent = indent.filter(|_| matches!(step, Step::Remove));
         match step {
             Step::Keep => done.extend(old_lines.next().map(|(_, line)| line)),
@@ -71,19 +71,15 @@ enum Step {
     Add(String),
 }
 
-/// From the first line of `old` to its last.
+/// The steps that turn `old` into `new`. Every line of `old` is either kept or removed.
 fn steps(old: &str, new: &str) -> Vec<Step> {
-    let count = old.lines().count();
-    let patch = DiffOptions::new().set_context_len(count).create_patch(old, new);
-    let step = |line: &Line<'_, str>| match line {
-        Line::Context(_) => Step::Keep,
-        Line::Delete(_) => Step::Remove,
-        Line::Insert(line) => Step::Add((*line).to_owned()),
-    };
-    match patch.hunks() {
-        [] => (0..count).map(|_| Step::Keep).collect(),
-        hunks => hunks.iter().flat_map(|hunk| hunk.lines()).map(step).collect(),
-    }
+    let diff = TextDiff::from_lines(old, new);
+    let steps = diff.iter_all_changes().map(|change| match change.tag() {
+        ChangeTag::Equal => Step::Keep,
+        ChangeTag::Delete => Step::Remove,
+        ChangeTag::Insert => Step::Add(change.value().to_owned()),
+    });
+    steps.collect()
 }
 
 fn removed_lines(old: &str, new: &str) -> Vec<usize> {
@@ -100,7 +96,7 @@ fn with_endings(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// That of the first line.
+/// The first line's ending, which new lines get too.
 fn usual_ending(text: &str) -> &str {
     with_endings(text)
         .next()

@@ -9,8 +9,9 @@ mod toml;
 use std::ops::Range;
 
 use serde_json::{Map, Value};
+use similar::TextMerge;
 
-use crate::servers::import::{parse_json, parse_toml, plain};
+use crate::servers::import::{normalized, parse_json, parse_toml};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
@@ -22,8 +23,8 @@ impl Syntax {
     /// An empty text is an empty object. An error never quotes the text, which may hold a secret.
     pub fn parse(self, text: &str) -> Result<Value, String> {
         let parsed = match self {
-            Self::Json => parse_json(&plain(text))?,
-            Self::Toml => parse_toml(&plain(text))?,
+            Self::Json => parse_json(&normalized(text))?,
+            Self::Toml => parse_toml(&normalized(text))?,
         };
         match parsed {
             Value::Null => Ok(Map::new().into()),
@@ -32,9 +33,10 @@ impl Syntax {
         }
     }
 
-    /// `None` if that cannot be done in place, as when a key stands twice.
+    /// Gives `text` the value `wanted`. `None` if that cannot be done in place, as when a key
+    /// stands twice.
     pub fn edit(self, text: &str, wanted: &Value) -> Option<String> {
-        let (old, value) = (plain(text), self.parse(text).ok()?);
+        let (old, value) = (normalized(text), self.parse(text).ok()?);
         let (from, to) = (value.as_object()?, wanted.as_object()?);
         let new = match self {
             Self::Json => json::edit(&old, from, to)?,
@@ -47,8 +49,12 @@ impl Syntax {
     /// Takes the step from `written` back to `original` in `text`, if that gives `wanted`. Unlike
     /// an edit, it brings back the very lines that there were.
     pub fn undo(self, text: &str, written: &str, original: &str, wanted: &Value) -> Option<String> {
-        let merged = diffy::merge(&plain(written), &plain(original), &plain(text)).ok()?;
-        self.if_equal(lines::carry_over(text, &merged, Vec::new()), wanted)
+        let [written, original, now] = [written, original, text].map(normalized);
+        let merged = TextMerge::from_lines(written.as_str(), original.as_str(), now.as_str());
+        if merged.is_conflicted() {
+            return None;
+        }
+        self.if_equal(lines::carry_over(text, &merged.to_string(), Vec::new()), wanted)
     }
 
     fn if_equal(self, text: String, wanted: &Value) -> Option<String> {

@@ -8,12 +8,12 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::document::Listed;
-use super::entry::Reader;
+use super::entry::EntryReader;
 use super::fields::Fields;
 use super::sameness::is_saved_as;
 use super::variables::{Variables, Wanted};
 use crate::model::{EndpointId, Error, MASK, Result, ServerSettings, ServerView, Transport};
-use crate::servers::Sealing;
+use crate::servers::sealing::{Sealing, saved_endpoint, sealed};
 use crate::servers::settings::{endpoint_id, tidy};
 use crate::servers::template::{Piece, mark, pieces, rewrite, templates, uses_project};
 
@@ -23,7 +23,7 @@ pub struct Candidate {
     pub disabled: bool,
     pub notes: Vec<String>,
     pub wanted: Vec<Wanted>,
-    /// Or the reason why it cannot be used.
+    /// The error is the reason why the entry cannot be used.
     pub settings: Result<ServerSettings, String>,
 }
 
@@ -33,7 +33,7 @@ impl Candidate {
         let Listed { name, entry, client, project, inputs, notes, unusable, .. } = listed;
         let name = name.as_deref();
         let variables = Variables::new(*client, file, project.as_deref(), inputs);
-        let mut reader = Reader { fields: Fields::of(entry), variables, notes: notes.clone() };
+        let mut reader = EntryReader { fields: Fields::of(entry), variables, notes: notes.clone() };
         let disabled = reader.is_switched_off() || is_off;
         let settings = unusable.clone().map_or_else(|| reader.settings(name), Err);
         if disabled {
@@ -150,7 +150,7 @@ impl Candidate {
         IndexSet::<_>::from_iter(all.filter_map(name)).into_iter().collect()
     }
 
-    /// Each with the slot in which it would be kept.
+    /// Its secrets, each as the slot in which it would be kept and its value.
     pub fn secrets(&self) -> Vec<(String, String)> {
         let sealing = self.settings.clone().map(|mut it| Sealing::of_server(&mut it));
         sealing.map(Sealing::into_found).unwrap_or_default()
@@ -159,15 +159,4 @@ impl Candidate {
     pub fn holds_secret(&self) -> bool {
         !self.secrets().is_empty()
     }
-}
-
-/// The endpoint id that the settings will have once their secrets are in the keyring.
-pub fn saved_endpoint(settings: &ServerSettings) -> EndpointId {
-    endpoint_id(&sealed(settings))
-}
-
-pub fn sealed(settings: &ServerSettings) -> ServerSettings {
-    let mut settings = settings.clone();
-    Sealing::of_server(&mut settings);
-    settings
 }

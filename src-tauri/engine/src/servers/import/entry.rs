@@ -11,6 +11,7 @@ use super::fields::{Fields, is_set, scalar};
 use super::tokens::mark_tokens;
 use super::variables::{Place, Variables};
 use crate::model::{Limits, Millis, ProtocolChoice, ServerSettings, Setting, Transport};
+use crate::servers::command_words::split_imported_command;
 use crate::servers::names::suggest_name;
 use crate::servers::settings::tidy;
 use crate::servers::template::{
@@ -34,13 +35,13 @@ const LEFT_BEHIND: [(&[&str], &str); 4] = [
     (&["headersHelper"], "Its headersHelper is not carried over."),
 ];
 
-pub struct Reader<'a> {
+pub struct EntryReader<'a> {
     pub fields: Fields<'a>,
     pub variables: Variables<'a>,
     pub notes: Vec<String>,
 }
 
-impl Reader<'_> {
+impl EntryReader<'_> {
     pub fn is_switched_off(&mut self) -> bool {
         let (disabled, enabled) = (self.fields.read("disabled"), self.fields.read("enabled"));
         disabled == true || enabled == false
@@ -148,7 +149,7 @@ impl Reader<'_> {
 
         let mut words = match (self.fields.read("command"), self.fields.list("args")?) {
             (Value::String(line), args) if args.is_empty() && is_command_line(line) => {
-                shell_words::split(line).map_err(|_| "A quote in its command is not closed.")?
+                split_imported_command(line).map_err(|_| "A quote in its command is not closed.")?
             }
             (Value::String(command), args) => [vec![command.clone()], args].concat(),
             (Value::Array(_), args) => [self.fields.list("command")?, args].concat(),
@@ -263,7 +264,8 @@ fn unsupported(transport: &str) -> String {
     format!("Its transport is {transport}. Taskwatch reaches servers by stdio, HTTP and SSE.")
 }
 
-/// Also behind a wrapper, such as `env`, `ssh` or `sh -c`.
+/// Whether the command starts our proxy, directly or through a wrapper such as `env`, `ssh` or `sh
+/// -c`.
 fn is_own_proxy(transport: &Transport) -> bool {
     let Transport::Stdio { command, args, .. } = transport else { return false };
     let words = [command].into_iter().chain(args).flat_map(|text| text.split_whitespace());

@@ -26,11 +26,12 @@ use sameness::{assign_tenants, tell_apart};
 use switches::Switches;
 
 pub use agent_entries::{AgentsEntry, entries_of, proxied_server};
-pub use candidate::{Candidate, saved_endpoint};
+pub use candidate::Candidate;
 pub use clients::Places;
-pub use document::{parse_json, parse_toml, plain};
+pub use document::{normalized, parse_json, parse_toml};
 pub use preview::preview;
 pub use sameness::is_launched_as;
+pub use switches::claude_project;
 
 pub struct List {
     client: Option<Client>,
