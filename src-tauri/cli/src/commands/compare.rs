@@ -6,8 +6,8 @@ use taskwatch_api::{
 };
 use taskwatch_socket::Client;
 
-use super::output::Output;
-use super::text::{ago, diff, labelled, short};
+use super::terminal::output::Output;
+use super::terminal::text::{ago, diff, labelled, short};
 use super::{CliResult, words};
 
 pub async fn print(

@@ -12,9 +12,9 @@ use taskwatch_api::{
 };
 use taskwatch_socket::Client;
 
-use super::keyboard::confirm;
-use super::output::{Output, note};
-use super::text::{diff, labelled, table};
+use super::terminal::keyboard::confirm;
+use super::terminal::output::{Output, note};
+use super::terminal::text::{diff, labelled, table};
 use super::{CliResult, Status, values};
 
 #[derive(Args)]

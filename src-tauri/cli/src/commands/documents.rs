@@ -6,7 +6,7 @@ use taskwatch_api::{
     RunDetail, RunId, RunSummary, ServerView, Setting, Transport,
 };
 
-use super::text::{date, diff};
+use super::terminal::text::{date, diff};
 
 /// A run without its result.
 pub fn run(detail: &RunDetail) -> Value {

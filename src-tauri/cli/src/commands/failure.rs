@@ -6,7 +6,7 @@ use taskwatch_api::{Error, ErrorCode, RunId, RunState, RunSummary};
 use taskwatch_socket::CommandError;
 
 use super::documents;
-use super::output::{Output, note};
+use super::terminal::output::{Output, note};
 
 pub type CliResult<T = ()> = Result<T, Failure>;
 

@@ -1,7 +1,8 @@
 //! The commands that look at runs: `list`, `show`, `export` and `backup`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use clap::Args;
 use serde_json::json;
 use taskwatch_api::{
     ErrorCode, Event, Json, Progress, RunDetail, RunFilter, RunId, RunState, RunSummary, command,
@@ -9,15 +10,36 @@ use taskwatch_api::{
 };
 use taskwatch_socket::Client;
 
-use super::args::ListArgs;
-use super::escape::exact_json;
 use super::logs::all_pages;
-use super::output::{Output, note, print_json};
-use super::text::{ago, date, labelled, now, short, span, table};
+use super::terminal::escape::exact_json;
+use super::terminal::output::{Output, note, print_json};
+use super::terminal::text::{ago, date, labelled, now, short, span, table};
 use super::{CliResult, Failure, documents, values, words};
 
 const TABLE_ROWS: u32 = 50;
 const LABEL_WIDTH: usize = 12;
+
+#[derive(Args)]
+pub struct ListArgs {
+    /// Only runs in this state; repeatable
+    #[arg(long, value_parser = values::run_state())]
+    state: Vec<RunState>,
+    /// Only runs that went wrong: tool errors, and those failed, timed out, interrupted or lost
+    #[arg(long)]
+    problems: bool,
+    /// Only runs of agents of this name
+    #[arg(long, value_name = "NAME")]
+    client: Option<String>,
+    /// Only runs of agents that work in this folder
+    #[arg(long, value_name = "DIR")]
+    folder: Option<PathBuf>,
+    /// Only agents' runs with this W3C trace id
+    #[arg(long, value_name = "ID")]
+    trace: Option<String>,
+    /// At most this many [default: 50 in a table, all in JSON]
+    #[arg(long, value_name = "N")]
+    limit: Option<u32>,
+}
 
 pub async fn list(client: &Client, output: Output, args: ListArgs) -> CliResult {
     let (states, limit) = (args.state, args.limit);

@@ -10,8 +10,8 @@ use taskwatch_shared::data_dir;
 use taskwatch_socket::upgrade::{self, Progress};
 use taskwatch_socket::{Client, HostEnvironment, Hosts, Stopped, kept_work};
 
-use super::output::{Output, note};
-use super::text::short;
+use super::terminal::output::{Output, note};
+use super::terminal::text::short;
 use super::{CliResult, documents, words};
 
 /// Starts a host if there is none, and says so while it upgrades the database.

@@ -1,12 +1,55 @@
 //! The commands about input requests: `inbox` and `answer`.
 
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args};
 use taskwatch_api::{Answer, Error, InputView, Question, Result, command};
 use taskwatch_socket::Client;
 
-use super::args::AnswerArgs;
-use super::output::Output;
-use super::text::{ago, labelled, short};
+use super::terminal::output::Output;
+use super::terminal::text::{ago, labelled, short};
 use super::{CliResult, documents, form, values, words};
+
+#[derive(Args)]
+#[command(group(
+    ArgGroup::new("answer")
+        .required(true)
+        .multiple(true)
+        .args(["accept", "decline", "cancel", "root", "text"])
+))]
+pub struct AnswerArgs {
+    /// An id from `inbox`
+    input: String,
+    /// Approve a form or an agent's call, or agree to visit a URL
+    #[arg(long)]
+    accept: bool,
+    /// The form's fields: a JSON object, @FILE, or @- for stdin
+    #[arg(long, value_name = "JSON|@FILE", requires = "accept", conflicts_with_all = ["root", "text"])]
+    content: Option<String>,
+    /// Other arguments for an agent's call: a JSON object, @FILE, or @- for stdin
+    #[arg(long, value_name = "JSON|@FILE", requires = "accept")]
+    #[arg(conflicts_with_all = ["content", "root", "text", "decline", "cancel"])]
+    args: Option<String>,
+    /// A folder to share, for a roots request; repeatable
+    #[arg(long, value_name = "DIR", conflicts_with = "text")]
+    root: Vec<PathBuf>,
+    /// Also save the folders as the server's roots
+    #[arg(long, requires = "root", conflicts_with_all = ["content", "text"])]
+    save: bool,
+    /// The reply, for a sampling request
+    #[arg(long, allow_hyphen_values = true)]
+    text: Option<String>,
+    /// Say no
+    #[arg(long, conflicts_with_all = ["accept", "content", "root", "save", "text", "cancel"])]
+    decline: bool,
+    /// What to tell the agent whose call is declined
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, requires = "decline")]
+    #[arg(conflicts_with_all = ["accept", "root", "text", "cancel"])]
+    reason: Option<String>,
+    /// Dismiss the request without a yes or no
+    #[arg(long, conflicts_with_all = ["accept", "content", "root", "save", "text"])]
+    cancel: bool,
+}
 
 pub async fn inbox(client: &Client, output: Output) -> CliResult {
     let inputs = client.execute(command::ListInputs {}).await?;

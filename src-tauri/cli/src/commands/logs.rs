@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use taskwatch_api::{Event, EventKind, LogLine, LogSource, Request, RunId, Seq, ServerId, command};
 use taskwatch_socket::Client;
 
-use super::interrupts::Interrupts;
-use super::output::Output;
-use super::text::{date, labelled};
+use super::terminal::interrupts::Interrupts;
+use super::terminal::output::Output;
+use super::terminal::text::{date, labelled};
 use super::{CliResult, Status};
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);

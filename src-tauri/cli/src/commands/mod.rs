@@ -1,30 +1,22 @@
 //! The command line: a client of the host, with no rules of its own.
 
 mod args;
-mod ask;
 mod compare;
 mod connect;
 mod documents;
-mod escape;
 mod failure;
 mod follow;
 mod form;
 mod history;
 mod hosting;
-mod import;
 mod inputs;
-mod interrupts;
-mod keyboard;
 mod logs;
 mod offers;
-mod output;
 mod policies;
-mod progress;
 mod runs;
 mod servers;
-mod sign_in;
 mod stats;
-mod text;
+mod terminal;
 #[cfg(test)]
 mod text_tests;
 mod values;
@@ -36,11 +28,11 @@ use clap::{CommandFactory, Parser};
 use serde_json::json;
 use taskwatch_api::Error;
 
+use args::ClientCommand;
 pub use args::{Cli, HostCli, HostMode, Mode};
-use args::{ClientCommand, ServerCommand};
 pub use failure::{CliResult, Failure, Status};
 pub use hosting::{announce_serving, announce_window, connect, quit, upgrade_notes};
-pub use output::{Output, note};
+pub use terminal::output::{Output, note};
 
 use taskwatch_shared::data_dir;
 use taskwatch_socket::{HostEnvironment, Hosts};
@@ -99,28 +91,7 @@ pub async fn run(command: ClientCommand, output: Output) -> CliResult<Status> {
         ClientCommand::Backup { file } => history::backup(client, output, &file).await,
         ClientCommand::Inbox => inputs::inbox(client, output).await,
         ClientCommand::Answer(args) => inputs::answer(client, output, args).await,
-        ClientCommand::Server(ServerCommand::Add(args)) => {
-            servers::add(client, output, *args).await
-        }
-        ClientCommand::Server(ServerCommand::Import(args)) => {
-            return import::import(client, output, args).await;
-        }
-        ClientCommand::Server(ServerCommand::List) => servers::list(client, output).await,
-        ClientCommand::Server(ServerCommand::Remove { name, force }) => {
-            servers::remove(client, output, name, force).await
-        }
-        ClientCommand::Server(ServerCommand::Restart { name, force }) => {
-            servers::restart(client, output, name, force).await
-        }
-        ClientCommand::Server(ServerCommand::Stop { name, force }) => {
-            servers::stop(client, output, name, force).await
-        }
-        ClientCommand::Server(ServerCommand::Login { name }) => {
-            sign_in::login(client, output, name).await
-        }
-        ClientCommand::Server(ServerCommand::Logout { name }) => {
-            sign_in::logout(client, output, name).await
-        }
+        ClientCommand::Server(command) => return servers::run(client, output, command).await,
         ClientCommand::Connect(args) => return connect::connect(client, output, args).await,
         ClientCommand::Disconnect(args) => return connect::disconnect(client, output, args).await,
         ClientCommand::Policy(command) => policies::run(client, output, command).await,

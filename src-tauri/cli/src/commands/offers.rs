@@ -10,8 +10,8 @@ use taskwatch_api::{
 };
 use taskwatch_socket::Client;
 
-use super::output::{Output, note};
-use super::text::table;
+use super::terminal::output::{Output, note};
+use super::terminal::text::table;
 use super::{CliResult, inputs, values};
 
 #[derive(Args)]

@@ -10,8 +10,8 @@ use taskwatch_api::{
 use taskwatch_socket::Client;
 
 use super::args::Calls;
-use super::output::Output;
-use super::text::{ago, date, short, table};
+use super::terminal::output::Output;
+use super::terminal::text::{ago, date, short, table};
 use super::{CliResult, values};
 
 #[derive(Subcommand)]

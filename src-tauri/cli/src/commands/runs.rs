@@ -2,7 +2,9 @@
 
 use std::io::{IsTerminal, stderr};
 use std::path::Path;
+use std::time::Duration;
 
+use clap::{Args, ValueEnum};
 use serde_json::json;
 use taskwatch_api::{
     Millis, NewRun, Result, RunDetail, RunId, RunOptions, RunSummary, ServerId, TaskId,
@@ -10,11 +12,56 @@ use taskwatch_api::{
 };
 use taskwatch_socket::{Client, CommandError};
 
-use super::args::{FollowArgs, RunArgs, Task};
-use super::interrupts::Interrupts;
-use super::output::{Output, note};
-use super::text::short;
+use super::args::LimitArgs;
+use super::terminal::interrupts::Interrupts;
+use super::terminal::output::{Output, note};
+use super::terminal::text::short;
 use super::{CliResult, Failure, Status, documents, follow, history, values, words};
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// A name from `server list`
+    server: String,
+    /// A name from `tools SERVER`
+    tool: String,
+    /// The arguments: a JSON object, @FILE, or @- for stdin
+    #[arg(long, value_name = "JSON|@FILE")]
+    args: Option<String>,
+    /// Whether the call should become a task
+    #[arg(long, default_value = "prefer")]
+    task: Task,
+    /// How long to ask a legacy server to keep the task
+    #[arg(long, value_name = "TIME", value_parser = values::duration)]
+    task_ttl: Option<Duration>,
+    #[command(flatten)]
+    options: FollowArgs,
+}
+
+#[derive(Args)]
+pub struct FollowArgs {
+    #[command(flatten)]
+    limits: LimitArgs,
+    /// A header for this run's requests; repeatable
+    #[arg(long, value_name = "'K: V'")]
+    header: Vec<String>,
+    /// Keep the header K in the keyring, whatever its name; repeatable
+    #[arg(long, value_name = "K")]
+    secret: Vec<String>,
+    /// Your own JSON to keep with the run, such as a trace id
+    #[arg(long, value_name = "JSON|@FILE", allow_negative_numbers = true)]
+    context: Option<String>,
+    /// Print the run once it is saved, and return
+    #[arg(long)]
+    detach: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Task {
+    Prefer,
+    Allow,
+    Require,
+    Forbid,
+}
 
 pub async fn start(client: &Client, output: Output, args: RunArgs) -> CliResult<Status> {
     let (id, detach): (RunId, _) = (random_id(), args.options.detach);

@@ -5,8 +5,8 @@ use taskwatch_api::{Millis, Timestamp, ToolStats, command};
 use taskwatch_socket::Client;
 
 use super::CliResult;
-use super::output::Output;
-use super::text::{span, table};
+use super::terminal::output::Output;
+use super::terminal::text::{span, table};
 use super::words::ATTACHED_TASK;
 
 pub async fn print(

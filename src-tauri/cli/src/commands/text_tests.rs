@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 use taskwatch_api::{Json, Millis, Timestamp, read_fields};
 use taskwatch_testkit::{any_json, seeded, soup};
 
-use super::escape::{exact_json, harmless};
 use super::form::{Field, fields};
-use super::text::{date, labelled, span, table};
+use super::terminal::escape::{exact_json, harmless};
+use super::terminal::text::{date, labelled, span, table};
 use super::values::{from_home, headers, pairs, variables};
 
 const TERMINAL: &[&str] = &[

@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use taskwatch_api::{Error, Json, Millis, Result, RunState, Setting, Timestamp};
 use taskwatch_shared::files::{read_json, read_json_file};
 
-use super::text::now;
+use super::terminal::text::now;
 
 pub fn duration(text: &str) -> Result<Duration, String> {
     Millis::parse(text)

@@ -5,8 +5,8 @@ use taskwatch_api::{
     Tool, one_line,
 };
 
-use super::escape::exact_json;
-use super::text::{diff, labelled, short};
+use super::terminal::escape::exact_json;
+use super::terminal::text::{diff, labelled, short};
 
 /// In place of the tool's name, for a task that something else started.
 pub const ATTACHED_TASK: &str = "(attached task)";

@@ -6,7 +6,7 @@ use serde_json::Value;
 use taskwatch_api::{Error, ErrorCode};
 
 use super::escape::{exact_json, harmless};
-use super::failure::CliResult;
+use crate::commands::CliResult;
 
 #[derive(Clone, Copy)]
 pub struct Output {

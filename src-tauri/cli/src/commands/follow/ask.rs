@@ -3,16 +3,16 @@
 use serde_json::{Map, Value};
 use taskwatch_api::{Answer, ErrorCode, InputView, Question, command};
 
-use super::escape::exact_json;
-use super::follow::Follower;
-use super::form::{self, Field};
-use super::keyboard::{Keyboard, is_yes};
-use super::output::{note, prompt};
-use super::text::labelled;
-use super::{CliResult, Failure, inputs, values, words};
+use super::Follower;
+use crate::commands::form::{self, Field};
+use crate::commands::terminal::escape::exact_json;
+use crate::commands::terminal::keyboard::{Keyboard, is_yes};
+use crate::commands::terminal::output::{note, prompt};
+use crate::commands::terminal::text::labelled;
+use crate::commands::{CliResult, Failure, inputs, values, words};
 
 /// Returns once the input is answered, closed by something else, or left for later.
-pub async fn in_place(
+pub(super) async fn in_place(
     follower: &mut Follower<'_>,
     keyboard: &mut Keyboard,
     input: &InputView,

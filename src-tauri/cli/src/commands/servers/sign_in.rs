@@ -6,8 +6,8 @@ use clap::Args;
 use taskwatch_api::{OAuthSettings, command};
 use taskwatch_socket::Client;
 
-use super::output::{Output, note};
-use super::{CliResult, documents};
+use crate::commands::terminal::output::{Output, note};
+use crate::commands::{CliResult, documents};
 
 #[derive(Args)]
 #[command(next_help_heading = "Sign-in, for a server that does not let Taskwatch register itself")]

@@ -7,10 +7,10 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use taskwatch_api::RunSummary;
 
-use super::escape::harmless;
-use super::output::note;
-use super::text::now;
-use super::words;
+use crate::commands::terminal::escape::harmless;
+use crate::commands::terminal::output::note;
+use crate::commands::terminal::text::now;
+use crate::commands::words;
 
 const SPINNER: &str = "{spinner} {elapsed:>3}  {prefix}  {wide_msg}";
 const BAR: &str = "{spinner} {elapsed:>3}  {bar:24} {percent:>3}%  {wide_msg}";

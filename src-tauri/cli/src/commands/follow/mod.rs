@@ -1,5 +1,8 @@
 //! Follows a run to its end: draws it, puts its questions, and obeys Ctrl-C.
 
+mod ask;
+mod progress;
+
 use std::time::Duration;
 
 use taskwatch_api::{
@@ -8,11 +11,11 @@ use taskwatch_api::{
 use taskwatch_socket::{Client, CommandError, Updates};
 use tokio::time::timeout;
 
-use super::interrupts::Interrupts;
-use super::keyboard::Keyboard;
-use super::output::note;
-use super::progress::Display;
-use super::{CliResult, Failure, Status, ask, inputs};
+use crate::commands::terminal::interrupts::Interrupts;
+use crate::commands::terminal::keyboard::Keyboard;
+use crate::commands::terminal::output::note;
+use crate::commands::{CliResult, Failure, Status, inputs};
+use progress::Display;
 
 /// The second Ctrl-C must end the command even if the host is stuck.
 const STOP_WAITING_LIMIT: Duration = Duration::from_secs(5);
@@ -57,10 +60,10 @@ fn unless_ended(reply: Result<RunSummary, CommandError>) -> CliResult {
     }
 }
 
-pub struct Follower<'a> {
-    pub client: &'a Client,
+struct Follower<'a> {
+    client: &'a Client,
     feed: Updates,
-    pub run: RunSummary,
+    run: RunSummary,
     /// A snapshot, which holds only live runs, came without it.
     may_have_ended: bool,
     display: Display,
@@ -104,7 +107,7 @@ impl<'a> Follower<'a> {
     }
 
     /// Waits until the input is no longer open, and says why. Cancel-safe.
-    pub async fn until_closed(&mut self, id: &InputId) -> CliResult<String> {
+    async fn until_closed(&mut self, id: &InputId) -> CliResult<String> {
         let mut withdrawn = None;
         while self.open.iter().any(|input| input.id == *id) {
             let update = self.feed.update().await?;

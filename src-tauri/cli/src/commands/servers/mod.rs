@@ -1,87 +1,82 @@
 //! The commands about servers and what they offer.
 
-use std::path::Path;
+mod add;
+mod import;
+mod sign_in;
 
+use clap::Subcommand;
 use taskwatch_api::{
-    AgentSettings, Error, ErrorCode, LiveRuns, Permission, ProtocolChoice, Result, ServerSettings,
-    ServerStatus, ServerView, SignIn, Tool, Transport, command,
+    Error, ErrorCode, LiveRuns, ServerStatus, ServerView, SignIn, Tool, Transport, command,
 };
 use taskwatch_socket::{Client, CommandError};
 
-use super::args::{AddArgs, OnAmbiguous, Protocol};
-use super::output::{Output, note};
-use super::text::{ago, table};
-use super::{CliResult, Failure, connect, documents, values, words};
+use crate::commands::terminal::output::Output;
+use crate::commands::terminal::text::{ago, table};
+use crate::commands::{CliResult, Failure, Status, connect, documents, words};
 
-pub async fn add(client: &Client, output: Output, args: AddArgs) -> CliResult {
-    let mut saved = client.execute(command::ListServers {}).await?.into_iter();
-    let old = saved.find(|old| args.replace && old.settings.name == args.name.trim());
-    // A guard is lifted only by name, never by leaving it out.
-    let kept = old.as_ref().map(|old| old.settings.agents.clone()).unwrap_or_default();
-    let calls = args.calls.map_or(kept.calls, Permission::from);
-    let settings = ServerSettings {
-        transport: transport(&args)?,
-        env_file: None,
-        project: None,
-        agents: AgentSettings { calls, ..kept },
-        roots: values::folders(&args.root)?,
-        watch: args.watch.iter().map(values::absolute).collect::<Result<_>>()?,
-        name: args.name,
-        tenant: args.tenant,
-        protocol: match args.protocol {
-            Protocol::Auto => ProtocolChoice::Auto,
-            Protocol::Modern => ProtocolChoice::Modern,
-            Protocol::Legacy => ProtocolChoice::Legacy,
-            Protocol::Sse => ProtocolChoice::Sse,
-        },
-        on_ambiguous: match args.on_ambiguous {
-            OnAmbiguous::Refuse => taskwatch_api::OnAmbiguous::Refuse,
-            OnAmbiguous::Ask => taskwatch_api::OnAmbiguous::Ask,
-        },
-        limits: args.limits.into(),
-        oauth: args.oauth.into(),
-    };
-    let id = old.as_ref().map(|old| old.id.clone());
-    let server = client
-        .execute(command::SaveServer { id, settings })
-        .await
-        .map_err(|error| on_conflict(error, "Add --replace to change it."))?;
-    if old.is_some_and(|old| old.endpoint != server.endpoint) {
-        note("Its address has changed. A live task is held until `taskwatch accept-address RUN`.");
-    }
-    output.confirm(&documents::server(&server), &format!("Saved {}.", server.settings.name))?;
-    if calls == Permission::Allow {
-        connect::warn_if_unguarded(client, &server.settings.name).await?;
-    }
-    Ok(())
+#[derive(Subcommand)]
+pub enum ServerCommand {
+    /// Save a server, without connecting to it
+    #[command(override_usage = "\
+taskwatch server add [OPTIONS] <NAME> --url <URL>
+       taskwatch server add [OPTIONS] <NAME> -- <COMMAND> [ARG]...
+       taskwatch server add [OPTIONS] <NAME> --sample")]
+    #[command(after_help = "\
+Examples:
+  taskwatch server add ci --url https://ci.example.com/mcp --header 'Authorization: Bearer ${env:CI_TOKEN}'
+  taskwatch server add files --root . -- npx -y @modelcontextprotocol/server-filesystem
+  taskwatch server add mine --watch . -- python server.py
+  taskwatch server add sample --sample
+
+Values named like secrets go to the system keyring. ${env:NAME} is read from the host's
+environment on connecting.")]
+    Add(Box<add::AddArgs>),
+    /// Add the servers that other MCP clients know
+    Import(import::ImportArgs),
+    /// List the saved servers
+    List,
+    /// Start a server anew, so that it runs its latest code
+    Restart {
+        name: String,
+        /// Interrupt its live runs
+        #[arg(long)]
+        force: bool,
+    },
+    /// End a server's processes; it starts again when it is next used
+    Stop {
+        name: String,
+        /// Interrupt its live runs
+        #[arg(long)]
+        force: bool,
+    },
+    /// Sign in to an HTTP server through the browser
+    Login { name: String },
+    /// Forget a server's sign-in
+    Logout { name: String },
+    /// Remove a server and its secrets; its history stays
+    Remove {
+        name: String,
+        /// Give up its live runs
+        #[arg(long)]
+        force: bool,
+    },
 }
 
-fn transport(args: &AddArgs) -> Result<Transport> {
-    if let Some(url) = args.url.clone() {
-        return Ok(Transport::Http { url, headers: values::headers(&args.header, &args.secret)? });
-    }
-    let Some((command, arguments)) = args.command.split_first() else {
-        return Ok(Transport::Sample);
-    };
-    let is_path = Path::new(command).components().count() > 1;
-    let cwd = args.cwd.as_deref().unwrap_or(".");
-    Ok(Transport::Stdio {
-        command: if is_path { anchored(command)? } else { command.clone() },
-        args: arguments.to_vec(),
-        env: values::variables(&args.env, &args.secret)?,
-        cwd: Some(cwd).filter(|cwd| !cwd.is_empty()).map(anchored).transpose()?,
-    })
+pub async fn run(client: &Client, output: Output, command: ServerCommand) -> CliResult<Status> {
+    match command {
+        ServerCommand::Add(args) => add::add(client, output, *args).await,
+        ServerCommand::Import(args) => return import::import(client, output, args).await,
+        ServerCommand::List => list(client, output).await,
+        ServerCommand::Restart { name, force } => restart(client, output, name, force).await,
+        ServerCommand::Stop { name, force } => stop(client, output, name, force).await,
+        ServerCommand::Login { name } => sign_in::login(client, output, name).await,
+        ServerCommand::Logout { name } => sign_in::logout(client, output, name).await,
+        ServerCommand::Remove { name, force } => remove(client, output, name, force).await,
+    }?;
+    Ok(Status::Done)
 }
 
-/// The engine fills in a leading `~` or `${env:NAME}` when it connects.
-fn anchored(path: &str) -> Result<String> {
-    if path.starts_with(['~', '$']) {
-        return Ok(path.to_owned());
-    }
-    Ok(values::absolute(path)?.display().to_string())
-}
-
-pub async fn list(client: &Client, output: Output) -> CliResult {
+async fn list(client: &Client, output: Output) -> CliResult {
     let servers = client.execute(command::ListServers {}).await?;
     let row = |ServerView { settings, status, sign_in, is_stopped, .. }: &ServerView| {
         let status = match status {
@@ -106,7 +101,7 @@ pub async fn list(client: &Client, output: Output) -> CliResult {
     )
 }
 
-pub async fn remove(client: &Client, output: Output, name: String, force: bool) -> CliResult {
+async fn remove(client: &Client, output: Output, name: String, force: bool) -> CliResult {
     let server = client.execute(command::FindServer { name }).await?;
     client
         .execute(command::RemoveServer { server: server.id.clone(), force })
@@ -116,7 +111,7 @@ pub async fn remove(client: &Client, output: Output, name: String, force: bool) 
     output.confirm(&documents::server(&server), &format!("Removed {}.", server.settings.name))
 }
 
-pub async fn restart(client: &Client, output: Output, name: String, force: bool) -> CliResult {
+async fn restart(client: &Client, output: Output, name: String, force: bool) -> CliResult {
     let server = client.execute(command::FindServer { name }).await?;
     client
         .execute(command::RestartServer { server: server.id.clone(), runs: live_runs(force) })
@@ -125,7 +120,7 @@ pub async fn restart(client: &Client, output: Output, name: String, force: bool)
     output.confirm(&documents::server(&server), &format!("Restarted {}.", server.settings.name))
 }
 
-pub async fn stop(client: &Client, output: Output, name: String, force: bool) -> CliResult {
+async fn stop(client: &Client, output: Output, name: String, force: bool) -> CliResult {
     let server = client.execute(command::FindServer { name }).await?;
     client
         .execute(command::StopServer { server: server.id.clone(), runs: live_runs(force) })

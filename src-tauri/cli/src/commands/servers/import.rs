@@ -12,8 +12,8 @@ use taskwatch_api::{
 use taskwatch_shared::files::read_text;
 use taskwatch_socket::Client;
 
-use super::output::{Output, note};
-use super::{CliResult, Status, values};
+use crate::commands::terminal::output::{Output, note};
+use crate::commands::{CliResult, Status, values};
 
 const LONGEST_LINE: usize = 400;
 
