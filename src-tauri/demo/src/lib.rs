@@ -1,7 +1,7 @@
 //! The sample MCP server that `taskwatch demo-server` runs. Internal.
 //!
-//! It speaks revision 2026-07-28 with the tasks extension. Its process dies with the app, so it
-//! keeps nothing in memory: a task is a file, and its status follows from the times saved there.
+//! It speaks revision 2026-07-28 with the tasks extension. Its tasks must outlive its process, so
+//! it keeps nothing in memory: a task is a file, and its status follows from the times saved there.
 
 mod input;
 mod schema;

@@ -24,7 +24,7 @@ pub struct ConnectArgs {
     agent: Option<AgentKind>,
     /// Who asks before a call: the agent as it does now, or Taskwatch [default: what each server has, or allow]
     #[arg(long, value_name = "WHAT", requires = "agent")]
-    calls: Option<Calls>,
+    calls: Option<AllowOrAsk>,
     #[command(flatten)]
     options: ChangeArgs,
 }
@@ -51,7 +51,7 @@ struct ChangeArgs {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Calls {
+enum AllowOrAsk {
     Allow,
     Ask,
 }
@@ -66,8 +66,8 @@ pub async fn connect(client: &Client, output: Output, args: ConnectArgs) -> CliR
         return list(client, output, args.options.project).await.map(|()| Status::Done);
     };
     let calls = args.calls.map(|calls| match calls {
-        Calls::Allow => Permission::Allow,
-        Calls::Ask => Permission::Ask,
+        AllowOrAsk::Allow => Permission::Allow,
+        AllowOrAsk::Ask => Permission::Ask,
     });
     change(client, output, agent, AgentChange::Connect { calls }, args.options).await
 }
@@ -88,8 +88,9 @@ async fn change(
     ChangeArgs { dry_run, yes, project }: ChangeArgs,
 ) -> CliResult<Status> {
     let project = real_project(project)?;
-    let files =
-        client.execute(command::FindAgentFiles { agent, project, environment: places() }).await?;
+    let files = client
+        .execute(command::FindAgentFiles { agent, project, environment: place_variables() })
+        .await?;
     let plan = client.execute(command::PreviewAgentChange { files: files.clone(), change }).await?;
     let document = |applied| plan_document(agent, files.project.as_ref(), &plan, applied);
     if !output.json {
@@ -131,8 +132,9 @@ async fn change(
 
 async fn list(client: &Client, output: Output, project: Option<PathBuf>) -> CliResult {
     let project = real_project(project)?;
-    let setups =
-        client.execute(command::ListAgentSetups { project, environment: places() }).await?;
+    let setups = client
+        .execute(command::ListAgentSetups { project, environment: place_variables() })
+        .await?;
     let row = |setup: &AgentSetup| {
         let routed = setup.entries.iter().filter(|it| it.server.is_some()).count();
         let offered = setup.entries.iter().filter(|it| it.is_offered).map(|it| it.name.as_str());
@@ -151,7 +153,8 @@ async fn list(client: &Client, output: Output, project: Option<PathBuf>) -> CliR
     )
 }
 
-/// For a server that was set to let calls through. It offers to have the agents ask again.
+/// Warns if nothing asks before a call of this server any more, now that it lets calls through, and
+/// offers to switch the agents' own prompts back on.
 pub async fn warn_if_unguarded(client: &Client, server: &str) -> CliResult {
     let mut users = client.execute(command::ListServerUsers { server: server.to_owned() }).await?;
     users.retain(|user| user.entries.iter().any(|entry| entry.prompt_is_off));
@@ -192,8 +195,9 @@ fn real_project(given: Option<PathBuf>) -> CliResult<Option<PathBuf>> {
     Ok(given.as_deref().map(values::real_folder).transpose()?.map(PathBuf::from))
 }
 
-/// The host may have been started with other variables than this command.
-fn places() -> Option<Environment> {
+/// The variables that say where agents keep their files. They are sent along, because the host may
+/// have been started with other values than this command.
+fn place_variables() -> Option<Environment> {
     let set =
         PLACE_VARIABLES.into_iter().filter_map(|name| Some((name.into(), env::var(name).ok()?)));
     Some(Environment(set.collect()))

@@ -125,7 +125,7 @@ pub fn server(ServerView { settings, endpoint, sign_in, .. }: &ServerView) -> Va
         "endpointId": endpoint,
         "signIn": sign_in,
     });
-    // Only names: a value may be a secret that nobody marked as one.
+    // Only the names are given, since a value may be a secret that nobody marked as one.
     let names = |settings: &[Setting]| settings.iter().map(|it| it.name.as_str()).collect();
     match &settings.transport {
         Transport::Stdio { command, args, env, cwd } => {

@@ -46,8 +46,8 @@ pub struct Failure {
 }
 
 impl Failure {
-    /// The same failure, met while `run` was or may have been under way.
-    pub fn leaving(mut self, run: &RunId) -> Self {
+    /// Adds that `run` may still be under way, so that nobody takes it for failed and repeats it.
+    pub fn with_unknown_outcome(mut self, run: &RunId) -> Self {
         self.error.message += &format!(
             " The outcome of the run is not known. `taskwatch wait {run}` takes it up again."
         );

@@ -3,6 +3,8 @@
 use serde_json::Value;
 use taskwatch_api::{FieldShape, Json, Property};
 
+use super::values::unquoted;
+
 pub struct Field {
     pub name: String,
     required: bool,
@@ -17,7 +19,7 @@ enum Kind {
     YesOrNo,
     OneOf(Vec<Choice>),
     SomeOf(Vec<Choice>),
-    /// Typed as JSON, which a number is too. Holds what to call it.
+    /// The value is typed as JSON, which covers numbers too. The text names it in the prompt.
     Json(&'static str),
 }
 
@@ -39,7 +41,7 @@ pub fn fields(properties: &[Property]) -> Vec<Field> {
 }
 
 impl Field {
-    /// One line, for someone who will write the answer as JSON.
+    /// Describes the field in one line, for someone who will write the answer as JSON.
     pub fn summary(&self) -> String {
         let values = |choices: &[Choice]| {
             choices.iter().map(|it| it.value.to_string()).collect::<Vec<_>>().join(", ")
@@ -80,7 +82,7 @@ impl Field {
                 items(default).iter().map(spelled).collect::<Vec<_>>().join(", ")
             }
             (_, Value::Bool(yes)) => if *yes { "yes" } else { "no" }.to_owned(),
-            _ => plain(default),
+            _ => unquoted(default),
         });
         format!("  {wanted}{}: ", default.map(|text| format!(" [{text}]")).unwrap_or_default())
     }
@@ -153,7 +155,7 @@ fn yes_or_no(word: &str) -> Option<bool> {
     }
 }
 
-/// By its value, or failing that by its title, or as yes or no.
+/// Finds the choice by its value, or failing that by its title, or as yes or no.
 fn choose(choices: &[Choice], word: &str) -> Value {
     let is_titled = |title: &String| title.to_lowercase() == word.to_lowercase();
     let by_title = || choices.iter().find(|it| it.title.as_ref().is_some_and(is_titled));
@@ -161,7 +163,7 @@ fn choose(choices: &[Choice], word: &str) -> Value {
     let by_yes_or_no =
         || yes_or_no(word).and_then(|said| choices.iter().find(|it| it.value == said));
     let chosen = by_value(Value::to_string)
-        .or_else(|| by_value(plain))
+        .or_else(|| by_value(unquoted))
         .or_else(by_title)
         .or_else(by_yes_or_no);
     chosen.map_or_else(|| word.into(), |choice| choice.value.clone())
@@ -189,10 +191,6 @@ fn between_commas(typed: &str) -> impl Iterator<Item = &str> {
 
 fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 #[cfg(test)]

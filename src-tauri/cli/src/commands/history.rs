@@ -85,7 +85,7 @@ async fn details(
     Ok(details)
 }
 
-/// It has a column for agents only if any run has one.
+/// The table has a column for agents only if an agent made one of the runs.
 fn runs_table(runs: &[RunDetail]) -> String {
     let rows = runs.iter().map(|RunDetail { summary: run, .. }| {
         let (state, tool) = (words::state(run), words::tool(run).to_owned());
@@ -154,7 +154,7 @@ pub async fn show(client: &Client, output: Output, prefix: String, with_log: boo
     })
 }
 
-/// A run and its result, which agree even if it ends between the two looks.
+/// Reads a run and its result. A live run gets none, so the two agree even if it ends meanwhile.
 pub async fn fetch(client: &Client, id: &RunId) -> CliResult<(RunDetail, Option<Json>)> {
     let detail = client.execute(command::GetRun { run: id.clone() }).await?;
     if detail.summary.state.is_live() {

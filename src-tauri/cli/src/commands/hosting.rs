@@ -15,7 +15,7 @@ use super::terminal::text::short;
 use super::{CliResult, documents, words};
 
 /// Starts a host if there is none, and says so while it upgrades the database.
-pub async fn connect(
+pub async fn connect_to_host(
     data_dir: &Path,
     environment: HostEnvironment,
     hosts: Hosts,

@@ -75,7 +75,7 @@ pub async fn answer(client: &Client, output: Output, args: AnswerArgs) -> CliRes
     output.confirm(&documents::input(&input), "Answered.")
 }
 
-/// All that it takes to answer from another terminal.
+/// Describes an input fully enough that it can be answered from another terminal.
 pub fn describe(input: &InputView) -> String {
     let run = input.run.as_ref().map(|run| format!(", run {}", short(run))).unwrap_or_default();
     let (id, kind) = (short(&input.id), documents::kind(&input.question));

@@ -41,7 +41,7 @@ pub async fn print(client: &Client, output: Output, args: LogsArgs) -> CliResult
     let mut interrupts = Interrupts::catch()?;
     let (mut documents, mut last) = (Vec::new(), None);
     while !interrupts.any() {
-        // Asked first, so that a run's last lines are in the reading that follows.
+        // This is asked before the log is read, so that a run's last lines are not missed.
         let goes_on = args.follow && log.may_grow(client).await?;
         let events = log.read(client, last).await?;
         last = events.last().map(|event| event.seq).or(last);
@@ -54,7 +54,7 @@ pub async fn print(client: &Client, output: Output, args: LogsArgs) -> CliResult
         if !goes_on {
             break;
         }
-        tokio::time::timeout(LOOK_EVERY, interrupts.reach(1)).await.ok();
+        tokio::time::timeout(LOOK_EVERY, interrupts.until_pressed(1)).await.ok();
     }
     if output.json || last.is_none() {
         output.list(documents, "Nothing is logged.", String::new)?;

@@ -27,15 +27,14 @@ use std::env;
 use clap::{CommandFactory, Parser};
 use serde_json::json;
 use taskwatch_api::Error;
+use taskwatch_shared::data_dir;
+use taskwatch_socket::{HostEnvironment, Hosts};
 
 use args::ClientCommand;
 pub use args::{Cli, HostCli, HostMode, Mode};
 pub use failure::{CliResult, Failure, Status};
-pub use hosting::{announce_serving, announce_window, connect, quit, upgrade_notes};
+pub use hosting::{announce_serving, announce_window, connect_to_host, quit, upgrade_notes};
 pub use terminal::output::{Output, note};
-
-use taskwatch_shared::data_dir;
-use taskwatch_socket::{HostEnvironment, Hosts};
 
 /// Reads the command line. Help and mistakes are printed here, and leave only a status.
 pub fn parse<T: Parser>() -> Result<T, Status> {
@@ -62,11 +61,12 @@ pub fn completions(shell: clap_complete::Shell, output: Output) -> CliResult {
 
 pub async fn run(command: ClientCommand, output: Output) -> CliResult<Status> {
     let client =
-        &connect(&data_dir::ensure()?, HostEnvironment::Inherited, Hosts::OfThisVersion).await?;
+        &connect_to_host(&data_dir::ensure()?, HostEnvironment::Inherited, Hosts::OfThisVersion)
+            .await?;
     match command {
         ClientCommand::Run(args) => return runs::start(client, output, args).await,
         ClientCommand::Rerun { run, detach } => {
-            return runs::again(client, output, run, detach).await;
+            return runs::rerun(client, output, run, detach).await;
         }
         ClientCommand::Logs(args) => return logs::print(client, output, args).await,
         ClientCommand::Diff { run, other } => compare::print(client, output, run, other).await,

@@ -106,8 +106,7 @@ fn prompt_arguments(given: &str) -> Result<BTreeMap<String, String>> {
             r#"Write the arguments as a JSON object, like {"name": "value"}."#,
         ));
     };
-    let text = |value: Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    Ok(arguments.into_iter().map(|(name, value)| (name, text(value))).collect())
+    Ok(arguments.into_iter().map(|(name, value)| (name, values::unquoted(&value))).collect())
 }
 
 fn unfinished(

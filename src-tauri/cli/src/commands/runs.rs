@@ -85,7 +85,7 @@ pub async fn start(client: &Client, output: Output, args: RunArgs) -> CliResult<
     submit(client, output, &id, detach, client.execute(command::StartRun { run })).await
 }
 
-pub async fn again(
+pub async fn rerun(
     client: &Client,
     output: Output,
     prefix: String,
@@ -123,16 +123,16 @@ async fn submit(
     tokio::select! {
         saved = saving => saved.map_err(|error| match error {
             CommandError::Refused(error) => Failure::from(error),
-            CommandError::Lost(error) => Failure::from(error).leaving(id),
+            CommandError::Lost(error) => Failure::from(error).with_unknown_outcome(id),
         })?,
-        () = interrupts.reach(2) => return Err(follow::given_up().leaving(id)),
+        () = interrupts.until_pressed(2) => return Err(follow::host_not_answering().with_unknown_outcome(id)),
     };
-    proceed(client, output, id, detach, interrupts).await
+    follow_and_print(client, output, id, detach, interrupts).await
 }
 
 pub async fn wait(client: &Client, output: Output, prefix: String) -> CliResult<Status> {
     let id = client.execute(command::FindRun { prefix }).await?;
-    proceed(client, output, &id, false, Interrupts::catch()?).await
+    follow_and_print(client, output, &id, false, Interrupts::catch()?).await
 }
 
 pub async fn attach(
@@ -145,7 +145,7 @@ pub async fn attach(
     let (detach, options) = (args.detach, options(args)?);
     let server = client.execute(command::FindServer { name }).await?.id;
     let run = client.execute(command::Attach { server, task: TaskId(task), options }).await?;
-    proceed(client, output, &run.id, detach, Interrupts::catch()?).await
+    follow_and_print(client, output, &run.id, detach, Interrupts::catch()?).await
 }
 
 pub async fn resume(
@@ -161,7 +161,7 @@ pub async fn resume(
         None => None,
     };
     let run = client.execute(command::Resume { file, server, options }).await?;
-    proceed(client, output, &run.id, detach, Interrupts::catch()?).await
+    follow_and_print(client, output, &run.id, detach, Interrupts::catch()?).await
 }
 
 pub async fn cancel(
@@ -179,8 +179,7 @@ pub async fn cancel(
         true => "Cancel requested. The task goes on until the server agrees.".to_owned(),
         false => format!("Run {}: {}.", short(&id), words::state(&run)),
     };
-    let (detail, result) = history::fetch(client, &id).await?;
-    output.confirm(&documents::run_with_result(&detail, result.as_ref()), &remark)
+    confirm_with_run(client, output, &id, &remark).await
 }
 
 pub async fn hand_off(client: &Client, output: Output, prefix: String, file: &Path) -> CliResult {
@@ -197,9 +196,12 @@ pub async fn hand_off(client: &Client, output: Output, prefix: String, file: &Pa
 pub async fn accept_address(client: &Client, output: Output, prefix: String) -> CliResult {
     let run = client.execute(command::FindRun { prefix }).await?;
     client.execute(command::AcceptNewAddress { run: run.clone() }).await?;
-    let (detail, result) = history::fetch(client, &run).await?;
-    let document = documents::run_with_result(&detail, result.as_ref());
-    output.confirm(&document, "The run now goes to the server's new address.")
+    confirm_with_run(client, output, &run, "The run now goes to the server's new address.").await
+}
+
+async fn confirm_with_run(client: &Client, output: Output, id: &RunId, remark: &str) -> CliResult {
+    let (detail, result) = history::fetch(client, id).await?;
+    output.confirm(&documents::run_with_result(&detail, result.as_ref()), remark)
 }
 
 fn options(args: FollowArgs) -> Result<RunOptions> {
@@ -211,7 +213,7 @@ fn options(args: FollowArgs) -> Result<RunOptions> {
 }
 
 /// Prints a saved run: at once if it is detached, and otherwise when it has ended.
-async fn proceed(
+async fn follow_and_print(
     client: &Client,
     output: Output,
     id: &RunId,
@@ -224,7 +226,7 @@ async fn proceed(
         }
         history::fetch(client, id).await
     };
-    let (detail, result) = fetched.await.map_err(|failure| failure.leaving(id))?;
+    let (detail, result) = fetched.await.map_err(|failure| failure.with_unknown_outcome(id))?;
     let document = documents::run_with_result(&detail, result.as_ref());
     if detach {
         output.print(&document, || id.to_string())?;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use chrono::DateTime;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde_json::Value;
 use taskwatch_api::{Error, Json, Millis, Result, RunState, Setting, Timestamp};
 use taskwatch_shared::files::{read_json, read_json_file};
 
@@ -40,6 +41,11 @@ pub fn json(given: &str, what: &str) -> Result<Json> {
         Some(file) => read_json_file(&from_home(file)),
         None => Json::parse(given, what),
     }
+}
+
+/// Gives a string as it is, and any other value as its JSON.
+pub fn unquoted(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// Expands a leading `~`, for a path that no shell has seen as one.
@@ -90,8 +96,8 @@ fn settings(
     Ok(settings)
 }
 
-/// From the caller's folder, which is not the host's. Links are kept, since a program may go by
-/// the path that it was called under.
+/// Starts a relative path from this command's folder, since the host works in another. Links are
+/// kept, because a program may go by the path that it was called under.
 pub fn absolute(path: impl AsRef<Path>) -> Result<PathBuf> {
     let path = path.as_ref();
     let unusable = |cause: &dyn std::fmt::Display| {
@@ -102,7 +108,8 @@ pub fn absolute(path: impl AsRef<Path>) -> Result<PathBuf> {
     Ok(absolute)
 }
 
-/// As a process that works there knows it: with no link in it, and no slash at its end.
+/// Spells a folder as a process that works there does, with no link and no final slash, so that it
+/// can be compared with an agent's.
 pub fn real_folder(given: &Path) -> Result<String> {
     let folder = absolute(given.canonicalize().unwrap_or_else(|_| given.components().collect()))?;
     Ok(folder.display().to_string())

@@ -15,7 +15,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::progress::Reporter;
 use super::session::{News, NewsReceiver, Session};
-use super::{RequestContext, edited, errors};
+use super::{RequestContext, edited, errors, shape};
 
 /// How often a call whose work is kept looks for the next host. It starts none, since that would
 /// undo the quit.
@@ -42,7 +42,7 @@ impl Calls {
     ) -> Result<Value, ErrorData> {
         let _under_way = self.take_turn(&context.ct).await;
         if context.ct.is_cancelled() || agent_gone.is_cancelled() {
-            return Err(errors::unwanted());
+            return Err(errors::abandoned());
         }
         let call = AgentCall {
             id: random_id(),
@@ -52,7 +52,7 @@ impl Calls {
             meta: params.get("_meta").map(Json::of),
         };
         let news = session.listen();
-        // Awaited even if it is cancelled meanwhile, since only the reply names the run.
+        // This is awaited even if the call is cancelled meanwhile, since only the reply names the run.
         let run = match session.client.execute(command::AgentCall { call }).await {
             Ok(run) => run,
             Err(CommandError::Refused(error)) if error.code == ErrorCode::Refused => {
@@ -66,10 +66,10 @@ impl Calls {
             () = context.ct.cancelled() => drop(session.client.execute(command::AgentCancel { run: id }).await),
             () = agent_gone.cancelled() => {}
             followed = follow(session, run, news, Reporter::new(context)) => {
-                return followed.unwrap_or_else(|error| Err(errors::unknown(&error, Some(&id))));
+                return followed.unwrap_or_else(|error| Err(errors::outcome_unknown(&error, Some(&id))));
             }
         }
-        Err(errors::unwanted())
+        Err(errors::abandoned())
     }
 
     /// Waits until the host has had every cancel so far. The call is under way until the guard drops.
@@ -110,7 +110,7 @@ async fn follow(
         }
         reporter.report(&run).await;
         tokio::select! {
-            () = reporter.pulse_due(&run) => continue,
+            () = reporter.heartbeat_due(&run) => continue,
             _ = checks.tick(), if awaits_host => {}
             heard = news.next() => match heard {
                 News::Update(update) => {
@@ -120,7 +120,7 @@ async fn follow(
                     }
                     continue;
                 }
-                // Each look for a host that fails is news of this kind itself.
+                // A failed check for a host causes this news too, so acting on it would spin.
                 News::NoHost if awaits_host => continue,
                 News::Missed | News::NoHost => {}
             },
@@ -162,7 +162,7 @@ async fn ask_any_host<R: Request>(
     }
 }
 
-/// As a result, the reason reaches the model, which can then do otherwise.
+/// A refusal goes as a tool's result, so that the model reads the reason and can try another way.
 fn tool_error(refusal: &Error) -> Value {
-    json!({ "content": [{ "type": "text", "text": refusal.message }], "isError": true })
+    json!({ "content": [shape::text_block(refusal.message.clone())], "isError": true })
 }

@@ -4,6 +4,8 @@ use rmcp::ErrorData;
 use serde_json::{Value, json};
 use taskwatch_api::{AgentKind, Json};
 
+use super::shape::{is_written_in, text_block};
+
 pub fn tell(
     reply: Result<Value, ErrorData>,
     client: &str,
@@ -27,27 +29,19 @@ pub fn tell(
                 json!({ "uri": "taskwatch:edit", "mimeType": "text/plain", "text": note });
             blocks.push(json!({ "type": "resource", "resource": resource }));
         }
-        // Codex shows no resource either. Unlike other agents, it does not demand that content.
+        // Codex shows no resource either, so the structured content becomes text. Unlike other
+        // agents, it accepts a result without it.
         (Some(AgentKind::Codex), Some(structured)) => {
             result.shift_remove("structuredContent");
             if !blocks.iter().any(|block| is_written_in(&structured, block)) {
-                blocks.push(text(structured.to_string()));
+                blocks.push(text_block(structured.to_string()));
             }
-            blocks.push(text(note));
+            blocks.push(text_block(note));
         }
-        _ => blocks.push(text(note)),
+        _ => blocks.push(text_block(note)),
     }
     result.insert("content".to_owned(), blocks.into());
     Ok(result.into())
-}
-
-fn is_written_in(value: &Value, block: &Value) -> bool {
-    let written = block["text"].as_str().and_then(|it| serde_json::from_str::<Value>(it).ok());
-    written.as_ref() == Some(value)
-}
-
-fn text(text: String) -> Value {
-    json!({ "type": "text", "text": text })
 }
 
 #[cfg(test)]
@@ -63,7 +57,8 @@ mod tests {
             let mut result = tell(Ok(result), client, &Json::of(&json!({}))).unwrap();
             (result["content"].take(), result.get("structuredContent").is_some())
         };
-        let [own, ours, said] = [r#"{ "n": 1 }"#, r#"{"n":1}"#, note].map(|it| text(it.into()));
+        let [own, ours, said] =
+            [r#"{ "n": 1 }"#, r#"{"n":1}"#, note].map(|it| text_block(it.into()));
         assert_eq!(told("opencode", Value::Null), (json!([said]), true));
         assert_eq!(told("codex-mcp-client", json!([])), (json!([ours, said]), false));
         assert_eq!(told("codex-mcp-client", json!([own])), (json!([own, said]), false));

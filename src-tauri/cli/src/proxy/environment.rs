@@ -9,7 +9,7 @@ pub async fn of_desktop() -> Variables {
     Variables::new()
 }
 
-/// Our own, and then those of the agent, and then those of the login session.
+/// Takes our own variables, and fills the gaps from the agent's and then the login session's.
 #[cfg(target_os = "linux")]
 pub async fn of_desktop() -> Variables {
     let mut found = taskwatch_socket::desktop_variables();
@@ -54,7 +54,7 @@ mod linux {
         all.split(|byte| *byte == 0).filter_map(|it| String::from_utf8(it.into()).ok()).collect()
     }
 
-    /// Most desktops give theirs to the user's systemd.
+    /// Asks the user's systemd, to which most desktops give their variables.
     pub async fn of_login(known: Variables) -> Vec<String> {
         let asking = async {
             let in_folder = known.get("XDG_RUNTIME_DIR").map(|it| format!("unix:path={it}/bus"));

@@ -5,7 +5,6 @@ use rmcp::ErrorData;
 use rmcp::model::ErrorCode as RpcCode;
 use serde_json::json;
 use taskwatch_api::{Error, ErrorCode, RunId, RunState, RunSummary};
-
 use taskwatch_socket::{CommandError, was_quit};
 
 const NOTHING_DONE: &str = "Nothing was done.";
@@ -22,7 +21,7 @@ pub fn passed_on(error: Error) -> ErrorData {
     }
 }
 
-/// For a run that ended with no result.
+/// Explains a run that ended with no result.
 pub fn of_run(run: &RunSummary, error: Option<Error>) -> ErrorData {
     match (run.state, error) {
         (_, error) if run.never_sent => {
@@ -30,10 +29,11 @@ pub fn of_run(run: &RunSummary, error: Option<Error>) -> ErrorData {
             // A code that the server gave its handshake would read as a verdict on this call.
             not_sent(Error { rpc_code: None, ..error })
         }
-        (_, Some(error)) if run.may_have_taken_effect => unknown(&error, Some(&run.id)),
-        (RunState::HandedOff, _) => {
-            unknown(&Error::conflict("Its task was handed off to another client."), Some(&run.id))
-        }
+        (_, Some(error)) if run.may_have_taken_effect => outcome_unknown(&error, Some(&run.id)),
+        (RunState::HandedOff, _) => outcome_unknown(
+            &Error::conflict("Its task was handed off to another client."),
+            Some(&run.id),
+        ),
         (RunState::Failed, Some(error)) => passed_on(error),
         _ => ErrorData::internal_error(
             "The call was cancelled, in Taskwatch or by the server.",
@@ -42,15 +42,15 @@ pub fn of_run(run: &RunSummary, error: Option<Error>) -> ErrorData {
     }
 }
 
-/// For a call that is not known to have become a run.
+/// Explains a call that is not known to have become a run.
 pub fn not_made(error: CommandError) -> ErrorData {
     match error {
         CommandError::Refused(error) => not_sent(error),
-        CommandError::Lost(error) => unknown(&error, None),
+        CommandError::Lost(error) => outcome_unknown(&error, None),
     }
 }
 
-pub fn unknown(cause: &Error, run: Option<&RunId>) -> ErrorData {
+pub fn outcome_unknown(cause: &Error, run: Option<&RunId>) -> ErrorData {
     let message = format!("The outcome of this call is unknown. {}", explain(cause));
     ErrorData::internal_error(message, Some(json!({ "outcome": "unknown", "run": run })))
 }
@@ -59,8 +59,8 @@ pub fn unreadable(code: RpcCode, why: &str) -> ErrorData {
     ErrorData { code, ..not_sent(Error::invalid(format!("The request cannot be read: {why}."))) }
 }
 
-/// For a request whose agent has cancelled it or gone.
-pub fn unwanted() -> ErrorData {
+/// Ends a request whose agent has cancelled it or gone.
+pub fn abandoned() -> ErrorData {
     ErrorData::internal_error("The client stopped waiting.", None)
 }
 

@@ -15,7 +15,7 @@ use crate::commands::note;
 
 /// Agents allow 30 seconds or more for the start and the first list together.
 const START_WAIT: Duration = Duration::from_secs(20);
-/// Shorter, since a server that is down may stay so, and holds up the agent's start meanwhile.
+/// The wait for a server that is down is shorter, since it may stay down and it delays the agent.
 const OUTAGE_WAIT: Duration = Duration::from_secs(5);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
@@ -35,7 +35,7 @@ struct Offer {
 #[derive(Clone)]
 enum Server {
     Untried,
-    Coming {
+    Connecting {
         since: Instant,
         is_down: bool,
     },
@@ -56,8 +56,8 @@ impl Introduction {
         }
         let mut server = self.server.subscribe();
         if matches!(*server.borrow(), Server::Untried | Server::Unusable(_)) {
-            self.server.send_replace(Server::Coming { since: Instant::now(), is_down: false });
-            tokio::spawn(keep_trying(self.session.clone(), self.server.clone()));
+            self.server.send_replace(Server::Connecting { since: Instant::now(), is_down: false });
+            tokio::spawn(connect_with_retries(self.session.clone(), self.server.clone()));
         }
         let offer = loop {
             let state = server.borrow_and_update().clone();
@@ -66,25 +66,28 @@ impl Introduction {
                     break Offer { config: (*config).clone(), is_stand_in: false };
                 }
                 Server::Unusable(error) => return Err(error),
-                Server::Coming { since, is_down: true } => since + OUTAGE_WAIT,
-                Server::Coming { since, .. } => since + START_WAIT,
+                Server::Connecting { since, is_down: true } => since + OUTAGE_WAIT,
+                Server::Connecting { since, .. } => since + START_WAIT,
                 Server::Untried => Instant::now(),
             };
             if timeout_at(limit, server.changed()).await.is_err() {
-                break Offer { config: shape::stand_in(&self.session.name), is_stand_in: true };
+                break Offer {
+                    config: shape::stand_in(&self.session.server_name),
+                    is_stand_in: true,
+                };
             }
         };
         self.offer.get_or_init(|| offer);
         Ok(())
     }
 
-    /// Nothing, until it has been prepared.
+    /// The offer is empty until [`Self::prepare`] has succeeded.
     pub fn offer(&self) -> ServerConfig {
         self.offer.get().map(|offer| offer.config.clone()).unwrap_or_default()
     }
 
-    pub fn is_coming(&self) -> bool {
-        matches!(*self.server.borrow(), Server::Coming { .. })
+    pub fn is_connecting(&self) -> bool {
+        matches!(*self.server.borrow(), Server::Connecting { .. })
     }
 
     /// A stand-in offers every list, and the server may turn out to have fewer.
@@ -97,12 +100,12 @@ impl Introduction {
         if !self.offer.get().is_some_and(|offer| offer.is_stand_in) {
             return std::future::pending().await;
         }
-        let has_ended = |server: &Server| !matches!(server, Server::Coming { .. });
+        let has_ended = |server: &Server| !matches!(server, Server::Connecting { .. });
         drop(self.server.subscribe().wait_for(has_ended).await);
     }
 }
 
-async fn keep_trying(session: Arc<Session>, server: watch::Sender<Server>) {
+async fn connect_with_retries(session: Arc<Session>, server: watch::Sender<Server>) {
     let (since, mut pause) = (Instant::now(), SHORTEST_PAUSE);
     let outcome = loop {
         let said = session
@@ -110,20 +113,20 @@ async fn keep_trying(session: Arc<Session>, server: watch::Sender<Server>) {
             .execute(command::AgentIntroduction { session: session.id.clone() })
             .await;
         let error = match said {
-            Ok(said) => break Server::Up(shape::offer(&session.name, said).into()),
+            Ok(said) => break Server::Up(shape::offer(&session.server_name, said).into()),
             Err(error) => Error::from(error),
         };
-        let message = format!("Taskwatch cannot use {}. {}", session.name, error.message);
+        let message = format!("Taskwatch cannot use {}. {}", session.server_name, error.message);
         // A command that fails to start would only fail again.
-        let is_outage = session.is_remote && error.code == ErrorCode::Unreachable;
+        let is_outage = session.is_http && error.code == ErrorCode::Unreachable;
         if !is_outage || pause == SHORTEST_PAUSE {
             note(&format!("taskwatch: {message}"));
         }
         if !is_outage {
-            // As the server's code, it would read as a verdict on the agent's own request.
+            // The server's code is dropped, or it would read as a verdict on the agent's request.
             break Server::Unusable(Error { message, rpc_code: None, ..error });
         }
-        server.send_replace(Server::Coming { since, is_down: true });
+        server.send_replace(Server::Connecting { since, is_down: true });
         sleep(pause).await;
         pause = LONGEST_PAUSE.min(pause * 3 / 2);
     };

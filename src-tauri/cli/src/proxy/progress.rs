@@ -1,5 +1,5 @@
 //! A run's progress as the protocol wants it: always increasing. Between the server's own reports
-//! it creeps, which keeps an agent's timer from running out.
+//! it grows by tiny steps, which keeps an agent's timer from running out.
 
 use std::future::pending;
 use std::time::Duration;
@@ -10,14 +10,14 @@ use tokio::time::{Instant, sleep_until};
 
 use super::RequestContext;
 
-const PULSE: Duration = Duration::from_secs(3);
-/// Small enough that a day of it does not overtake a server that counts from 0 to 1.
-const CREEP: f64 = 1e-6;
+const HEARTBEAT: Duration = Duration::from_secs(3);
+/// This is so small that a day of such steps does not overtake a server that counts from 0 to 1.
+const SMALL_STEP: f64 = 1e-6;
 const DECIDING: &str = "Waiting for an answer in Taskwatch";
 
 pub struct Reporter<'request> {
     context: &'request RequestContext,
-    seen: Sight,
+    seen: Snapshot,
     told: Option<Progress>,
     told_at: Instant,
     /// Of the progress and the status, the message that changed last.
@@ -26,58 +26,66 @@ pub struct Reporter<'request> {
 
 /// What the agent may hear of a run.
 #[derive(Default, PartialEq)]
-struct Sight {
+struct Snapshot {
     progress: Option<Progress>,
     status: Option<String>,
-    /// Why nothing moves.
+    /// The reason why the run is not advancing, if it is held or waits for an answer.
     pause: Option<String>,
 }
 
 impl<'request> Reporter<'request> {
     pub fn new(context: &'request RequestContext) -> Self {
-        Self { context, seen: Sight::default(), told: None, told_at: Instant::now(), message: None }
+        Self {
+            context,
+            seen: Snapshot::default(),
+            told: None,
+            told_at: Instant::now(),
+            message: None,
+        }
     }
 
     /// Tells the agent what is new, or with nothing new that the run is alive, if that is due.
     pub async fn report(&mut self, run: &RunSummary) {
         let Some(token) = self.context.meta.get_progress_token() else { return };
-        let sight = Sight::of(run);
-        if sight == self.seen && self.pulse_at(run).is_none_or(|at| Instant::now() < at) {
+        let current = Snapshot::of(run);
+        if current == self.seen && self.heartbeat_at(run).is_none_or(|at| Instant::now() < at) {
             return;
         }
-        let made = sight.progress.as_ref();
-        if sight.status != self.seen.status {
-            self.message = sight.status.clone();
+        let made = current.progress.as_ref();
+        if current.status != self.seen.status {
+            self.message = current.status.clone();
         }
         if made != self.seen.progress.as_ref() {
             self.message = made.and_then(|made| made.message.clone()).or(self.message.take());
         }
         let progress = Progress {
-            message: sight.pause.clone().or(self.message.clone()),
+            message: current.pause.clone().or(self.message.clone()),
             ..advance(self.told.as_ref(), made)
         };
         let mut params = ProgressNotificationParam::new(token, progress.value);
         (params.total, params.message) = (progress.total, progress.message.clone());
+        // This fails only when the agent has gone, which ends the call anyway.
         self.context.peer.notify_progress(params).await.ok();
-        (self.seen, self.told, self.told_at) = (sight, Some(progress), Instant::now());
+        (self.seen, self.told, self.told_at) = (current, Some(progress), Instant::now());
     }
 
-    pub async fn pulse_due(&self, run: &RunSummary) {
-        match self.pulse_at(run) {
+    pub async fn heartbeat_due(&self, run: &RunSummary) {
+        match self.heartbeat_at(run) {
             Some(at) => sleep_until(at).await,
             None => pending().await,
         }
     }
 
-    /// A plain call that is silent may be stuck, and finding that out is what the timer is for.
-    fn pulse_at(&self, run: &RunSummary) -> Option<Instant> {
+    /// A plain call gets no heartbeat. If it is silent it may be stuck, and the agent's timer is there
+    /// to find that out.
+    fn heartbeat_at(&self, run: &RunSummary) -> Option<Instant> {
         let is_known_alive = run.task_id.is_some() || run.state == RunState::NeedsInput;
         let is_wanted = self.context.meta.get_progress_token().is_some();
-        (is_known_alive && is_wanted).then(|| self.told_at + PULSE)
+        (is_known_alive && is_wanted).then(|| self.told_at + HEARTBEAT)
     }
 }
 
-impl Sight {
+impl Snapshot {
     fn of(run: &RunSummary) -> Self {
         let deciding = (run.state == RunState::NeedsInput).then(|| DECIDING.to_owned());
         Self {
@@ -92,7 +100,7 @@ impl Sight {
 fn advance(told: Option<&Progress>, made: Option<&Progress>) -> Progress {
     let counted = made.map_or(0.0, |made| made.value);
     let value = match told.map(|told| told.value) {
-        Some(told) if counted <= told => (told + CREEP).max(told.next_up()),
+        Some(told) if counted <= told => (told + SMALL_STEP).max(told.next_up()),
         _ => counted,
     };
     let total = made.and_then(|made| made.total).filter(|total| *total >= value);
@@ -126,7 +134,7 @@ mod tests {
 
     #[test]
     fn progress_never_passes_its_total() {
-        assert_eq!(told_for(&[4.0, 4.0]), [(4.0, Some(4.0)), (4.0 + CREEP, None)]);
+        assert_eq!(told_for(&[4.0, 4.0]), [(4.0, Some(4.0)), (4.0 + SMALL_STEP, None)]);
     }
 
     fn any_count() -> impl Strategy<Value = f64> {

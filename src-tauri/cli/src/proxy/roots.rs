@@ -21,7 +21,7 @@ const KEY: &str = "taskwatch-roots";
 
 #[derive(Default)]
 pub struct Roots {
-    /// Held while the agent is asked, so that its next request finds the host told.
+    /// The lock is held while the agent is asked, so that its next request waits for the roots.
     is_known: Mutex<bool>,
 }
 
@@ -64,7 +64,7 @@ impl Roots {
     }
 }
 
-/// Says whether the agent is one that can be asked so.
+/// Returns `false` without asking if the agent is modern or declares no roots.
 async fn ask_legacy(session: &Session, peer: &Peer<RoleServer>) -> bool {
     if peer.peer_info().is_none_or(|agent| agent.capabilities.roots.is_none()) {
         return false;

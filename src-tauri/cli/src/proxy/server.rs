@@ -115,7 +115,7 @@ impl Proxy {
             return self.pass_on(method, params, context).await;
         };
         self.introduction.prepare().await.map_err(errors::passed_on)?;
-        if self.introduction.is_coming() {
+        if self.introduction.is_connecting() {
             return Ok(empty);
         }
         match self.pass_on(method, params, context).await {
@@ -139,7 +139,7 @@ impl Proxy {
             self.session.client.execute(command::AgentRequest { session, method, params }).await
         };
         let asking = context.ct.run_until_cancelled(self.agent_gone.run_until_cancelled(asking));
-        let result = asking.await.flatten().ok_or_else(errors::unwanted)?;
+        let result = asking.await.flatten().ok_or_else(errors::abandoned)?;
         result.map(|result| result.value()).map_err(|error| errors::passed_on(error.into()))
     }
 }
@@ -170,7 +170,7 @@ impl ServerHandler for Proxy {
         shape::result(&method, result, Era::of(&context)).map(CustomResult)
     }
 
-    /// rmcp cuts it down to what is offered.
+    /// Every list is accepted, since rmcp narrows the filter to what the server offers.
     fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
         let lists = SubscriptionFilter::builder().tools_list_changed().prompts_list_changed();
         Some(lists.resources_list_changed().build())

@@ -14,22 +14,20 @@ use taskwatch_socket::{
 use tokio::sync::{Mutex, broadcast};
 
 use super::environment;
-use crate::commands::connect;
+use crate::commands::connect_to_host;
 
-/// Whoever falls further behind than this many updates looks again instead.
+/// A listener that falls behind by more updates than this gets [`News::Missed`].
 const BACKLOG: usize = 64;
 
 pub struct Session {
     pub client: Client,
     pub id: SessionId,
     server: ServerId,
-    /// The server's.
-    pub name: String,
-    /// The server is reached over HTTP.
-    pub is_remote: bool,
+    pub server_name: String,
+    pub is_http: bool,
     folder: PathBuf,
     data_dir: PathBuf,
-    /// As the host knows it. Held while the host is told, so that it hears the latest last.
+    /// The agent as the host knows it. The lock is held while the host is told, to keep the order.
     agent: Mutex<Option<Agent>>,
     news: broadcast::Sender<News>,
 }
@@ -53,7 +51,8 @@ impl Session {
         let data_dir = data_dir::ensure()?;
         let desktop = environment::of_desktop().await;
         let client =
-            connect(&data_dir, HostEnvironment::Login { desktop }, Hosts::ThisOrNewer).await?;
+            connect_to_host(&data_dir, HostEnvironment::Login { desktop }, Hosts::ThisOrNewer)
+                .await?;
         let found = client.execute(command::FindServer { name }).await.map_err(Error::from);
         let server = found.map_err(|mut error| {
             // An agent strips the variables that choose the folder, so it may be the wrong one.
@@ -63,13 +62,13 @@ impl Session {
             error
         })?;
         let (id, news): (SessionId, _) = (random_id(), broadcast::Sender::new(BACKLOG));
-        tokio::spawn(spread(client.subscribe(Interest::Agent(id.clone())), news.clone()));
+        tokio::spawn(broadcast_feed(client.subscribe(Interest::Agent(id.clone())), news.clone()));
         Ok(Self {
             client,
             id,
             server: server.id,
-            is_remote: matches!(server.settings.transport, Transport::Http { .. }),
-            name: server.settings.name,
+            is_http: matches!(server.settings.transport, Transport::Http { .. }),
+            server_name: server.settings.name,
             folder,
             data_dir,
             agent: Mutex::default(),
@@ -105,7 +104,7 @@ impl Session {
 
     /// `None` if Taskwatch was quit with its work kept, so that a later host will have the answer.
     pub async fn ask_unless_kept<R: Request>(&self, request: R) -> Result<Option<R::Reply>> {
-        // Looked at before too, since a host that comes up meanwhile takes the mark away.
+        // The mark is also read beforehand, since a host that comes up meanwhile removes it.
         let was_kept = kept_work::is_marked(&self.data_dir);
         match self.client.execute(request).await.map_err(Error::from) {
             Err(error)
@@ -133,7 +132,7 @@ impl NewsReceiver {
     }
 }
 
-async fn spread(mut feed: Updates, receivers: broadcast::Sender<News>) {
+async fn broadcast_feed(mut feed: Updates, receivers: broadcast::Sender<News>) {
     let mut is_first = true;
     while let Some(update) = feed.next().await {
         let news = match update {
@@ -142,6 +141,7 @@ async fn spread(mut feed: Updates, receivers: broadcast::Sender<News>) {
             Err(_) => News::NoHost,
         };
         is_first = false;
+        // This fails only while nothing listens, and then nobody needs the news.
         receivers.send(news).ok();
     }
 }

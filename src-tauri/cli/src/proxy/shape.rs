@@ -80,7 +80,7 @@ pub fn result(method: &str, result: Value, era: Era) -> Result<Value, ErrorData>
     let is_cacheable = method.ends_with("/list") || method == "resources/read";
     match era {
         Era::Modern => {
-            // To a legacy server it is a name like any other, and may hold anything.
+            // To a legacy server `resultType` is a key like any other, so it may hold anything.
             if result.get("resultType").is_none_or(|kind| kind != "input_required") {
                 result.insert("resultType".into(), "complete".into());
             }
@@ -120,13 +120,20 @@ fn spell_out_structure(result: &mut Map<String, Value>) {
     };
     result.shift_remove("structuredContent");
     let Some(blocks) = result.entry("content").or_insert(json!([])).as_array_mut() else { return };
-    let says_it = |block: &Value| {
-        let parsed = block["text"].as_str().and_then(|text| serde_json::from_str(text).ok());
-        block["text"] == structure || parsed.as_ref() == Some(&structure)
-    };
+    let says_it = |block: &Value| block["text"] == structure || is_written_in(&structure, block);
     if !structure.is_null() && !blocks.iter().any(says_it) {
-        blocks.push(json!({ "type": "text", "text": structure.to_string() }));
+        blocks.push(text_block(structure.to_string()));
     }
+}
+
+/// Whether the block's text is `value` as JSON, however it is spaced.
+pub fn is_written_in(value: &Value, block: &Value) -> bool {
+    let written = block["text"].as_str().and_then(|it| serde_json::from_str::<Value>(it).ok());
+    written.as_ref() == Some(value)
+}
+
+pub fn text_block(text: String) -> Value {
+    json!({ "type": "text", "text": text })
 }
 
 /// Removes `outer` too if that leaves it empty.

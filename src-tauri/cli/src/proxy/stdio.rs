@@ -46,12 +46,13 @@ impl Stdio {
         Self { frames, writer, closed: CancellationToken::new() }
     }
 
-    /// rmcp itself goes on for some seconds, in which a run would seem to have an agent waiting.
+    /// The token is cancelled as soon as stdin closes. rmcp itself goes on for some seconds, in which
+    /// a run would seem to have an agent waiting.
     pub fn closed(&self) -> CancellationToken {
         self.closed.clone()
     }
 
-    /// Of a server that only exits, an agent can say no more than that it did.
+    /// Answers every request with `error`. If the proxy just exited, the agent could not say why.
     pub async fn refuse_all(mut self, error: ErrorData) {
         while let Some(frame) = self.receive().await {
             if let JsonRpcMessage::Request(request) = frame {
@@ -68,7 +69,7 @@ async fn read(frames: mpsc::Sender<Frame>, writer: Arc<Mutex<Writer>>) -> Option
             match typed(received) {
                 Ok(frame) => {
                     if let JsonRpcMessage::Request(request) = &frame {
-                        note_opening(&writer, &request.request, &request.id).await;
+                        track_handshake(&writer, &request.request, &request.id).await;
                     }
                     frames.send(frame).await.ok()?;
                 }
@@ -79,7 +80,7 @@ async fn read(frames: mpsc::Sender<Frame>, writer: Arc<Mutex<Writer>>) -> Option
     }
 }
 
-async fn note_opening(writer: &Mutex<Writer>, request: &ClientRequest, id: &RequestId) {
+async fn track_handshake(writer: &Mutex<Writer>, request: &ClientRequest, id: &RequestId) {
     match request {
         ClientRequest::DiscoverRequest(_) => {
             let mut writer = writer.lock().await;
@@ -90,7 +91,7 @@ async fn note_opening(writer: &Mutex<Writer>, request: &ClientRequest, id: &Requ
     }
 }
 
-/// Fails with the reply that is due, if any is.
+/// Parses a frame. On failure it gives the error to reply with, unless no reply is expected.
 fn typed(received: Received) -> Result<Frame, Option<Value>> {
     match received {
         Received::Unreadable { id: Value::Null, why } => {

@@ -13,12 +13,12 @@ use uuid::Uuid;
 use crate::tools::{Migration, Release};
 pub use store::Store;
 
-/// By the wall clock, which runs on between processes.
+/// Tasks go by the wall clock, because it runs on between processes.
 pub type Time = SystemTime;
 
 const TIME_TO_LIVE: Duration = Duration::from_hours(24);
 const POLL_INTERVAL_MS: u64 = 300;
-/// Three polls long, so that a client sees every step.
+/// A step lasts for three polls, so that a client sees every one.
 const STEP: Duration = Duration::from_secs(1);
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

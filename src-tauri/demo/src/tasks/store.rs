@@ -19,13 +19,13 @@ impl Store {
     pub fn open(dir: &Path) -> io::Result<Self> {
         fs::create_dir_all(dir)?;
         let store = Self { dir: dir.to_owned() };
-        store.sweep()?;
+        store.delete_expired()?;
         Ok(store)
     }
 
     pub async fn add(&self, task: SavedTask) -> Result<(), ErrorData> {
         self.off_thread(move |store| {
-            store.sweep().and_then(|()| store.write(&task)).map_err(disk_error)
+            store.delete_expired().and_then(|()| store.write(&task)).map_err(disk_error)
         })
         .await
     }
@@ -93,7 +93,7 @@ impl Store {
     }
 
     /// Deletes expired tasks, and leaves alone whatever it cannot read as one.
-    fn sweep(&self) -> io::Result<()> {
+    fn delete_expired(&self) -> io::Result<()> {
         let _lock = self.lock()?;
         for entry in fs::read_dir(&self.dir)? {
             let path = entry?.path();

@@ -143,7 +143,7 @@ fn scan(root: &Path, depth: u8) -> io::Result<Scan> {
     Ok(scan)
 }
 
-/// Takes in `license`, `license.md` and `license-mit`.
+/// Only the first word counts, so `license`, `license.md` and `license-mit` all match.
 fn is_licence(name: &str) -> bool {
     name.split(['.', '-', '_']).next().is_some_and(|stem| LICENCE_NAMES.contains(&stem))
 }

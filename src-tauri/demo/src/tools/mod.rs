@@ -47,34 +47,38 @@ pub async fn call(
     let arguments = arguments.unwrap_or_default();
     match &*name {
         release::NAME => {
-            with(release::definition(), arguments, |release| release::call(release, store, context))
-                .await
+            with_arguments(release::definition(), arguments, |release| {
+                release::call(release, store, context)
+            })
+            .await
         }
         licences::NAME => {
-            with(licences::definition(), arguments, |scan| {
+            with_arguments(licences::definition(), arguments, |scan| {
                 licences::call(scan, &responses, context)
             })
             .await
         }
         backfill::NAME => {
-            with(backfill::definition(), arguments, |backfill| backfill::call(backfill, context))
-                .await
+            with_arguments(backfill::definition(), arguments, |backfill| {
+                backfill::call(backfill, context)
+            })
+            .await
         }
         notes::NAME => {
-            with(notes::definition(), arguments, |notes| async {
+            with_arguments(notes::definition(), arguments, |notes| async {
                 notes::call(notes, &responses, context)
             })
             .await
         }
         dashboard::NAME => {
-            with(dashboard::definition(), arguments, |visit| async {
+            with_arguments(dashboard::definition(), arguments, |visit| async {
                 dashboard::call(visit, &responses, context)
             })
             .await
         }
         migration::NAME => {
-            with(migration::definition(), arguments, |migration| {
-                start(Job::Migration(migration), store, context)
+            with_arguments(migration::definition(), arguments, |migration| {
+                start_task(Job::Migration(migration), store, context)
             })
             .await
         }
@@ -83,7 +87,7 @@ pub async fn call(
 }
 
 /// Runs a tool with its arguments read. Bad ones are a tool error, as the specification asks.
-async fn with<A: DeserializeOwned, F: Future<Output = Reply>>(
+async fn with_arguments<A: DeserializeOwned, F: Future<Output = Reply>>(
     definition: Value,
     arguments: JsonObject,
     tool: impl FnOnce(A) -> F,
@@ -95,7 +99,7 @@ async fn with<A: DeserializeOwned, F: Future<Output = Reply>>(
 }
 
 /// Turns the call into a task, which is on disk before the client hears of it.
-async fn start(job: Job, store: &Store, context: &RequestContext) -> Reply {
+async fn start_task(job: Job, store: &Store, context: &RequestContext) -> Reply {
     Capability::Tasks.require(context)?;
     let now = Time::now();
     let task = SavedTask::new(job, now);

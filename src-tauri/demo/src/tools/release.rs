@@ -5,7 +5,7 @@ use rmcp::model::{InputResponses, TaskPayload};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Reply, start, text_result, to_object, tool_error};
+use super::{Reply, start_task, text_result, to_object, tool_error};
 use crate::input::{self, Capability, Elicited};
 use crate::schema;
 use crate::server::RequestContext;
@@ -129,7 +129,7 @@ pub async fn call(
         let advice = format!("{version:?} is not a full version. Give three numbers, as in 2.4.0.");
         return Ok(tool_error(advice).into());
     }
-    start(Job::Release(Release { version, answer: None }), store, context).await
+    start_task(Job::Release(Release { version, answer: None }), store, context).await
 }
 
 fn is_full_version(version: &str) -> bool {

@@ -17,7 +17,7 @@ pub(super) async fn in_place(
     keyboard: &mut Keyboard,
     input: &InputView,
 ) -> CliResult {
-    if !keyboard.is_ours() {
+    if !keyboard.is_in_foreground() {
         note(&inputs::describe(input));
         return Ok(());
     }
@@ -91,7 +91,7 @@ impl Interview<'_, '_> {
         Ok(Answer::Refuse { reason: self.line("Tell the agent why (optional): ").await? })
     }
 
-    /// `None` if the person thinks better of it.
+    /// Returns `None` if the person backs out, so that the choices are offered again.
     async fn acceptance(&mut self) -> Result<Option<Answer>, Stop> {
         match &self.input.question {
             Question::Form { .. } => self.fill_in().await,

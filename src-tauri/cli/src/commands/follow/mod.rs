@@ -15,7 +15,7 @@ use crate::commands::terminal::interrupts::Interrupts;
 use crate::commands::terminal::keyboard::Keyboard;
 use crate::commands::terminal::output::note;
 use crate::commands::{CliResult, Failure, Status, inputs};
-use progress::Display;
+use progress::ProgressDisplay;
 
 /// The second Ctrl-C must end the command even if the host is stuck.
 const STOP_WAITING_LIMIT: Duration = Duration::from_secs(5);
@@ -24,7 +24,7 @@ pub async fn to_end(client: &Client, id: &RunId, interrupts: &mut Interrupts) ->
     let mut follower = Follower::new(client, id).await?;
     tokio::select! {
         biased;
-        () = interrupts.reach(1) => {}
+        () = interrupts.until_pressed(1) => {}
         ended = follower.follow(Keyboard::of_terminal()) => return ended,
     }
     follower.display.hide();
@@ -36,10 +36,10 @@ pub async fn to_end(client: &Client, id: &RunId, interrupts: &mut Interrupts) ->
     tokio::select! {
         biased;
         ended = cancelling => return ended,
-        () = interrupts.reach(2) => {}
+        () = interrupts.until_pressed(2) => {}
     }
     let stopping = timeout(STOP_WAITING_LIMIT, stop_waiting(follower.client, id));
-    stopping.await.map_err(|_| given_up())?.map(drop)
+    stopping.await.map_err(|_| host_not_answering())?.map(drop)
 }
 
 /// A run that has just ended by itself is as good as one that was stopped.
@@ -48,7 +48,7 @@ pub async fn stop_waiting(client: &Client, id: &RunId) -> CliResult<RunSummary> 
     Ok(client.execute(command::GetRun { run: id.clone() }).await?.summary)
 }
 
-pub fn given_up() -> Failure {
+pub fn host_not_answering() -> Failure {
     let error = Error::new(ErrorCode::Interrupted, "Stopped waiting for the Taskwatch host.");
     Failure { error, status: Status::CtrlC, run: None }
 }
@@ -64,12 +64,12 @@ struct Follower<'a> {
     client: &'a Client,
     feed: Updates,
     run: RunSummary,
-    /// A snapshot, which holds only live runs, came without it.
+    /// The run was missing from a snapshot. Those hold only live runs, so it has to be read again.
     may_have_ended: bool,
-    display: Display,
+    display: ProgressDisplay,
     /// The run's open inputs, oldest first.
     open: Vec<InputView>,
-    /// Those that the person has been shown.
+    /// The inputs that the person has been shown, so that none is asked twice.
     shown: Vec<InputId>,
 }
 
@@ -81,7 +81,7 @@ impl<'a> Follower<'a> {
             feed: client.subscribe(Interest::Run(id.clone())),
             run,
             may_have_ended: false,
-            display: Display::default(),
+            display: ProgressDisplay::default(),
             open: Vec::new(),
             shown: Vec::new(),
         })

@@ -18,12 +18,12 @@ const STEPS: u64 = 1000;
 const TICK: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
-pub struct Display {
+pub struct ProgressDisplay {
     line: Option<ProgressBar>,
     last_status: Option<String>,
 }
 
-impl Display {
+impl ProgressDisplay {
     pub fn show(&mut self, run: &RunSummary) {
         if stderr().is_terminal() && !console::is_dumb() {
             return self.draw(run);
@@ -58,7 +58,7 @@ impl Display {
     }
 }
 
-impl Drop for Display {
+impl Drop for ProgressDisplay {
     fn drop(&mut self) {
         self.hide();
     }

@@ -84,7 +84,7 @@ enum OnAmbiguous {
 pub async fn add(client: &Client, output: Output, args: AddArgs) -> CliResult {
     let mut saved = client.execute(command::ListServers {}).await?.into_iter();
     let old = saved.find(|old| args.replace && old.settings.name == args.name.trim());
-    // A guard is lifted only by name, never by leaving it out.
+    // What agents may do carries over, so that leaving out --calls never lifts a restriction.
     let kept = old.as_ref().map(|old| old.settings.agents.clone()).unwrap_or_default();
     let calls = args.calls.map_or(kept.calls, Permission::from);
     let settings = ServerSettings {
@@ -134,15 +134,15 @@ fn transport(args: &AddArgs) -> Result<Transport> {
     let is_path = Path::new(command).components().count() > 1;
     let cwd = args.cwd.as_deref().unwrap_or(".");
     Ok(Transport::Stdio {
-        command: if is_path { anchored(command)? } else { command.clone() },
+        command: if is_path { absolute_unless_expanded(command)? } else { command.clone() },
         args: arguments.to_vec(),
         env: values::variables(&args.env, &args.secret)?,
-        cwd: Some(cwd).filter(|cwd| !cwd.is_empty()).map(anchored).transpose()?,
+        cwd: Some(cwd).filter(|cwd| !cwd.is_empty()).map(absolute_unless_expanded).transpose()?,
     })
 }
 
 /// The engine fills in a leading `~` or `${env:NAME}` when it connects.
-fn anchored(path: &str) -> Result<String> {
+fn absolute_unless_expanded(path: &str) -> Result<String> {
     if path.starts_with(['~', '$']) {
         return Ok(path.to_owned());
     }

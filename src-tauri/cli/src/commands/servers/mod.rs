@@ -167,7 +167,7 @@ pub async fn tasks(client: &Client, output: Output, name: String) -> CliResult {
     })
 }
 
-/// Names the flag that overrides a refusal.
+/// Adds `advice` to a conflict, because the engine does not know which flag overrides it.
 fn on_conflict(error: CommandError, advice: &str) -> Failure {
     let mut failure = Failure::from(error);
     if failure.error.code == ErrorCode::Conflict {

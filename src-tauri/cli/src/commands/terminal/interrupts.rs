@@ -20,7 +20,8 @@ impl Interrupts {
         Ok(Self { presses: presses.map_err(|cause| Error::internal(&cause))?, count: 0 })
     }
 
-    pub async fn reach(&mut self, count: u32) {
+    /// Returns once Ctrl-C has been pressed `count` times in all.
+    pub async fn until_pressed(&mut self, count: u32) {
         while self.count < count {
             self.presses.recv().await;
             self.count += 1;

@@ -7,9 +7,9 @@ use tokio::sync::oneshot::{self, error::TryRecvError};
 
 use super::output::prompt;
 
-/// `None` where there is nobody to ask. Enter alone says no.
+/// Asks for a yes or no, where Enter alone says no. Returns `None` if there is nobody to ask.
 pub async fn confirm(question: &str) -> Option<bool> {
-    let mut keyboard = Keyboard::of_terminal().filter(Keyboard::is_ours)?;
+    let mut keyboard = Keyboard::of_terminal().filter(Keyboard::is_in_foreground)?;
     keyboard.discard_typed();
     prompt(&format!("{question} [y]es or [n]o: "));
     let reply = keyboard.line().await.unwrap_or_default();
@@ -30,8 +30,8 @@ impl Keyboard {
         (stdin().is_terminal() && stderr().is_terminal()).then_some(Self { reading: None })
     }
 
-    /// Whether it can be read now. A background job that tried would be stopped.
-    pub fn is_ours(&self) -> bool {
+    /// Only a foreground job may read the terminal. The system stops a background job that tries.
+    pub fn is_in_foreground(&self) -> bool {
         #[cfg(unix)]
         return nix::unistd::tcgetpgrp(stdin()).ok().is_none_or(|it| it == nix::unistd::getpgrp());
         #[cfg(not(unix))]
@@ -45,7 +45,7 @@ impl Keyboard {
         self.reading.take_if(|reading| reading.try_recv() != Err(TryRecvError::Empty));
     }
 
-    /// `None` for Ctrl-D. Cancel-safe.
+    /// Returns `None` at the end of the input, as after Ctrl-D. It is cancel-safe.
     pub async fn line(&mut self) -> Option<String> {
         let reading = self.reading.get_or_insert_with(|| {
             let (typed, reading) = oneshot::channel();

@@ -19,7 +19,7 @@ impl Output {
         if self.json { print_json(&format!("{document:#}")) } else { write(&harmless(&text())) }
     }
 
-    /// For a command whose text is only a remark.
+    /// Prints the document, or for people only a remark. That goes to stderr, as it is not data.
     pub fn confirm(self, document: &Value, remark: &str) -> CliResult {
         if !self.json {
             note(remark);
@@ -27,7 +27,7 @@ impl Output {
         self.print(document, String::new)
     }
 
-    /// For a list, which says on stderr how to fill it if it is empty.
+    /// Prints a list. For people, an empty one is replaced by `if_empty` on stderr.
     pub fn list(
         self,
         items: Vec<Value>,
@@ -45,12 +45,12 @@ pub fn print_json(document: &str) -> CliResult {
     write(&exact_json(document))
 }
 
-/// A line on stderr.
+/// Writes a line on stderr. If that fails, there is nowhere left to say so.
 pub fn note(text: &str) {
     writeln!(io::stderr(), "{}", harmless(text)).ok();
 }
 
-/// Leaves the cursor after it.
+/// Writes on stderr with no line break, so that the reply is typed on the same line.
 pub fn prompt(text: &str) {
     write!(io::stderr(), "{}", harmless(text)).ok();
 }

@@ -38,7 +38,7 @@ pub fn labelled(label: &str, width: usize, text: &str) -> String {
     format!("{label:width$}{}", text.trim_end().replace('\n', &indent))
 }
 
-/// RFC 3339, in UTC.
+/// Writes a time as RFC 3339, in UTC.
 pub fn date(at: Timestamp) -> String {
     at.to_string()
 }
@@ -51,7 +51,7 @@ pub fn ago(at: Timestamp) -> String {
     format!("{} ago", span(now().since(at)))
 }
 
-/// In its two largest units.
+/// Writes a span in its two largest units, such as `3m 20s`.
 pub fn span(Millis(millis): Millis) -> String {
     match millis / 1000 {
         seconds @ ..60 => format!("{seconds}s"),
