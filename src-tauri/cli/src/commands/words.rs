@@ -30,7 +30,15 @@ pub fn warnings(detail: &RunDetail) -> impl Iterator<Item = &String> {
 
 pub fn how_to_follow_again(run: &RunSummary) -> Option<String> {
     let task = run.task_id.as_ref().filter(|_| run.actions.contains(&RunAction::FollowAgain))?;
-    Some(format!("`taskwatch attach {} {task}` follows it again", run.server))
+    Some(format!("`{}` follows it again", attach_command(&run.server, &task.to_string())))
+}
+
+/// The person pastes this into a shell, and the task's id is whatever the server chose.
+fn attach_command(server: &str, task: &str) -> String {
+    let end_of_options = [server, task].iter().any(|it| it.starts_with('-')).then_some("--");
+    shell_words::join(
+        ["taskwatch", "attach"].into_iter().chain(end_of_options).chain([server, task]),
+    )
 }
 
 pub fn tool(run: &RunSummary) -> &str {
@@ -120,4 +128,16 @@ pub fn how_to_answer(input: &InputView) -> String {
         }
     };
     format!("taskwatch answer {id} {yes} | --decline | --cancel")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_command_that_follows_a_task_again_can_be_pasted_into_a_shell() {
+        assert_eq!(attach_command("ci", "3f2a-1"), "taskwatch attach ci 3f2a-1");
+        assert_eq!(attach_command("my ci", "a;$(b)"), "taskwatch attach 'my ci' 'a;$(b)'");
+        assert_eq!(attach_command("ci", "-x1"), "taskwatch attach -- ci -x1");
+    }
 }
