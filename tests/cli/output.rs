@@ -51,6 +51,18 @@ fn a_closed_pipe_is_no_failure_but_a_full_disk_is() {
 }
 
 #[test]
+fn following_a_log_ends_when_its_reader_has_gone() {
+    let cli = Cli::with_sample();
+    let run = cli.detach("sample", "backfill", r#"{"seconds": 60}"#);
+    let (_, closed) = std::io::pipe().unwrap();
+
+    let output = cli.command(&["logs", &run, "--follow"]).stdout(closed).output().unwrap();
+
+    assert!(output.status.success(), "{output:?}");
+    assert_eq!(cli.json(&["show", &run])["state"], "working");
+}
+
+#[test]
 fn wrong_usage_is_one_document_too() {
     let cli = Cli::new(Keyring::Absent);
 

@@ -9,7 +9,7 @@ use taskwatch_api::{Event, EventKind, LogLine, LogSource, Request, RunId, Seq, S
 use taskwatch_socket::Client;
 
 use super::terminal::interrupts::Interrupts;
-use super::terminal::output::Output;
+use super::terminal::output::{Output, print_text};
 use super::terminal::text::{date, labelled};
 use super::{CliResult, Status};
 
@@ -49,7 +49,10 @@ pub async fn print(client: &Client, output: Output, args: LogsArgs) -> CliResult
             documents.extend(events.iter().map(document));
         } else {
             let lines = Vec::from_iter(events.iter().map(|event| log.text(event)));
-            output.print(&Value::Null, || lines.join("\n"))?;
+            let has_reader = print_text(&lines.join("\n"))?;
+            if !has_reader {
+                break;
+            }
         }
         if !goes_on {
             break;

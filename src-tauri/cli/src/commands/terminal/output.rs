@@ -16,7 +16,7 @@ pub struct Output {
 impl Output {
     /// Prints a command's one document, or its text for people.
     pub fn print(self, document: &Value, text: impl FnOnce() -> String) -> CliResult {
-        if self.json { print_json(&format!("{document:#}")) } else { write(&harmless(&text())) }
+        if self.json { print_json(&format!("{document:#}")) } else { print_text(&text()).map(drop) }
     }
 
     /// Prints the document, or for people only a remark. That goes to stderr, as it is not data.
@@ -42,7 +42,12 @@ impl Output {
 }
 
 pub fn print_json(document: &str) -> CliResult {
-    write(&exact_json(document))
+    write(&exact_json(document)).map(drop)
+}
+
+/// Returns `false` if stdout turns out to have no reader, so that endless output can stop.
+pub fn print_text(text: &str) -> CliResult<bool> {
+    write(&harmless(text))
 }
 
 /// Writes a line on stderr. If that fails, there is nowhere left to say so.
@@ -55,16 +60,17 @@ pub fn prompt(text: &str) {
     write!(io::stderr(), "{}", harmless(text)).ok();
 }
 
-fn write(text: &str) -> CliResult {
+fn write(text: &str) -> CliResult<bool> {
     if text.is_empty() {
-        return Ok(());
+        return Ok(true);
     }
     match writeln!(io::stdout(), "{}", text.strip_suffix('\n').unwrap_or(text)) {
+        Ok(()) => Ok(true),
         // A reader such as `head` has had all that it wants.
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        Err(cause) => {
             let message = format!("Could not write the output: {cause}.");
             Err(Error::new(ErrorCode::Storage, message).into())
         }
-        _ => Ok(()),
     }
 }
