@@ -111,7 +111,7 @@ pub fn absolute(path: impl AsRef<Path>) -> Result<PathBuf> {
 /// Spells a folder as a process that works there does, with no link and no final slash, so that it
 /// can be compared with an agent's.
 pub fn real_folder(given: &Path) -> Result<String> {
-    let folder = absolute(given.canonicalize().unwrap_or_else(|_| given.components().collect()))?;
+    let folder = absolute(canonical(given).unwrap_or_else(|_| given.components().collect()))?;
     Ok(folder.display().to_string())
 }
 
@@ -119,9 +119,41 @@ pub fn real_folder(given: &Path) -> Result<String> {
 pub fn folders(given: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let climbs =
         |path: &Path| path.components().any(|part| part == std::path::Component::ParentDir);
-    let folder = |path: &PathBuf| match path.canonicalize() {
+    let folder = |path: &PathBuf| match canonical(path) {
         Ok(real) if climbs(path) => absolute(real),
         _ => absolute(path),
     };
     given.iter().map(folder).collect()
+}
+
+fn canonical(path: &Path) -> std::io::Result<PathBuf> {
+    let real = path.canonicalize()?;
+    Ok(real.to_str().and_then(without_verbatim_prefix).unwrap_or(real))
+}
+
+/// Windows starts a resolved path with `\\?\`. A working folder has no such prefix, so the two
+/// would never be equal.
+fn without_verbatim_prefix(path: &str) -> Option<PathBuf> {
+    let rest = path.strip_prefix(r"\\?\")?;
+    match rest.strip_prefix(r"UNC\") {
+        Some(share) => Some(format!(r"\\{share}").into()),
+        None => (rest.get(1..2) == Some(":")).then(|| rest.into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_resolved_windows_path_is_spelled_like_a_working_folder() {
+        for (resolved, plain) in [
+            (r"\\?\C:\work", Some(r"C:\work")),
+            (r"\\?\UNC\files\work", Some(r"\\files\work")),
+            (r"\\?\Volume{1}\work", None),
+            ("/work", None),
+        ] {
+            assert_eq!(without_verbatim_prefix(resolved), plain.map(PathBuf::from));
+        }
+    }
 }
