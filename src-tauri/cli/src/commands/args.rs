@@ -21,20 +21,28 @@ use super::values;
 #[command(
     name = "taskwatch",
     version,
-    about = "A desktop monitor for long-running MCP tool calls. With no command, it opens its window.",
+    about = "A desktop monitor for long-running MCP tool calls",
     after_help = "\
+Taskwatch calls the tools of Model Context Protocol (MCP) servers, for you or for a coding agent.
+It records each call as a run, shows its progress, and lets you answer its questions. A run that
+its server carries on as a task can be followed again after a restart.
+
+With no command, taskwatch opens its window. The work is done by a background process, the host,
+which commands start when they need it. An id can be shortened to any unique prefix.
+
 Examples:
   taskwatch server add sample --sample
   taskwatch run sample prepare-release --args '{\"version\": \"2.4.0\"}'
 
-An id can be shortened to any unique prefix. TASKWATCH_HOME names the data folder.
+Environment:
+  TASKWATCH_HOME  The data folder, which holds the saved servers and the history of runs
 
 Exit status:
-  0    Done
-  1    Tool error, failed or cancelled; or the command could not be carried out
-  2    Wrong usage or invalid input; nothing was sent
-  3    Outcome unknown; the call may have taken effect
-  130  Ctrl-C"
+  0    Success
+  1    The tool reported an error, the run failed or was cancelled, or the command failed
+  2    The usage or the input was wrong, and nothing was sent
+  3    The outcome is unknown, and the call may have taken effect
+  130  Ctrl-C was pressed"
 )]
 pub struct Cli {
     /// Print exactly one JSON document on stdout
@@ -48,9 +56,12 @@ pub struct Cli {
 pub enum Mode {
     #[command(flatten)]
     Client(Box<ClientCommand>),
-    /// Stand in for a server on stdin and stdout, so that an agent's tool calls become runs
+    /// Relay a server to an agent over stdin and stdout, and record its tool calls as runs
     #[command(after_help = "\
-Example, in an agent's MCP settings:
+The agent starts this command itself. Put it in the agent's MCP settings as in the example, or let
+`taskwatch connect` do that.
+
+Example:
   {\"mcpServers\": {\"ci\": {\"command\": \"taskwatch\", \"args\": [\"proxy\", \"ci\"]}}}")]
     Proxy {
         /// A name from `server list`
@@ -58,15 +69,18 @@ Example, in an agent's MCP settings:
     },
     #[command(flatten)]
     Host(HostMode),
-    /// Stop the host and the servers that it started; cancels no task
+    /// Stop Taskwatch and the servers that it started, without cancelling any task
     Quit {
-        /// Leave running the stdio servers that hold live work, for up to a day
+        /// Let stdio servers with unfinished runs keep running, for up to a day
         #[arg(long)]
         keep_work: bool,
     },
-    /// Print a script that completes commands in a shell
+    /// Print a tab-completion script for a shell
     #[command(after_help = "Example:\n  source <(taskwatch completions bash)")]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell to write the script for
+        shell: clap_complete::Shell,
+    },
     /// Serve the sample MCP server on stdin and stdout
     DemoServer,
     /// Internal: holds the pipes of one stdio server for the host
@@ -87,7 +101,7 @@ pub struct HostCli {
 
 #[derive(Subcommand)]
 pub enum HostMode {
-    /// Run the host in the foreground, without a window
+    /// Run Taskwatch's host process in the foreground, without a window
     Serve,
     /// Internal: a host in the background
     #[command(name = "host", hide = true)]
@@ -95,7 +109,7 @@ pub enum HostMode {
         /// Show the tray icon, as at login
         #[arg(long)]
         tray: bool,
-        /// In place of TASKWATCH_HOME, which a login item cannot set
+        /// The data folder, for a login item, which cannot set TASKWATCH_HOME
         #[arg(long)]
         home: Option<PathBuf>,
     },
@@ -113,17 +127,26 @@ Examples:
   taskwatch connect codex --calls ask
   taskwatch connect cursor --project . --dry-run")]
     Connect(ConnectArgs),
-    /// Give an agent its own entries back
+    /// Undo `connect`, so that an agent uses its servers directly again
     Disconnect(DisconnectArgs),
-    /// Say which of an agent's calls go through, wait for you, or are refused
+    /// Set which of an agent's calls are allowed, wait for your approval, or are refused
     #[command(subcommand)]
     Policy(PolicyCommand),
     /// List a server's tools
-    Tools { server: String },
-    /// List a server's resources, and its templates of them
-    Resources { server: String },
+    Tools {
+        /// A name from `server list`
+        server: String,
+    },
+    /// List a server's resources and resource templates
+    Resources {
+        /// A name from `server list`
+        server: String,
+    },
     /// List a server's prompts
-    Prompts { server: String },
+    Prompts {
+        /// A name from `server list`
+        server: String,
+    },
     /// Print one of a server's resources
     Read(ReadArgs),
     /// Print one of a server's prompts
@@ -136,15 +159,17 @@ Examples:
 
 Ctrl-C cancels the run. A second Ctrl-C stops waiting for the server.")]
     Run(RunArgs),
-    /// Make a run's call again, and follow the new run to its end
+    /// Repeat a run's call, and follow the new run to its end
     Rerun {
+        /// A run's id from `list`, or the start of it
         run: String,
-        /// Print the run once it is saved, and return
+        /// Print the new run's id and return, without waiting for its end
         #[arg(long)]
         detach: bool,
     },
     /// Compare the arguments, results and times of two runs
     Diff {
+        /// A run's id from `list`, or the start of it
         run: String,
         /// The run to compare it with [default: the previous run of its tool]
         other: Option<String>,
@@ -155,45 +180,54 @@ Ctrl-C cancels the run. A second Ctrl-C stops waiting for the server.")]
     List(ListArgs),
     /// Show a run, with its timeline and result
     Show {
+        /// A run's id from `list`, or the start of it
         run: String,
         /// Show its log lines too
         #[arg(long)]
         log: bool,
     },
-    /// Print all that is known of a run as JSON, with secrets masked
+    /// Print everything recorded about a run as JSON, with secrets masked
     Export {
+        /// A run's id from `list`, or the start of it
         run: String,
         /// Print it as Markdown, to paste into a bug report
         #[arg(long)]
         markdown: bool,
     },
-    /// Count each tool's runs and problems, and say how long it works
+    /// Show each tool's number of runs and problems, and how long it takes
     Stats {
-        /// Only runs since then: a span such as 24h, a day in UTC, or an RFC 3339 time
+        /// Only runs since this time: a span such as 24h, a UTC day such as 2026-01-31, or an RFC 3339 time
         #[arg(long, value_name = "TIME", value_parser = values::past_time)]
         since: Option<Timestamp>,
         /// Only this server's tools
         #[arg(long, value_name = "NAME")]
         server: Option<String>,
     },
-    /// Write a consistent copy of the database, also while runs are live
+    /// Write a copy of the database; this is safe while runs are in progress
     #[command(after_help = "\
 The copy has the servers, runs and history, but no secret from the keyring. To restore it, quit
 Taskwatch and put it in an empty data folder as taskwatch.db.")]
-    Backup { file: PathBuf },
+    Backup {
+        /// Where to write the copy
+        file: PathBuf,
+    },
     /// Follow a run to its end
     #[command(after_help = "Ctrl-C cancels the run. A second Ctrl-C stops waiting for the server.")]
-    Wait { run: String },
-    /// Cancel a run; a task goes on until its server agrees
-    Cancel {
+    Wait {
+        /// A run's id from `list`, or the start of it
         run: String,
-        /// End the run here at once, whatever the server does
+    },
+    /// Cancel a run; a task keeps running until its server agrees to stop it
+    Cancel {
+        /// A run's id from `list`, or the start of it
+        run: String,
+        /// End the run in Taskwatch at once, even if the server keeps working
         #[arg(long)]
         stop_waiting: bool,
     },
-    /// List the open input requests
+    /// List the questions and approvals that wait for your answer
     Inbox,
-    /// Answer an input request
+    /// Answer a question or an approval from `inbox`
     #[command(after_help = "\
 Examples:
   taskwatch answer 3f2a --accept --content '{\"channel\": \"beta\"}'
@@ -201,40 +235,54 @@ Examples:
   taskwatch answer 3f2a --root .
   taskwatch answer 3f2a --decline --reason 'Use the staging database.'")]
     Answer(AnswerArgs),
-    /// List the tasks that a server itself knows, where it can tell
-    Tasks { server: String },
-    /// Follow a task that something else started
-    Attach {
+    /// Ask a server for its list of tasks (only MCP 2025-11-25 servers have one)
+    Tasks {
+        /// A name from `server list`
         server: String,
+    },
+    /// Follow a task that another client started
+    Attach {
+        /// A name from `server list`
+        server: String,
+        /// The id that the server gave the task
         task_id: String,
         #[command(flatten)]
         options: FollowArgs,
     },
-    /// Write a run's task reference to a file, and stop following the task
+    /// Stop following a run's task, and write a file from which `resume` can follow it
     #[command(after_help = "\
 Example:
   taskwatch handoff 3f2a task.json
   taskwatch resume task.json")]
-    Handoff { run: String, file: PathBuf },
-    /// Follow the task in a reference file
-    Resume {
+    Handoff {
+        /// A run's id from `list`, or the start of it
+        run: String,
+        /// Where to write the reference, which holds no secret
         file: PathBuf,
-        /// Send the task's id to this server, even if another endpoint issued it
+    },
+    /// Follow the task in a file that `handoff` wrote
+    Resume {
+        /// The file that `handoff` wrote
+        file: PathBuf,
+        /// Follow the task on this server, even if it was started at another address
         #[arg(long, value_name = "NAME")]
         server: Option<String>,
         #[command(flatten)]
         options: FollowArgs,
     },
-    /// Let a run that is held by its server's changed address go to the new one
-    AcceptAddress { run: String },
+    /// Let a run continue at its server's new address, after that was changed
+    AcceptAddress {
+        /// A run's id from `list`, or the start of it
+        run: String,
+    },
 }
 
 #[derive(Args)]
 pub struct LimitArgs {
-    /// The longest silence on one request of a run, such as 30s
+    /// How long the server may stay silent on one request of a run, such as 30s
     #[arg(long, value_name = "TIME", value_parser = values::duration)]
     timeout: Option<Duration>,
-    /// The longest that a whole run may take, such as 10m
+    /// How long a whole run may take, such as 10m
     #[arg(long, value_name = "TIME", value_parser = values::duration)]
     deadline: Option<Duration>,
 }

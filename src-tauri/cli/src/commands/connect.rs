@@ -19,10 +19,10 @@ use super::{CliResult, Status, values};
 
 #[derive(Args)]
 pub struct ConnectArgs {
-    /// The agent; without it, lists those that are found
+    /// The agent to connect; leave it out to list the agents that are found
     #[arg(value_parser = agent_kind())]
     agent: Option<AgentKind>,
-    /// Who asks before a call: the agent as it does now, or Taskwatch [default: what each server has, or allow]
+    /// With ask, you approve calls in Taskwatch; with allow, the agent asks as before [default: each server's setting, or allow]
     #[arg(long, value_name = "WHAT", requires = "agent")]
     calls: Option<AllowOrAsk>,
     #[command(flatten)]
@@ -31,6 +31,7 @@ pub struct ConnectArgs {
 
 #[derive(Args)]
 pub struct DisconnectArgs {
+    /// The agent to disconnect
     #[arg(value_parser = agent_kind())]
     agent: AgentKind,
     #[command(flatten)]
@@ -39,13 +40,13 @@ pub struct DisconnectArgs {
 
 #[derive(Args)]
 struct ChangeArgs {
-    /// Show the change, and make none
+    /// Show the change without making it
     #[arg(long)]
     dry_run: bool,
     /// Make the change without asking
     #[arg(long)]
     yes: bool,
-    /// Change this project's file in place of the user's
+    /// Change the agent's settings for this project instead of those for your user
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
 }

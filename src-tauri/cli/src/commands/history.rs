@@ -36,7 +36,7 @@ pub struct ListArgs {
     /// Only agents' runs with this W3C trace id
     #[arg(long, value_name = "ID")]
     trace: Option<String>,
-    /// At most this many [default: 50 in a table, all in JSON]
+    /// List at most this many runs [default: 50 in a table, all in JSON]
     #[arg(long, value_name = "N")]
     limit: Option<u32>,
 }

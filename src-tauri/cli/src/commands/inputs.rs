@@ -26,20 +26,20 @@ pub struct AnswerArgs {
     /// The form's fields: a JSON object, @FILE, or @- for stdin
     #[arg(long, value_name = "JSON|@FILE", requires = "accept", conflicts_with_all = ["root", "text"])]
     content: Option<String>,
-    /// Other arguments for an agent's call: a JSON object, @FILE, or @- for stdin
+    /// Arguments to use instead of the agent's: a JSON object, @FILE, or @- for stdin
     #[arg(long, value_name = "JSON|@FILE", requires = "accept")]
     #[arg(conflicts_with_all = ["content", "root", "text", "decline", "cancel"])]
     args: Option<String>,
-    /// A folder to share, for a roots request; repeatable
+    /// A folder to share, for a server that asks for roots; repeatable
     #[arg(long, value_name = "DIR", conflicts_with = "text")]
     root: Vec<PathBuf>,
     /// Also save the folders as the server's roots
     #[arg(long, requires = "root", conflicts_with_all = ["content", "text"])]
     save: bool,
-    /// The reply, for a sampling request
+    /// The reply, for a server that asks for a model's answer (sampling)
     #[arg(long, allow_hyphen_values = true)]
     text: Option<String>,
-    /// Say no
+    /// Decline the request
     #[arg(long, conflicts_with_all = ["accept", "content", "root", "save", "text", "cancel"])]
     decline: bool,
     /// What to tell the agent whose call is declined

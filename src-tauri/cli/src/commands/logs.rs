@@ -18,12 +18,12 @@ const LOOK_EVERY: Duration = Duration::from_millis(200);
 #[derive(Args)]
 #[command(group(ArgGroup::new("of").required(true).args(["run", "server"])))]
 pub struct LogsArgs {
-    /// A run; the lines that its whole server wrote meanwhile are marked [server]
+    /// A run's id; lines that its server wrote meanwhile for no particular run are marked [server]
     run: Option<String>,
-    /// A server, with all that belongs to no one run, such as its stderr
+    /// Print this server's own log instead, which includes its stderr
     #[arg(long, value_name = "NAME")]
     server: Option<String>,
-    /// Go on until the run ends, or until Ctrl-C
+    /// Keep printing new lines until the run ends, or until Ctrl-C
     #[arg(long, short)]
     follow: bool,
 }

@@ -16,6 +16,7 @@ use super::{CliResult, inputs, values};
 
 #[derive(Args)]
 pub struct ReadArgs {
+    /// A name from `server list`
     server: String,
     /// A URI from `resources SERVER`, or a template with its variables filled in
     uri: String,
@@ -26,6 +27,7 @@ pub struct ReadArgs {
 
 #[derive(Args)]
 pub struct PromptArgs {
+    /// A name from `server list`
     server: String,
     /// A name from `prompts SERVER`
     name: String,

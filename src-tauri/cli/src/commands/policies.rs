@@ -16,18 +16,22 @@ use super::{CliResult, values};
 
 #[derive(Subcommand)]
 pub enum PolicyCommand {
-    /// Allow, hold or refuse the agents' calls that meet all of the given conditions
+    /// Allow, ask about or deny the agents' calls that meet all of the given conditions
     #[command(after_help = "\
 Examples:
   taskwatch policy add github allow --read-only
   taskwatch policy add files allow --tool 'write_*' --under /path=.
   taskwatch policy add database deny --arg '/database=prod*'
 
-A matching deny wins. Then policies on arguments come before the others, and among equals ask
-beats allow. With no match, the server's --calls decides.")]
+If several policies match a call, deny always wins. Otherwise policies with --arg or --under come
+before the others, and among equals ask wins over allow. If none matches, the setting from
+`server add --calls` decides.")]
     Add(Box<AddPolicyArgs>),
     /// List a server's policies, with the last use of each
-    List { server: String },
+    List {
+        /// A name from `server list`
+        server: String,
+    },
     /// Remove a policy
     Remove {
         /// An id from `policy list`
@@ -42,22 +46,22 @@ pub struct AddPolicyArgs {
     /// What happens to a call that matches
     #[arg(value_name = "WHAT")]
     permission: Calls,
-    /// The tool's name fits this glob
+    /// Only calls of tools whose name matches this glob
     #[arg(long, value_name = "GLOB")]
     tool: Option<String>,
-    /// The argument at this JSON pointer fits the glob; repeatable
+    /// Only calls whose argument at this JSON pointer matches the glob; repeatable
     #[arg(long, value_name = "POINTER=GLOB")]
     arg: Vec<String>,
-    /// The argument at this JSON pointer is a path in DIR; repeatable
+    /// Only calls whose argument at this JSON pointer is a path in DIR; repeatable
     #[arg(long, value_name = "POINTER=DIR")]
     under: Vec<String>,
-    /// The tool's own hint says that it changes nothing
+    /// Only calls of tools that the server declares to be read-only
     #[arg(long)]
     read_only: bool,
-    /// The agent has this name
+    /// Only calls by the agent of this name
     #[arg(long, value_name = "NAME")]
     client: Option<String>,
-    /// The agent works in this folder, or below it
+    /// Only calls by agents that work in this folder, or below it
     #[arg(long, value_name = "DIR")]
     folder: Option<PathBuf>,
 }

@@ -27,10 +27,10 @@ pub struct RunArgs {
     /// The arguments: a JSON object, @FILE, or @- for stdin
     #[arg(long, value_name = "JSON|@FILE")]
     args: Option<String>,
-    /// Whether the call should become a task
+    /// Whether the call should become a task, which the server keeps if the connection ends
     #[arg(long, default_value = "prefer")]
     task: Task,
-    /// How long to ask a legacy server to keep the task
+    /// How long the server should keep the task, such as 1h (MCP 2025-11-25 servers only)
     #[arg(long, value_name = "TIME", value_parser = values::duration)]
     task_ttl: Option<Duration>,
     #[command(flatten)]
@@ -41,25 +41,29 @@ pub struct RunArgs {
 pub struct FollowArgs {
     #[command(flatten)]
     limits: LimitArgs,
-    /// A header for this run's requests; repeatable
+    /// An extra HTTP header for this run's requests; repeatable
     #[arg(long, value_name = "'K: V'")]
     header: Vec<String>,
-    /// Keep the header K in the keyring, whatever its name; repeatable
+    /// Treat the header K as a secret, and keep it in the system keyring; repeatable
     #[arg(long, value_name = "K")]
     secret: Vec<String>,
     /// Your own JSON to keep with the run, such as a trace id
     #[arg(long, value_name = "JSON|@FILE", allow_negative_numbers = true)]
     context: Option<String>,
-    /// Print the run once it is saved, and return
+    /// Print the run's id and return, without waiting for its end
     #[arg(long)]
     detach: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Task {
+    /// Make a task wherever that is possible
     Prefer,
+    /// Ask for a task only if the tool needs one
     Allow,
+    /// Refuse the call if the tool is known not to support tasks
     Require,
+    /// Never make a task
     Forbid,
 }
 

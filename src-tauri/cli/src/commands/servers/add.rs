@@ -17,7 +17,7 @@ use crate::commands::{CliResult, connect, documents, values};
 #[derive(Args)]
 #[command(group(ArgGroup::new("transport").required(true).args(["url", "sample", "command"])))]
 pub struct AddArgs {
-    /// What other commands will call it
+    /// The name that other commands will use for this server
     name: String,
     /// The address of an HTTP server
     #[arg(long)]
@@ -25,10 +25,10 @@ pub struct AddArgs {
     /// A header for an HTTP server; repeatable
     #[arg(long, value_name = "'K: V'", conflicts_with_all = ["command", "sample"])]
     header: Vec<String>,
-    /// A variable for a stdio server; repeatable
+    /// An environment variable for a stdio server; repeatable
     #[arg(long, value_name = "K=V", conflicts_with_all = ["url", "sample"])]
     env: Vec<String>,
-    /// Keep the header or variable K in the keyring, whatever its name; repeatable
+    /// Treat the header or variable K as a secret, and keep it in the system keyring; repeatable
     #[arg(long, value_name = "K", conflicts_with = "sample")]
     secret: Vec<String>,
     /// The working folder of a stdio server, or '' for each agent's own [default: the current one]
@@ -37,22 +37,22 @@ pub struct AddArgs {
     /// Restart a stdio server when this file or folder changes; repeatable
     #[arg(long, value_name = "PATH", conflicts_with_all = ["url", "sample"])]
     watch: Vec<PathBuf>,
-    /// The built-in sample server
+    /// Add the built-in sample server
     #[arg(long)]
     sample: bool,
-    /// A folder that answers the server's requests for roots; repeatable
+    /// A folder to share, without asking you, when the server requests roots; repeatable
     #[arg(long, value_name = "DIR")]
     root: Vec<PathBuf>,
-    /// Tells apart accounts that share an address
+    /// A label that tells apart several accounts at the same address
     #[arg(long, value_name = "TEXT")]
     tenant: Option<String>,
     /// Which revision of MCP to speak
     #[arg(long, default_value = "auto")]
     protocol: Protocol,
-    /// What to do with a question that several runs, or none, could own
+    /// What to do with a server's question when it is unclear which run it belongs to
     #[arg(long, value_name = "WHAT", default_value = "refuse")]
     on_ambiguous: OnAmbiguous,
-    /// What to do with an agent's calls [default: allow, or with --replace what was set]
+    /// Whether to allow agents' calls, ask you first, or deny them [default: allow; unchanged with --replace]
     #[arg(long, value_name = "WHAT")]
     calls: Option<Calls>,
     #[command(flatten)]
@@ -69,9 +69,13 @@ pub struct AddArgs {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Protocol {
+    /// Find out from the server
     Auto,
+    /// MCP 2026-07-28
     Modern,
+    /// MCP 2025-11-25 or older
     Legacy,
+    /// The old HTTP+SSE transport
     Sse,
 }
 

@@ -19,7 +19,7 @@ const LONGEST_LINE: usize = 400;
 
 #[derive(Args)]
 pub struct ImportArgs {
-    /// Another client's settings, or - for the standard input [default: the files found on this
+    /// Another client's settings file, or - for stdin [default: the files found on this
     /// machine and in this folder]
     file: Option<PathBuf>,
     /// Show what would be added, and add nothing
@@ -28,13 +28,13 @@ pub struct ImportArgs {
     /// Without FILE, add what is found instead of only showing it
     #[arg(long, conflicts_with_all = ["file", "only"])]
     all: bool,
-    /// Add just this entry, even if it is switched off (repeatable)
+    /// Add only this server, even if it is switched off; repeatable
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
-    /// Add an entry under another name (repeatable)
+    /// Add a server under another name; repeatable
     #[arg(long, value_name = "OLD=NEW")]
     rename: Vec<String>,
-    /// A value that an entry asks for (repeatable)
+    /// A value that a server's settings leave for you to fill in, such as a token; repeatable
     #[arg(long, value_name = "ID=VALUE")]
     input: Vec<String>,
     /// Start or connect to each server that is added, and count its tools

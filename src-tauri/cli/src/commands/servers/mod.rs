@@ -28,35 +28,46 @@ Examples:
   taskwatch server add mine --watch . -- python server.py
   taskwatch server add sample --sample
 
-Values named like secrets go to the system keyring. ${env:NAME} is read from the host's
-environment on connecting.")]
+A stdio server is a program that Taskwatch starts; an HTTP server is reached at a URL.
+
+A header or variable whose name suggests a secret is kept in the system keyring. ${env:NAME} in a
+value is filled in on connecting, from the environment of Taskwatch's host, not of this command.")]
     Add(Box<add::AddArgs>),
-    /// Add the servers that other MCP clients know
+    /// Add servers from the settings of other MCP clients
     Import(import::ImportArgs),
     /// List the saved servers
     List,
-    /// Start a server anew, so that it runs its latest code
+    /// Restart a server, so that it runs its latest code
     Restart {
+        /// A name from `server list`
         name: String,
-        /// Interrupt its live runs
+        /// Do it even if the server has runs in progress, and interrupt those
         #[arg(long)]
         force: bool,
     },
     /// End a server's processes; it starts again when it is next used
     Stop {
+        /// A name from `server list`
         name: String,
-        /// Interrupt its live runs
+        /// Do it even if the server has runs in progress, and interrupt those
         #[arg(long)]
         force: bool,
     },
     /// Sign in to an HTTP server through the browser
-    Login { name: String },
-    /// Forget a server's sign-in
-    Logout { name: String },
+    Login {
+        /// A name from `server list`
+        name: String,
+    },
+    /// Sign out of an HTTP server
+    Logout {
+        /// A name from `server list`
+        name: String,
+    },
     /// Remove a server and its secrets; its history stays
     Remove {
+        /// A name from `server list`
         name: String,
-        /// Give up its live runs
+        /// Remove it even if it has runs in progress, and give those up
         #[arg(long)]
         force: bool,
     },

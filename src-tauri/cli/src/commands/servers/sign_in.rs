@@ -13,10 +13,10 @@ use crate::commands::{CliResult, documents};
 #[command(next_help_heading = "Sign-in, for a server that does not let Taskwatch register itself")]
 #[group(conflicts_with_all = ["command", "sample"])]
 pub struct OAuthArgs {
-    /// The id of a client that was registered beforehand
+    /// The id of an OAuth client that was registered beforehand
     #[arg(long, value_name = "ID")]
     client_id: Option<String>,
-    /// Its secret, which goes to the keyring; or ${env:NAME}
+    /// That client's secret, which is kept in the system keyring, or ${env:NAME}
     #[arg(long, value_name = "SECRET")]
     client_secret: Option<String>,
     /// A document that describes the client, for servers that take its address as the id
@@ -28,7 +28,7 @@ pub struct OAuthArgs {
     /// The port of the client's redirect address, http://127.0.0.1:PORT/callback
     #[arg(long, value_name = "PORT")]
     callback_port: Option<u16>,
-    /// Let the server name an issuer on a private network
+    /// Allow the server to use a sign-in service on a private network
     #[arg(long)]
     private_issuer: bool,
 }
