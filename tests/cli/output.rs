@@ -1,6 +1,6 @@
 //! What holds for all output: one document, no panics, no escape sequences.
 
-use std::fs::File;
+use std::fs::{self, File};
 
 use taskwatch_testkit::Keyring;
 
@@ -84,6 +84,33 @@ fn help_and_completions_need_no_host() {
 
     assert_eq!(completed.exits(0).stdout, "handoff\n");
     cli.run(&["run", "--help"]).exits(0).prints("Examples:");
+    assert!(!cli.data_dir.exists());
+}
+
+#[test]
+fn every_visible_command_gets_a_man_page_without_a_host() {
+    let cli = Cli::new(Keyring::Absent);
+    let folder = cli.home().join("man/man1");
+
+    cli.run(&["man-pages", folder.to_str().unwrap()]).exits(0);
+
+    let page = |name: &str| fs::read_to_string(folder.join(format!("{name}.1")));
+    for (name, part) in [
+        ("taskwatch", ".TH TASKWATCH 1 \"\" \"Taskwatch "),
+        ("taskwatch", "Model Context Protocol"),
+        ("taskwatch", ".SH \"EXIT STATUS\"\n.TP\n\\fB0\\fR\n"),
+        ("taskwatch", ".SH ENVIRONMENT\n.TP\n\\fBTASKWATCH_HOME\\fR\n"),
+        ("taskwatch", r"taskwatch\-run(1)"),
+        ("taskwatch-run", ".SH EXAMPLES\n.nf\ntaskwatch run "),
+        ("taskwatch-run", r"\-\-json"),
+        ("taskwatch-server-add", r"\fBtaskwatch server add\fR"),
+    ] {
+        let text = page(name).unwrap();
+        assert!(text.contains(part), "{name} lacks {part:?}:\n{text}");
+    }
+    for hidden in ["help", "host", "keeper", "man-pages", "server-help"] {
+        assert!(page(&format!("taskwatch-{hidden}")).is_err(), "{hidden} has a page");
+    }
     assert!(!cli.data_dir.exists());
 }
 

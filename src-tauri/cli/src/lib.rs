@@ -37,6 +37,7 @@ fn run(mode: Option<Mode>, output: Output) -> CliResult<ExitCode> {
         Some(Mode::Keeper { folder }) => return Ok(taskwatch_keeper::main(&folder)),
         Some(Mode::Quit { keep_work }) => as_client(commands::quit(keep_work, output)).map(done)?,
         Some(Mode::Completions { shell }) => commands::completions(shell, output).map(done)?,
+        Some(Mode::ManPages { folder }) => commands::man_pages(&folder, output).map(done)?,
         Some(Mode::DemoServer) => serve_sample().map(done)?,
     };
     Ok(status.into())

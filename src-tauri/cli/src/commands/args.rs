@@ -86,6 +86,12 @@ Example:
     /// Internal: holds the pipes of one stdio server for the host
     #[command(hide = true)]
     Keeper { folder: PathBuf },
+    /// Internal: writes the man pages into a folder, for a package
+    #[command(hide = true)]
+    ManPages {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
 }
 
 /// The host of Taskwatch. `taskwatch` starts it, and has all other commands.

@@ -11,6 +11,7 @@ mod history;
 mod hosting;
 mod inputs;
 mod logs;
+mod man;
 mod offers;
 mod policies;
 mod runs;
@@ -34,6 +35,7 @@ use args::ClientCommand;
 pub use args::{Cli, HostCli, HostMode, Mode};
 pub use failure::{CliResult, Failure, Status};
 pub use hosting::{announce_serving, announce_window, connect_to_host, quit, upgrade_notes};
+pub use man::man_pages;
 pub use terminal::output::{Output, note};
 
 /// Reads the command line. Help and mistakes are printed here, and leave only a status.
