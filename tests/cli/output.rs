@@ -59,7 +59,7 @@ fn following_a_log_ends_when_its_reader_has_gone() {
     let output = cli.command(&["logs", &run, "--follow"]).stdout(closed).output().unwrap();
 
     assert!(output.status.success(), "{output:?}");
-    assert_eq!(cli.json(&["show", &run])["state"], "working");
+    assert!(cli.json(&["show", &run])["endedAt"].is_null());
 }
 
 #[test]

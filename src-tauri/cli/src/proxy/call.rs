@@ -52,7 +52,7 @@ impl Calls {
             meta: params.get("_meta").map(Json::of),
         };
         let news = session.listen();
-        // This is awaited even if the call is cancelled meanwhile, since only the reply names the run.
+        // The reply is awaited even after a cancel, since only it names the run.
         let run = match session.client.execute(command::AgentCall { call }).await {
             Ok(run) => run,
             Err(CommandError::Refused(error)) if error.code == ErrorCode::Refused => {
