@@ -1,31 +1,48 @@
-//! What can be typed, and its help.
+//! The tree of commands, and the options that several of them share. A command's own options are
+//! beside its code. Doc comments on commands and options are their help and their man pages.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
-use taskwatch_api::{Limits, Millis, Permission, RunState, Timestamp};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use taskwatch_api::{Limits, Millis, Permission, Timestamp};
 
+use super::connect::{ConnectArgs, DisconnectArgs};
+use super::history::ListArgs;
+use super::inputs::AnswerArgs;
+use super::logs::LogsArgs;
+use super::offers::{PromptArgs, ReadArgs};
+use super::policies::PolicyCommand;
+use super::runs::{FollowArgs, RunArgs};
+use super::servers::ServerCommand;
 use super::values;
 
 #[derive(Parser)]
 #[command(
     name = "taskwatch",
     version,
-    about = "A desktop monitor for long-running MCP tool calls. With no command, it opens its window.",
+    about = "A desktop monitor for long-running MCP tool calls",
     after_help = "\
+Taskwatch calls the tools of Model Context Protocol (MCP) servers, for you or for a coding agent.
+It records each call as a run, shows its progress, and lets you answer its questions. A run that
+its server carries on as a task can be followed again after a restart.
+
+With no command, taskwatch opens its window. The work is done by a background process, the host,
+which commands start when they need it. An id can be shortened to any unique prefix.
+
 Examples:
   taskwatch server add sample --sample
   taskwatch run sample prepare-release --args '{\"version\": \"2.4.0\"}'
 
-An id can be shortened to any unique prefix. TASKWATCH_HOME names the data folder.
+Environment:
+  TASKWATCH_HOME  The data folder, which holds the saved servers and the history of runs
 
 Exit status:
-  0    Done
-  1    Tool error, failed or cancelled; or the command could not be carried out
-  2    Wrong usage or invalid input; nothing was sent
-  3    Outcome unknown; the call may have taken effect
-  130  Ctrl-C"
+  0    Success
+  1    The tool reported an error, the run failed or was cancelled, or the command failed
+  2    The usage or the input was wrong, and nothing was sent
+  3    The outcome is unknown, and the call may have taken effect
+  130  Ctrl-C was pressed"
 )]
 pub struct Cli {
     /// Print exactly one JSON document on stdout
@@ -39,9 +56,12 @@ pub struct Cli {
 pub enum Mode {
     #[command(flatten)]
     Client(Box<ClientCommand>),
-    /// Stand in for a server on stdin and stdout, so that an agent's tool calls become runs
+    /// Relay a server to an agent over stdin and stdout, and record its tool calls as runs
     #[command(after_help = "\
-Example, in an agent's MCP settings:
+The agent starts this command itself. Put it in the agent's MCP settings as in the example, or let
+`taskwatch connect` do that.
+
+Example:
   {\"mcpServers\": {\"ci\": {\"command\": \"taskwatch\", \"args\": [\"proxy\", \"ci\"]}}}")]
     Proxy {
         /// A name from `server list`
@@ -49,20 +69,29 @@ Example, in an agent's MCP settings:
     },
     #[command(flatten)]
     Host(HostMode),
-    /// Stop the host and the servers that it started; cancels no task
+    /// Stop Taskwatch and the servers that it started, without cancelling any task
     Quit {
-        /// Leave running the stdio servers that hold live work, for up to a day
+        /// Let stdio servers with unfinished runs keep running, for up to a day
         #[arg(long)]
         keep_work: bool,
     },
-    /// Print a script that completes commands in a shell
+    /// Print a tab-completion script for a shell
     #[command(after_help = "Example:\n  source <(taskwatch completions bash)")]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell to write the script for
+        shell: clap_complete::Shell,
+    },
     /// Serve the sample MCP server on stdin and stdout
     DemoServer,
     /// Internal: holds the pipes of one stdio server for the host
     #[command(hide = true)]
     Keeper { folder: PathBuf },
+    /// Internal: writes the man pages into a folder, for a package
+    #[command(hide = true)]
+    ManPages {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
 }
 
 /// The host of Taskwatch. `taskwatch` starts it, and has all other commands.
@@ -78,7 +107,7 @@ pub struct HostCli {
 
 #[derive(Subcommand)]
 pub enum HostMode {
-    /// Run the host in the foreground, without a window
+    /// Run Taskwatch's host process in the foreground, without a window
     Serve,
     /// Internal: a host in the background
     #[command(name = "host", hide = true)]
@@ -86,7 +115,7 @@ pub enum HostMode {
         /// Show the tray icon, as at login
         #[arg(long)]
         tray: bool,
-        /// In place of TASKWATCH_HOME, which a login item cannot set
+        /// The data folder, for a login item, which cannot set TASKWATCH_HOME
         #[arg(long)]
         home: Option<PathBuf>,
     },
@@ -103,22 +132,31 @@ Examples:
   taskwatch connect claude-code
   taskwatch connect codex --calls ask
   taskwatch connect cursor --project . --dry-run")]
-    Connect(super::connect::ConnectArgs),
-    /// Give an agent its own entries back
-    Disconnect(super::connect::DisconnectArgs),
-    /// Say which of an agent's calls go through, wait for you, or are refused
+    Connect(ConnectArgs),
+    /// Undo `connect`, so that an agent uses its servers directly again
+    Disconnect(DisconnectArgs),
+    /// Set which of an agent's calls are allowed, wait for your approval, or are refused
     #[command(subcommand)]
-    Policy(super::policies::PolicyCommand),
+    Policy(PolicyCommand),
     /// List a server's tools
-    Tools { server: String },
-    /// List a server's resources, and its templates of them
-    Resources { server: String },
+    Tools {
+        /// A name from `server list`
+        server: String,
+    },
+    /// List a server's resources and resource templates
+    Resources {
+        /// A name from `server list`
+        server: String,
+    },
     /// List a server's prompts
-    Prompts { server: String },
+    Prompts {
+        /// A name from `server list`
+        server: String,
+    },
     /// Print one of a server's resources
-    Read(super::offers::ReadArgs),
+    Read(ReadArgs),
     /// Print one of a server's prompts
-    Prompt(super::offers::PromptArgs),
+    Prompt(PromptArgs),
     /// Call a tool, and follow the run to its end
     #[command(after_help = "\
 Examples:
@@ -127,64 +165,75 @@ Examples:
 
 Ctrl-C cancels the run. A second Ctrl-C stops waiting for the server.")]
     Run(RunArgs),
-    /// Make a run's call again, and follow the new run to its end
+    /// Repeat a run's call, and follow the new run to its end
     Rerun {
+        /// A run's id from `list`, or the start of it
         run: String,
-        /// Print the run once it is saved, and return
+        /// Print the new run's id and return, without waiting for its end
         #[arg(long)]
         detach: bool,
     },
     /// Compare the arguments, results and times of two runs
     Diff {
+        /// A run's id from `list`, or the start of it
         run: String,
         /// The run to compare it with [default: the previous run of its tool]
         other: Option<String>,
     },
     /// Print the log of a run or of a server
-    Logs(super::logs::LogsArgs),
+    Logs(LogsArgs),
     /// List runs, newest first
     List(ListArgs),
     /// Show a run, with its timeline and result
     Show {
+        /// A run's id from `list`, or the start of it
         run: String,
         /// Show its log lines too
         #[arg(long)]
         log: bool,
     },
-    /// Print all that is known of a run as JSON, with secrets masked
+    /// Print everything recorded about a run as JSON, with secrets masked
     Export {
+        /// A run's id from `list`, or the start of it
         run: String,
         /// Print it as Markdown, to paste into a bug report
         #[arg(long)]
         markdown: bool,
     },
-    /// Count each tool's runs and problems, and say how long it works
+    /// Show each tool's number of runs and problems, and how long it takes
     Stats {
-        /// Only runs since then: a span such as 24h, a day in UTC, or an RFC 3339 time
+        /// Only runs since this time: a span such as 24h, a UTC day such as 2026-01-31, or an RFC 3339 time
         #[arg(long, value_name = "TIME", value_parser = values::past_time)]
         since: Option<Timestamp>,
         /// Only this server's tools
         #[arg(long, value_name = "NAME")]
         server: Option<String>,
     },
-    /// Write a consistent copy of the database, also while runs are live
+    /// Write a copy of the database; this is safe while runs are in progress
     #[command(after_help = "\
 The copy has the servers, runs and history, but no secret from the keyring. To restore it, quit
 Taskwatch and put it in an empty data folder as taskwatch.db.")]
-    Backup { file: PathBuf },
+    Backup {
+        /// Where to write the copy
+        file: PathBuf,
+    },
     /// Follow a run to its end
     #[command(after_help = "Ctrl-C cancels the run. A second Ctrl-C stops waiting for the server.")]
-    Wait { run: String },
-    /// Cancel a run; a task goes on until its server agrees
-    Cancel {
+    Wait {
+        /// A run's id from `list`, or the start of it
         run: String,
-        /// End the run here at once, whatever the server does
+    },
+    /// Cancel a run; a task keeps running until its server agrees to stop it
+    Cancel {
+        /// A run's id from `list`, or the start of it
+        run: String,
+        /// End the run in Taskwatch at once, even if the server keeps working
         #[arg(long)]
         stop_waiting: bool,
     },
-    /// List the open input requests
+    /// List the questions and approvals that wait for your answer
     Inbox,
-    /// Answer an input request
+    /// Answer a question or an approval from `inbox`
     #[command(after_help = "\
 Examples:
   taskwatch answer 3f2a --accept --content '{\"channel\": \"beta\"}'
@@ -192,200 +241,54 @@ Examples:
   taskwatch answer 3f2a --root .
   taskwatch answer 3f2a --decline --reason 'Use the staging database.'")]
     Answer(AnswerArgs),
-    /// List the tasks that a server itself knows, where it can tell
-    Tasks { server: String },
-    /// Follow a task that something else started
-    Attach {
+    /// Ask a server for its list of tasks (only MCP 2025-11-25 servers have one)
+    Tasks {
+        /// A name from `server list`
         server: String,
+    },
+    /// Follow a task that another client started
+    Attach {
+        /// A name from `server list`
+        server: String,
+        /// The id that the server gave the task
         task_id: String,
         #[command(flatten)]
         options: FollowArgs,
     },
-    /// Write a run's task reference to a file, and stop following the task
+    /// Stop following a run's task, and write a file from which `resume` can follow it
     #[command(after_help = "\
 Example:
   taskwatch handoff 3f2a task.json
   taskwatch resume task.json")]
-    Handoff { run: String, file: PathBuf },
-    /// Follow the task in a reference file
-    Resume {
+    Handoff {
+        /// A run's id from `list`, or the start of it
+        run: String,
+        /// Where to write the reference, which holds no secret
         file: PathBuf,
-        /// Send the task's id to this server, even if another endpoint issued it
+    },
+    /// Follow the task in a file that `handoff` wrote
+    Resume {
+        /// The file that `handoff` wrote
+        file: PathBuf,
+        /// Follow the task on this server, even if it was started at another address
         #[arg(long, value_name = "NAME")]
         server: Option<String>,
         #[command(flatten)]
         options: FollowArgs,
     },
-    /// Let a run that is held by its server's changed address go to the new one
-    AcceptAddress { run: String },
-}
-
-#[derive(Subcommand)]
-pub enum ServerCommand {
-    /// Save a server, without connecting to it
-    #[command(override_usage = "\
-taskwatch server add [OPTIONS] <NAME> --url <URL>
-       taskwatch server add [OPTIONS] <NAME> -- <COMMAND> [ARG]...
-       taskwatch server add [OPTIONS] <NAME> --sample")]
-    #[command(after_help = "\
-Examples:
-  taskwatch server add ci --url https://ci.example.com/mcp --header 'Authorization: Bearer ${env:CI_TOKEN}'
-  taskwatch server add files --root . -- npx -y @modelcontextprotocol/server-filesystem
-  taskwatch server add mine --watch . -- python server.py
-  taskwatch server add sample --sample
-
-Values named like secrets go to the system keyring. ${env:NAME} is read from the host's
-environment on connecting.")]
-    Add(Box<AddArgs>),
-    /// Add the servers that other MCP clients know
-    Import(super::import::ImportArgs),
-    /// List the saved servers
-    List,
-    /// Start a server anew, so that it runs its latest code
-    Restart {
-        name: String,
-        /// Interrupt its live runs
-        #[arg(long)]
-        force: bool,
+    /// Let a run continue at its server's new address, after that was changed
+    AcceptAddress {
+        /// A run's id from `list`, or the start of it
+        run: String,
     },
-    /// End a server's processes; it starts again when it is next used
-    Stop {
-        name: String,
-        /// Interrupt its live runs
-        #[arg(long)]
-        force: bool,
-    },
-    /// Sign in to an HTTP server through the browser
-    Login { name: String },
-    /// Forget a server's sign-in
-    Logout { name: String },
-    /// Remove a server and its secrets; its history stays
-    Remove {
-        name: String,
-        /// Give up its live runs
-        #[arg(long)]
-        force: bool,
-    },
-}
-
-#[derive(Args)]
-#[command(group(ArgGroup::new("transport").required(true).args(["url", "sample", "command"])))]
-pub struct AddArgs {
-    /// What other commands will call it
-    pub name: String,
-    /// The address of an HTTP server
-    #[arg(long)]
-    pub url: Option<String>,
-    /// A header for an HTTP server; repeatable
-    #[arg(long, value_name = "'K: V'", conflicts_with_all = ["command", "sample"])]
-    pub header: Vec<String>,
-    /// A variable for a stdio server; repeatable
-    #[arg(long, value_name = "K=V", conflicts_with_all = ["url", "sample"])]
-    pub env: Vec<String>,
-    /// Keep the header or variable K in the keyring, whatever its name; repeatable
-    #[arg(long, value_name = "K", conflicts_with = "sample")]
-    pub secret: Vec<String>,
-    /// The working folder of a stdio server, or '' for each agent's own [default: the current one]
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["url", "sample"])]
-    pub cwd: Option<String>,
-    /// Restart a stdio server when this file or folder changes; repeatable
-    #[arg(long, value_name = "PATH", conflicts_with_all = ["url", "sample"])]
-    pub watch: Vec<PathBuf>,
-    /// The built-in sample server
-    #[arg(long)]
-    pub sample: bool,
-    /// A folder that answers the server's requests for roots; repeatable
-    #[arg(long, value_name = "DIR")]
-    pub root: Vec<PathBuf>,
-    /// Tells apart accounts that share an address
-    #[arg(long, value_name = "TEXT")]
-    pub tenant: Option<String>,
-    /// Which revision of MCP to speak
-    #[arg(long, default_value = "auto")]
-    pub protocol: Protocol,
-    /// What to do with a question that several runs, or none, could own
-    #[arg(long, value_name = "WHAT", default_value = "refuse")]
-    pub on_ambiguous: OnAmbiguous,
-    /// What to do with an agent's calls [default: allow, or with --replace what was set]
-    #[arg(long, value_name = "WHAT")]
-    pub calls: Option<Calls>,
-    #[command(flatten)]
-    pub limits: LimitArgs,
-    /// Replace the settings of the server of this name, if there is one
-    #[arg(long)]
-    pub replace: bool,
-    /// The command that starts a stdio server, with its arguments
-    #[arg(last = true)]
-    pub command: Vec<String>,
-    #[command(flatten)]
-    pub oauth: super::sign_in::OAuthArgs,
-}
-
-#[derive(Args)]
-pub struct ListArgs {
-    /// Only runs in this state; repeatable
-    #[arg(long, value_parser = values::run_state())]
-    pub state: Vec<RunState>,
-    /// Only runs that went wrong: tool errors, and those failed, timed out, interrupted or lost
-    #[arg(long)]
-    pub problems: bool,
-    /// Only runs of agents of this name
-    #[arg(long, value_name = "NAME")]
-    pub client: Option<String>,
-    /// Only runs of agents that work in this folder
-    #[arg(long, value_name = "DIR")]
-    pub folder: Option<PathBuf>,
-    /// Only agents' runs with this W3C trace id
-    #[arg(long, value_name = "ID")]
-    pub trace: Option<String>,
-    /// At most this many [default: 50 in a table, all in JSON]
-    #[arg(long, value_name = "N")]
-    pub limit: Option<u32>,
-}
-
-#[derive(Args)]
-pub struct RunArgs {
-    /// A name from `server list`
-    pub server: String,
-    /// A name from `tools SERVER`
-    pub tool: String,
-    /// The arguments: a JSON object, @FILE, or @- for stdin
-    #[arg(long, value_name = "JSON|@FILE")]
-    pub args: Option<String>,
-    /// Whether the call should become a task
-    #[arg(long, default_value = "prefer")]
-    pub task: Task,
-    /// How long to ask a legacy server to keep the task
-    #[arg(long, value_name = "TIME", value_parser = values::duration)]
-    pub task_ttl: Option<Duration>,
-    #[command(flatten)]
-    pub options: FollowArgs,
-}
-
-#[derive(Args)]
-pub struct FollowArgs {
-    #[command(flatten)]
-    pub limits: LimitArgs,
-    /// A header for this run's requests; repeatable
-    #[arg(long, value_name = "'K: V'")]
-    pub header: Vec<String>,
-    /// Keep the header K in the keyring, whatever its name; repeatable
-    #[arg(long, value_name = "K")]
-    pub secret: Vec<String>,
-    /// Your own JSON to keep with the run, such as a trace id
-    #[arg(long, value_name = "JSON|@FILE", allow_negative_numbers = true)]
-    pub context: Option<String>,
-    /// Print the run once it is saved, and return
-    #[arg(long)]
-    pub detach: bool,
 }
 
 #[derive(Args)]
 pub struct LimitArgs {
-    /// The longest silence on one request of a run, such as 30s
+    /// How long the server may stay silent on one request of a run, such as 30s
     #[arg(long, value_name = "TIME", value_parser = values::duration)]
     timeout: Option<Duration>,
-    /// The longest that a whole run may take, such as 10m
+    /// How long a whole run may take, such as 10m
     #[arg(long, value_name = "TIME", value_parser = values::duration)]
     deadline: Option<Duration>,
 }
@@ -394,61 +297,6 @@ impl From<LimitArgs> for Limits {
     fn from(LimitArgs { timeout, deadline }: LimitArgs) -> Self {
         Self { timeout: timeout.map(Millis::from), deadline: deadline.map(Millis::from) }
     }
-}
-
-#[derive(Args)]
-#[command(group(
-    ArgGroup::new("answer")
-        .required(true)
-        .multiple(true)
-        .args(["accept", "decline", "cancel", "root", "text"])
-))]
-pub struct AnswerArgs {
-    /// An id from `inbox`
-    pub input: String,
-    /// Approve a form or an agent's call, or agree to visit a URL
-    #[arg(long)]
-    pub accept: bool,
-    /// The form's fields: a JSON object, @FILE, or @- for stdin
-    #[arg(long, value_name = "JSON|@FILE", requires = "accept", conflicts_with_all = ["root", "text"])]
-    pub content: Option<String>,
-    /// Other arguments for an agent's call: a JSON object, @FILE, or @- for stdin
-    #[arg(long, value_name = "JSON|@FILE", requires = "accept")]
-    #[arg(conflicts_with_all = ["content", "root", "text", "decline", "cancel"])]
-    pub args: Option<String>,
-    /// A folder to share, for a roots request; repeatable
-    #[arg(long, value_name = "DIR", conflicts_with = "text")]
-    pub root: Vec<PathBuf>,
-    /// Also save the folders as the server's roots
-    #[arg(long, requires = "root", conflicts_with_all = ["content", "text"])]
-    pub save: bool,
-    /// The reply, for a sampling request
-    #[arg(long, allow_hyphen_values = true)]
-    pub text: Option<String>,
-    /// Say no
-    #[arg(long, conflicts_with_all = ["accept", "content", "root", "save", "text", "cancel"])]
-    pub decline: bool,
-    /// What to tell the agent whose call is declined
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, requires = "decline")]
-    #[arg(conflicts_with_all = ["accept", "root", "text", "cancel"])]
-    pub reason: Option<String>,
-    /// Dismiss the request without a yes or no
-    #[arg(long, conflicts_with_all = ["accept", "content", "root", "save", "text"])]
-    pub cancel: bool,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Protocol {
-    Auto,
-    Modern,
-    Legacy,
-    Sse,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum OnAmbiguous {
-    Refuse,
-    Ask,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -466,12 +314,4 @@ impl From<Calls> for Permission {
             Calls::Deny => Self::Deny,
         }
     }
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Task {
-    Prefer,
-    Allow,
-    Require,
-    Forbid,
 }

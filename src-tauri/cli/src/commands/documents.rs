@@ -6,7 +6,7 @@ use taskwatch_api::{
     RunDetail, RunId, RunSummary, ServerView, Setting, Transport,
 };
 
-use super::text::{date, diff};
+use super::terminal::text::{date, diff};
 
 /// A run without its result.
 pub fn run(detail: &RunDetail) -> Value {
@@ -125,7 +125,7 @@ pub fn server(ServerView { settings, endpoint, sign_in, .. }: &ServerView) -> Va
         "endpointId": endpoint,
         "signIn": sign_in,
     });
-    // Only names: a value may be a secret that nobody marked as one.
+    // Only the names are given, since a value may be a secret that nobody marked as one.
     let names = |settings: &[Setting]| settings.iter().map(|it| it.name.as_str()).collect();
     match &settings.transport {
         Transport::Stdio { command, args, env, cwd } => {

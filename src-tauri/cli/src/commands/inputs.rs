@@ -1,12 +1,55 @@
 //! The commands about input requests: `inbox` and `answer`.
 
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args};
 use taskwatch_api::{Answer, Error, InputView, Question, Result, command};
 use taskwatch_socket::Client;
 
-use super::args::AnswerArgs;
-use super::output::Output;
-use super::text::{ago, labelled, short};
+use super::terminal::output::Output;
+use super::terminal::text::{ago, labelled, short};
 use super::{CliResult, documents, form, values, words};
+
+#[derive(Args)]
+#[command(group(
+    ArgGroup::new("answer")
+        .required(true)
+        .multiple(true)
+        .args(["accept", "decline", "cancel", "root", "text"])
+))]
+pub struct AnswerArgs {
+    /// An id from `inbox`
+    input: String,
+    /// Approve a form or an agent's call, or agree to visit a URL
+    #[arg(long)]
+    accept: bool,
+    /// The form's fields: a JSON object, @FILE, or @- for stdin
+    #[arg(long, value_name = "JSON|@FILE", requires = "accept", conflicts_with_all = ["root", "text"])]
+    content: Option<String>,
+    /// Arguments to use instead of the agent's: a JSON object, @FILE, or @- for stdin
+    #[arg(long, value_name = "JSON|@FILE", requires = "accept")]
+    #[arg(conflicts_with_all = ["content", "root", "text", "decline", "cancel"])]
+    args: Option<String>,
+    /// A folder to share, for a server that asks for roots; repeatable
+    #[arg(long, value_name = "DIR", conflicts_with = "text")]
+    root: Vec<PathBuf>,
+    /// Also save the folders as the server's roots
+    #[arg(long, requires = "root", conflicts_with_all = ["content", "text"])]
+    save: bool,
+    /// The reply, for a server that asks for a model's answer (sampling)
+    #[arg(long, allow_hyphen_values = true)]
+    text: Option<String>,
+    /// Decline the request
+    #[arg(long, conflicts_with_all = ["accept", "content", "root", "save", "text", "cancel"])]
+    decline: bool,
+    /// What to tell the agent whose call is declined
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, requires = "decline")]
+    #[arg(conflicts_with_all = ["accept", "root", "text", "cancel"])]
+    reason: Option<String>,
+    /// Dismiss the request without a yes or no
+    #[arg(long, conflicts_with_all = ["accept", "content", "root", "save", "text"])]
+    cancel: bool,
+}
 
 pub async fn inbox(client: &Client, output: Output) -> CliResult {
     let inputs = client.execute(command::ListInputs {}).await?;
@@ -32,7 +75,7 @@ pub async fn answer(client: &Client, output: Output, args: AnswerArgs) -> CliRes
     output.confirm(&documents::input(&input), "Answered.")
 }
 
-/// All that it takes to answer from another terminal.
+/// Describes an input fully enough that it can be answered from another terminal.
 pub fn describe(input: &InputView) -> String {
     let run = input.run.as_ref().map(|run| format!(", run {}", short(run))).unwrap_or_default();
     let (id, kind) = (short(&input.id), documents::kind(&input.question));

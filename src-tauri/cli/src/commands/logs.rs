@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use taskwatch_api::{Event, EventKind, LogLine, LogSource, Request, RunId, Seq, ServerId, command};
 use taskwatch_socket::Client;
 
-use super::interrupts::Interrupts;
-use super::output::Output;
-use super::text::{date, labelled};
+use super::terminal::interrupts::Interrupts;
+use super::terminal::output::{Output, print_text};
+use super::terminal::text::{date, labelled};
 use super::{CliResult, Status};
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
@@ -18,12 +18,12 @@ const LOOK_EVERY: Duration = Duration::from_millis(200);
 #[derive(Args)]
 #[command(group(ArgGroup::new("of").required(true).args(["run", "server"])))]
 pub struct LogsArgs {
-    /// A run; the lines that its whole server wrote meanwhile are marked [server]
+    /// A run's id; lines that its server wrote meanwhile for no particular run are marked [server]
     run: Option<String>,
-    /// A server, with all that belongs to no one run, such as its stderr
+    /// Print this server's own log instead, which includes its stderr
     #[arg(long, value_name = "NAME")]
     server: Option<String>,
-    /// Go on until the run ends, or until Ctrl-C
+    /// Keep printing new lines until the run ends, or until Ctrl-C
     #[arg(long, short)]
     follow: bool,
 }
@@ -41,7 +41,7 @@ pub async fn print(client: &Client, output: Output, args: LogsArgs) -> CliResult
     let mut interrupts = Interrupts::catch()?;
     let (mut documents, mut last) = (Vec::new(), None);
     while !interrupts.any() {
-        // Asked first, so that a run's last lines are in the reading that follows.
+        // This is asked before the log is read, so that a run's last lines are not missed.
         let goes_on = args.follow && log.may_grow(client).await?;
         let events = log.read(client, last).await?;
         last = events.last().map(|event| event.seq).or(last);
@@ -49,12 +49,15 @@ pub async fn print(client: &Client, output: Output, args: LogsArgs) -> CliResult
             documents.extend(events.iter().map(document));
         } else {
             let lines = Vec::from_iter(events.iter().map(|event| log.text(event)));
-            output.print(&Value::Null, || lines.join("\n"))?;
+            let has_reader = print_text(&lines.join("\n"))?;
+            if !has_reader {
+                break;
+            }
         }
         if !goes_on {
             break;
         }
-        tokio::time::timeout(LOOK_EVERY, interrupts.reach(1)).await.ok();
+        tokio::time::timeout(LOOK_EVERY, interrupts.until_pressed(1)).await.ok();
     }
     if output.json || last.is_none() {
         output.list(documents, "Nothing is logged.", String::new)?;

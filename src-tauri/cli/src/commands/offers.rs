@@ -10,12 +10,13 @@ use taskwatch_api::{
 };
 use taskwatch_socket::Client;
 
-use super::output::{Output, note};
-use super::text::table;
+use super::terminal::output::{Output, note};
+use super::terminal::text::table;
 use super::{CliResult, inputs, values};
 
 #[derive(Args)]
 pub struct ReadArgs {
+    /// A name from `server list`
     server: String,
     /// A URI from `resources SERVER`, or a template with its variables filled in
     uri: String,
@@ -26,6 +27,7 @@ pub struct ReadArgs {
 
 #[derive(Args)]
 pub struct PromptArgs {
+    /// A name from `server list`
     server: String,
     /// A name from `prompts SERVER`
     name: String,
@@ -106,8 +108,7 @@ fn prompt_arguments(given: &str) -> Result<BTreeMap<String, String>> {
             r#"Write the arguments as a JSON object, like {"name": "value"}."#,
         ));
     };
-    let text = |value: Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    Ok(arguments.into_iter().map(|(name, value)| (name, text(value))).collect())
+    Ok(arguments.into_iter().map(|(name, value)| (name, values::unquoted(&value))).collect())
 }
 
 fn unfinished(

@@ -2,7 +2,9 @@
 
 use std::io::{IsTerminal, stderr};
 use std::path::Path;
+use std::time::Duration;
 
+use clap::{Args, ValueEnum};
 use serde_json::json;
 use taskwatch_api::{
     Millis, NewRun, Result, RunDetail, RunId, RunOptions, RunSummary, ServerId, TaskId,
@@ -10,11 +12,60 @@ use taskwatch_api::{
 };
 use taskwatch_socket::{Client, CommandError};
 
-use super::args::{FollowArgs, RunArgs, Task};
-use super::interrupts::Interrupts;
-use super::output::{Output, note};
-use super::text::short;
+use super::args::LimitArgs;
+use super::terminal::interrupts::Interrupts;
+use super::terminal::output::{Output, note};
+use super::terminal::text::short;
 use super::{CliResult, Failure, Status, documents, follow, history, values, words};
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// A name from `server list`
+    server: String,
+    /// A name from `tools SERVER`
+    tool: String,
+    /// The arguments: a JSON object, @FILE, or @- for stdin
+    #[arg(long, value_name = "JSON|@FILE")]
+    args: Option<String>,
+    /// Whether the call should become a task, which the server keeps if the connection ends
+    #[arg(long, default_value = "prefer")]
+    task: Task,
+    /// How long the server should keep the task, such as 1h (MCP 2025-11-25 servers only)
+    #[arg(long, value_name = "TIME", value_parser = values::duration)]
+    task_ttl: Option<Duration>,
+    #[command(flatten)]
+    options: FollowArgs,
+}
+
+#[derive(Args)]
+pub struct FollowArgs {
+    #[command(flatten)]
+    limits: LimitArgs,
+    /// An extra HTTP header for this run's requests; repeatable
+    #[arg(long, value_name = "'K: V'")]
+    header: Vec<String>,
+    /// Treat the header K as a secret, and keep it in the system keyring; repeatable
+    #[arg(long, value_name = "K")]
+    secret: Vec<String>,
+    /// Your own JSON to keep with the run, such as a trace id
+    #[arg(long, value_name = "JSON|@FILE", allow_negative_numbers = true)]
+    context: Option<String>,
+    /// Print the run's id and return, without waiting for its end
+    #[arg(long)]
+    detach: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Task {
+    /// Make a task wherever that is possible
+    Prefer,
+    /// Ask for a task only if the tool needs one
+    Allow,
+    /// Refuse the call if the tool is known not to support tasks
+    Require,
+    /// Never make a task
+    Forbid,
+}
 
 pub async fn start(client: &Client, output: Output, args: RunArgs) -> CliResult<Status> {
     let (id, detach): (RunId, _) = (random_id(), args.options.detach);
@@ -38,7 +89,7 @@ pub async fn start(client: &Client, output: Output, args: RunArgs) -> CliResult<
     submit(client, output, &id, detach, client.execute(command::StartRun { run })).await
 }
 
-pub async fn again(
+pub async fn rerun(
     client: &Client,
     output: Output,
     prefix: String,
@@ -76,16 +127,16 @@ async fn submit(
     tokio::select! {
         saved = saving => saved.map_err(|error| match error {
             CommandError::Refused(error) => Failure::from(error),
-            CommandError::Lost(error) => Failure::from(error).leaving(id),
+            CommandError::Lost(error) => Failure::from(error).with_unknown_outcome(id),
         })?,
-        () = interrupts.reach(2) => return Err(follow::given_up().leaving(id)),
+        () = interrupts.until_pressed(2) => return Err(follow::host_not_answering().with_unknown_outcome(id)),
     };
-    proceed(client, output, id, detach, interrupts).await
+    follow_and_print(client, output, id, detach, interrupts).await
 }
 
 pub async fn wait(client: &Client, output: Output, prefix: String) -> CliResult<Status> {
     let id = client.execute(command::FindRun { prefix }).await?;
-    proceed(client, output, &id, false, Interrupts::catch()?).await
+    follow_and_print(client, output, &id, false, Interrupts::catch()?).await
 }
 
 pub async fn attach(
@@ -98,7 +149,7 @@ pub async fn attach(
     let (detach, options) = (args.detach, options(args)?);
     let server = client.execute(command::FindServer { name }).await?.id;
     let run = client.execute(command::Attach { server, task: TaskId(task), options }).await?;
-    proceed(client, output, &run.id, detach, Interrupts::catch()?).await
+    follow_and_print(client, output, &run.id, detach, Interrupts::catch()?).await
 }
 
 pub async fn resume(
@@ -114,7 +165,7 @@ pub async fn resume(
         None => None,
     };
     let run = client.execute(command::Resume { file, server, options }).await?;
-    proceed(client, output, &run.id, detach, Interrupts::catch()?).await
+    follow_and_print(client, output, &run.id, detach, Interrupts::catch()?).await
 }
 
 pub async fn cancel(
@@ -132,8 +183,7 @@ pub async fn cancel(
         true => "Cancel requested. The task goes on until the server agrees.".to_owned(),
         false => format!("Run {}: {}.", short(&id), words::state(&run)),
     };
-    let (detail, result) = history::fetch(client, &id).await?;
-    output.confirm(&documents::run_with_result(&detail, result.as_ref()), &remark)
+    confirm_with_run(client, output, &id, &remark).await
 }
 
 pub async fn hand_off(client: &Client, output: Output, prefix: String, file: &Path) -> CliResult {
@@ -150,9 +200,12 @@ pub async fn hand_off(client: &Client, output: Output, prefix: String, file: &Pa
 pub async fn accept_address(client: &Client, output: Output, prefix: String) -> CliResult {
     let run = client.execute(command::FindRun { prefix }).await?;
     client.execute(command::AcceptNewAddress { run: run.clone() }).await?;
-    let (detail, result) = history::fetch(client, &run).await?;
-    let document = documents::run_with_result(&detail, result.as_ref());
-    output.confirm(&document, "The run now goes to the server's new address.")
+    confirm_with_run(client, output, &run, "The run now goes to the server's new address.").await
+}
+
+async fn confirm_with_run(client: &Client, output: Output, id: &RunId, remark: &str) -> CliResult {
+    let (detail, result) = history::fetch(client, id).await?;
+    output.confirm(&documents::run_with_result(&detail, result.as_ref()), remark)
 }
 
 fn options(args: FollowArgs) -> Result<RunOptions> {
@@ -164,7 +217,7 @@ fn options(args: FollowArgs) -> Result<RunOptions> {
 }
 
 /// Prints a saved run: at once if it is detached, and otherwise when it has ended.
-async fn proceed(
+async fn follow_and_print(
     client: &Client,
     output: Output,
     id: &RunId,
@@ -177,7 +230,7 @@ async fn proceed(
         }
         history::fetch(client, id).await
     };
-    let (detail, result) = fetched.await.map_err(|failure| failure.leaving(id))?;
+    let (detail, result) = fetched.await.map_err(|failure| failure.with_unknown_outcome(id))?;
     let document = documents::run_with_result(&detail, result.as_ref());
     if detach {
         output.print(&document, || id.to_string())?;

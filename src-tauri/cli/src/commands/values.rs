@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use chrono::DateTime;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde_json::Value;
 use taskwatch_api::{Error, Json, Millis, Result, RunState, Setting, Timestamp};
 use taskwatch_shared::files::{read_json, read_json_file};
 
-use super::text::now;
+use super::terminal::text::now;
 
 pub fn duration(text: &str) -> Result<Duration, String> {
     Millis::parse(text)
@@ -40,6 +41,11 @@ pub fn json(given: &str, what: &str) -> Result<Json> {
         Some(file) => read_json_file(&from_home(file)),
         None => Json::parse(given, what),
     }
+}
+
+/// Gives a string as it is, and any other value as its JSON.
+pub fn unquoted(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// Expands a leading `~`, for a path that no shell has seen as one.
@@ -90,8 +96,8 @@ fn settings(
     Ok(settings)
 }
 
-/// From the caller's folder, which is not the host's. Links are kept, since a program may go by
-/// the path that it was called under.
+/// Starts a relative path from this command's folder, since the host works in another. Links are
+/// kept, because a program may go by the path that it was called under.
 pub fn absolute(path: impl AsRef<Path>) -> Result<PathBuf> {
     let path = path.as_ref();
     let unusable = |cause: &dyn std::fmt::Display| {
@@ -102,9 +108,10 @@ pub fn absolute(path: impl AsRef<Path>) -> Result<PathBuf> {
     Ok(absolute)
 }
 
-/// As a process that works there knows it: with no link in it, and no slash at its end.
+/// Spells a folder as a process that works there does, with no link and no final slash, so that it
+/// can be compared with an agent's.
 pub fn real_folder(given: &Path) -> Result<String> {
-    let folder = absolute(given.canonicalize().unwrap_or_else(|_| given.components().collect()))?;
+    let folder = absolute(canonical(given).unwrap_or_else(|_| given.components().collect()))?;
     Ok(folder.display().to_string())
 }
 
@@ -112,9 +119,41 @@ pub fn real_folder(given: &Path) -> Result<String> {
 pub fn folders(given: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let climbs =
         |path: &Path| path.components().any(|part| part == std::path::Component::ParentDir);
-    let folder = |path: &PathBuf| match path.canonicalize() {
+    let folder = |path: &PathBuf| match canonical(path) {
         Ok(real) if climbs(path) => absolute(real),
         _ => absolute(path),
     };
     given.iter().map(folder).collect()
+}
+
+fn canonical(path: &Path) -> std::io::Result<PathBuf> {
+    let real = path.canonicalize()?;
+    Ok(real.to_str().and_then(without_verbatim_prefix).unwrap_or(real))
+}
+
+/// Windows starts a resolved path with `\\?\`. A working folder has no such prefix, so the two
+/// would never be equal.
+fn without_verbatim_prefix(path: &str) -> Option<PathBuf> {
+    let rest = path.strip_prefix(r"\\?\")?;
+    match rest.strip_prefix(r"UNC\") {
+        Some(share) => Some(format!(r"\\{share}").into()),
+        None => (rest.get(1..2) == Some(":")).then(|| rest.into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_resolved_windows_path_is_spelled_like_a_working_folder() {
+        for (resolved, plain) in [
+            (r"\\?\C:\work", Some(r"C:\work")),
+            (r"\\?\UNC\files\work", Some(r"\\files\work")),
+            (r"\\?\Volume{1}\work", None),
+            ("/work", None),
+        ] {
+            assert_eq!(without_verbatim_prefix(resolved), plain.map(PathBuf::from));
+        }
+    }
 }

@@ -7,10 +7,10 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use taskwatch_api::RunSummary;
 
-use super::escape::harmless;
-use super::output::note;
-use super::text::now;
-use super::words;
+use crate::commands::terminal::escape::harmless;
+use crate::commands::terminal::output::note;
+use crate::commands::terminal::text::now;
+use crate::commands::words;
 
 const SPINNER: &str = "{spinner} {elapsed:>3}  {prefix}  {wide_msg}";
 const BAR: &str = "{spinner} {elapsed:>3}  {bar:24} {percent:>3}%  {wide_msg}";
@@ -18,12 +18,12 @@ const STEPS: u64 = 1000;
 const TICK: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
-pub struct Display {
+pub struct ProgressDisplay {
     line: Option<ProgressBar>,
     last_status: Option<String>,
 }
 
-impl Display {
+impl ProgressDisplay {
     pub fn show(&mut self, run: &RunSummary) {
         if stderr().is_terminal() && !console::is_dumb() {
             return self.draw(run);
@@ -58,7 +58,7 @@ impl Display {
     }
 }
 
-impl Drop for Display {
+impl Drop for ProgressDisplay {
     fn drop(&mut self) {
         self.hide();
     }

@@ -3,21 +3,21 @@
 use serde_json::{Map, Value};
 use taskwatch_api::{Answer, ErrorCode, InputView, Question, command};
 
-use super::escape::exact_json;
-use super::follow::Follower;
-use super::form::{self, Field};
-use super::keyboard::{Keyboard, is_yes};
-use super::output::{note, prompt};
-use super::text::labelled;
-use super::{CliResult, Failure, inputs, values, words};
+use super::Follower;
+use crate::commands::form::{self, Field};
+use crate::commands::terminal::escape::exact_json;
+use crate::commands::terminal::keyboard::{Keyboard, is_yes};
+use crate::commands::terminal::output::{note, prompt};
+use crate::commands::terminal::text::labelled;
+use crate::commands::{CliResult, Failure, inputs, values, words};
 
 /// Returns once the input is answered, closed by something else, or left for later.
-pub async fn in_place(
+pub(super) async fn in_place(
     follower: &mut Follower<'_>,
     keyboard: &mut Keyboard,
     input: &InputView,
 ) -> CliResult {
-    if !keyboard.is_ours() {
+    if !keyboard.is_in_foreground() {
         note(&inputs::describe(input));
         return Ok(());
     }
@@ -91,7 +91,7 @@ impl Interview<'_, '_> {
         Ok(Answer::Refuse { reason: self.line("Tell the agent why (optional): ").await? })
     }
 
-    /// `None` if the person thinks better of it.
+    /// Returns `None` if the person backs out, so that the choices are offered again.
     async fn acceptance(&mut self) -> Result<Option<Answer>, Stop> {
         match &self.input.question {
             Question::Form { .. } => self.fill_in().await,
