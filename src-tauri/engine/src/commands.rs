@@ -3,7 +3,7 @@
 use crate::agents::activity;
 use crate::catalog::{import, known_tools, latest_tool_changes, parse_server_line, preview_import};
 use crate::lifecycle::Order;
-use crate::model::{self, Command, Json, Library, Preference, Reply, Result};
+use crate::model::{self, Command, Json, Library, Preference, Reply, Result, ServerId, SessionId};
 use crate::parts::Parts;
 use crate::servers::split_command;
 
@@ -21,8 +21,10 @@ pub async fn execute(parts: &Parts, command: Command) -> Result<Reply> {
     let Parts { saved_calls, inbox, drafts, agents, agent_calls, history, exports, .. } = parts;
     let Parts { policies, lasting, connections, sessions, reports, .. } = parts;
     let Parts { repeats, restarts, watches, offers, .. } = parts;
-    if reaches_servers_code(&command) {
-        watches.catch_up().await;
+    if !watches.is_empty()
+        && let Some(server) = server_reached_by(parts, &command).await
+    {
+        watches.catch_up(&server).await;
     }
     Ok(dispatch! { command;
         ListServers => catalog.all(),
@@ -164,17 +166,25 @@ pub async fn execute(parts: &Parts, command: Command) -> Result<Reply> {
     })
 }
 
-/// Such a command must see a file that was saved a moment before.
-fn reaches_servers_code(command: &Command) -> bool {
-    matches!(
-        command,
-        Command::StartRun { .. }
-            | Command::RunAgain { .. }
-            | Command::StartSavedCall { .. }
-            | Command::AgentCall { .. }
-            | Command::AgentRequest { .. }
-            | Command::ListTools { .. }
-            | Command::ListOffers { .. }
-            | Command::ReadOffer { .. }
-    )
+/// The server whose code the command runs. Such a command must see a file that was saved a moment
+/// before. If the server cannot be found, the command itself says why.
+async fn server_reached_by(parts: &Parts, command: &Command) -> Option<ServerId> {
+    let of_agent =
+        |session: &SessionId| parts.sessions.of_agent(session).ok().map(|it| it.target().server);
+    match command {
+        Command::ListTools { server }
+        | Command::ListOffers { server, .. }
+        | Command::ReadOffer { server, .. } => Some(server.clone()),
+        Command::StartRun { run } => Some(run.server.clone()),
+        Command::RunAgain { run, .. } => {
+            parts.runs.get(run).await.ok().map(|run| run.target.server.clone())
+        }
+        Command::StartSavedCall { call, .. } => {
+            let library = parts.feed.library();
+            library.saved_calls.iter().find(|it| it.id == *call).map(|it| it.server.clone())
+        }
+        Command::AgentCall { call } => of_agent(&call.session),
+        Command::AgentRequest { session, .. } => of_agent(session),
+        _ => None,
+    }
 }

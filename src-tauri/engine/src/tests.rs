@@ -126,3 +126,26 @@ async fn a_root_on_a_hung_mount_holds_up_neither_the_start_nor_a_call() {
     assert!(refused.unwrap_err().message.contains("/mount/new did not answer within 3"));
     engine.shutdown(Quit::EndWork).await;
 }
+
+/// A `.gitignore` that is a pipe with no writer hangs a snapshot, as an offline mount does.
+#[cfg(unix)]
+#[tokio::test]
+async fn watched_files_that_hang_hold_up_their_own_server_once_and_nothing_else() {
+    let (folder, project) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let pipe = project.path().join(".gitignore");
+    nix::unistd::mkfifo(&pipe, nix::sys::stat::Mode::S_IRWXU).unwrap();
+    let engine = start(&folder, in_memory()).await;
+    let hung = add(&engine, "hung", &[]).await.unwrap().id;
+    let other = add(&engine, "other", &[]).await.unwrap().id;
+    let problems = || engine.0.feed.server(&hung).unwrap().problems;
+    engine.0.watches.set(&hung, &[project.path().to_owned()]);
+
+    call(&engine, &other).await;
+    assert!(problems().is_empty(), "the other server's call waited for the limit");
+
+    until_sent(&engine, &call(&engine, &hung).await).await;
+    assert!(problems()[0].message.contains("The watched files did not answer within 3"));
+    let waiting = engine.0.watches.catch_up(&hung);
+    assert!(futures::FutureExt::now_or_never(waiting).is_some(), "a second call would wait too");
+    engine.shutdown(Quit::EndWork).await;
+}

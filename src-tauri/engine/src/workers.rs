@@ -108,3 +108,11 @@ pub fn detached<T: Send + 'static>(
     std::thread::spawn(move || drop(done.send(work())));
     answer
 }
+
+/// Runs [`detached`] work, and gives `None` if it passes the limit or panics.
+pub async fn detached_within<T: Send + 'static>(
+    limit: Duration,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Option<T> {
+    tokio::time::timeout(limit, detached(work)).await.ok()?.ok()
+}

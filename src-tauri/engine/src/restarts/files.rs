@@ -8,9 +8,14 @@ use std::time::{Duration, SystemTime};
 use ignore::WalkBuilder;
 
 use crate::model::limits::MOST_WATCHED;
-use crate::model::{Error, Result, ServerSettings, Timestamp, Transport};
+use crate::model::{Error, Millis, Result, ServerSettings, Timestamp, Transport};
 use crate::servers::working_folder;
-use crate::workers::blocking;
+use crate::workers::detached_within;
+
+/// A call or a page waits no longer than this for a server's files, since a mount can hang.
+pub const LONGEST_LOOK: Duration = Duration::from_secs(3);
+/// A save waits longer, since it is refused after this, and the first walk of a folder is slow.
+const LONGEST_CHECK: Duration = Duration::from_secs(10);
 
 /// What tools and editors write beside the source, also in a folder that has no `.gitignore`.
 const NEVER_SOURCE: [&str; 6] =
@@ -113,14 +118,20 @@ pub async fn require_watchable(paths: &[PathBuf], saved: &[PathBuf]) -> Result<(
         return Ok(());
     }
     let all = paths.to_vec();
-    blocking(move || match new.iter().find(|path| !path.exists()) {
-        Some(missing) => Err(Error::invalid(format!(
-            "{} cannot be watched: it is not there.",
-            missing.display()
-        ))),
-        None => Snapshot::take(&all).map(drop),
+    let checking =
+        detached_within(LONGEST_CHECK, move || match new.iter().find(|path| !path.exists()) {
+            Some(missing) => Err(Error::invalid(format!(
+                "{} cannot be watched: it is not there.",
+                missing.display()
+            ))),
+            None => Snapshot::take(&all).map(drop),
+        });
+    checking.await.unwrap_or_else(|| {
+        Err(Error::invalid(format!(
+            "The files to watch did not answer within {}. Their drive may be offline.",
+            Millis::from(LONGEST_CHECK)
+        )))
     })
-    .await
 }
 
 /// Other files in a command line may be data, which the server itself writes.

@@ -1,5 +1,6 @@
 //! Restarting and stopping a server, by hand or when its files change.
 
+mod changes;
 mod files;
 mod watches;
 
@@ -14,7 +15,7 @@ use crate::mcp::ServerNotice;
 use crate::model::{Error, LiveRuns, LogLine, LogSource, Result, RunId, ServerId, short_id};
 use crate::runs::Runs;
 use crate::sessions::{Outgoing, Renewal, Sessions};
-use crate::workers::blocking;
+use crate::workers::detached_within;
 pub use files::require_watchable;
 pub use watches::Watches;
 
@@ -44,7 +45,8 @@ impl Restarts {
         let Some(since) = server.connected_at.filter(|_| server.settings.watch.is_empty()) else {
             return Ok(None);
         };
-        blocking(move || Ok(files::source_newer_than(&server.settings, since))).await
+        let find = move || files::source_newer_than(&server.settings, since);
+        Ok(detached_within(files::LONGEST_LOOK, find).await.flatten())
     }
 
     /// Listing the tools shows that it works, and what has changed in them.

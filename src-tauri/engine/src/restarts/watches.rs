@@ -1,27 +1,23 @@
 //! Restarts a server when its watched files change.
-//!
-//! The system's events only say when to look. What has changed is found by comparing snapshots, so
-//! an event for an ignored file, or a lost one, misleads nobody.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use derive_new::new;
-use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use parking_lot::Mutex;
-use tokio::sync::Notify;
+use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
-use tokio_util::sync::DropGuard;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::Restarts;
-use super::files::{Reach, Snapshot};
+use super::changes::{ChangeFinder, Findings, Signal};
+use super::files::LONGEST_LOOK;
 use crate::mcp::ServerNotice;
-use crate::model::{Error, LiveRuns, Result, ServerId};
+use crate::model::{Error, LiveRuns, Millis, Result, ServerId};
 use crate::sessions::Renewal;
-use crate::workers::{Workers, blocking, spawn_boxed};
+use crate::workers::{Workers, detached, spawn_boxed};
 
 /// A save or a checkout is several writes. A restart waits for this much quiet, but not for ever.
 const QUIET: Duration = Duration::from_millis(300);
@@ -38,119 +34,131 @@ pub struct Watches {
     all: Arc<Mutex<HashMap<ServerId, Followed>>>,
 }
 
-/// With the guard whose dropping ends it.
+/// Dropping the guard ends the watch.
 type Followed = (Arc<Watch>, DropGuard);
 
 impl Watches {
     /// With no paths, the server is no longer watched.
     pub fn set(&self, server: &ServerId, paths: &[PathBuf]) {
         let mut all = self.all.lock();
-        if all.get(server).is_some_and(|(watch, _)| *watch.paths == *paths) {
+        if all.get(server).is_some_and(|(watch, _)| watch.paths == paths) {
             return;
         }
         all.remove(server);
         if paths.is_empty() {
             return;
         }
-        let (restarts, workers) = (self.restarts.clone(), self.workers.clone());
-        let watch = Arc::new(Watch::new(server.clone(), paths.into(), restarts, workers));
-        watch.signal.raise();
-        let (stop, following) = (self.workers.stop_token(), watch.clone().follow());
-        all.insert(server.clone(), (watch, stop.clone().drop_guard()));
+        let (signal, stop) = (Arc::<Signal>::default(), self.workers.stop_token());
+        signal.raise();
+        let watch = Arc::new(Watch {
+            server: server.clone(),
+            paths: paths.to_vec(),
+            restarts: self.restarts.clone(),
+            workers: self.workers.clone(),
+            stop: stop.clone(),
+            finder: Arc::new(Mutex::new(ChangeFinder::new(paths.to_vec(), signal.clone()))),
+            signal,
+            is_overdue: watch::Sender::new(false),
+            streak: tokio::sync::Mutex::default(),
+        });
+        all.insert(server.clone(), (watch.clone(), stop.clone().drop_guard()));
         self.workers.spawn_until_quit(async move {
-            stop.run_until_cancelled(following).await;
+            stop.run_until_cancelled(watch.follow()).await;
         });
     }
 
-    /// Acts on changes that are still waiting for quiet, so that a call made right after a save gets
-    /// the new code.
-    pub async fn catch_up(&self) {
-        let watches = Vec::from_iter(self.all.lock().values().map(|(watch, _)| watch.clone()));
+    pub fn is_empty(&self) -> bool {
+        self.all.lock().is_empty()
+    }
+
+    /// Acts on a change that is still waiting for quiet, so that a call made right after a save gets
+    /// the new code. It does not wait for files that are overdue.
+    pub async fn catch_up(&self, server: &ServerId) {
+        let watch = self.all.lock().get(server).map(|(watch, _)| watch.clone());
+        let Some(watch) = watch.filter(|watch| !*watch.is_overdue.borrow()) else { return };
+        let mut is_overdue = watch.is_overdue.subscribe();
+        let overdue = async move { is_overdue.wait_for(|is_overdue| *is_overdue).await.is_ok() };
         // A look that ended with its caller could lose the change that it was looking at.
-        let look = |watch: Arc<Watch>| spawn_boxed(async move { watch.look().await });
-        futures::future::join_all(watches.into_iter().map(look)).await;
+        let looking =
+            spawn_boxed(async move { watch.stop.run_until_cancelled(watch.look()).await });
+        tokio::select! {
+            _ = looking => {}
+            _ = overdue => {}
+        }
     }
 }
 
-#[derive(new)]
 struct Watch {
     server: ServerId,
-    paths: Arc<[PathBuf]>,
+    paths: Vec<PathBuf>,
     restarts: Restarts,
     workers: Workers,
-    #[new(default)]
+    /// Fires when the watch is replaced or removed, and at a quit.
+    stop: CancellationToken,
     signal: Arc<Signal>,
-    /// Held through a restart, so that a call waits for that.
-    #[new(default)]
-    seen: tokio::sync::Mutex<Seen>,
-}
-
-/// Something may have changed.
-#[derive(Default)]
-struct Signal {
-    is_raised: AtomicBool,
-    waker: Notify,
-}
-
-impl Signal {
-    fn raise(&self) {
-        self.is_raised.store(true, Ordering::SeqCst);
-        self.waker.notify_one();
-    }
-}
-
-#[derive(Default)]
-struct Seen {
-    snapshot: Option<Snapshot>,
-    watcher: Option<RecommendedWatcher>,
-    /// The file of the latest restart, its time, and how many quick ones in a row that file caused.
-    streak: Option<(PathBuf, Instant, u32)>,
+    /// Only the thread of the look that is under way locks this.
+    finder: Arc<Mutex<ChangeFinder>>,
+    /// The look that is under way has passed its limit, so calls go ahead without it.
+    is_overdue: watch::Sender<bool>,
+    /// Held through a look and its restart. So a call waits for both, and a mount that hangs costs
+    /// one thread.
+    streak: tokio::sync::Mutex<Streak>,
 }
 
 impl Watch {
     async fn follow(self: Arc<Self>) {
         loop {
             self.look().await;
-            self.signal.waker.notified().await;
-            let quiet =
-                async { while timeout(QUIET, self.signal.waker.notified()).await.is_ok() {} };
+            self.signal.next_raise().await;
+            let quiet = async { while timeout(QUIET, self.signal.next_raise()).await.is_ok() {} };
+            // Files that never rest are looked at all the same.
             timeout(LONGEST_WAIT, quiet).await.ok();
         }
     }
 
     async fn look(&self) {
-        let mut seen = self.seen.lock().await;
-        if !self.signal.is_raised.swap(false, Ordering::SeqCst) {
+        let mut streak = self.streak.lock().await;
+        if !self.signal.lower() {
             return;
         }
-        let looked = match self.find_change(&mut seen).await {
-            Ok(Some(file)) => self.restart(&file, seen.is_looping_on(&file)).await,
-            other => other.map(drop),
-        };
-        if let Err(error) = looked {
-            self.restarts.sessions.report(&self.server, ServerNotice::Problem(error.message));
+        let Findings { changed, problem } = self.read_files().await;
+        if let Some(problem) = problem {
+            self.report(problem.message);
+        }
+        if let Some(file) = changed
+            && let Err(error) = self.restart(&file, streak.makes_a_loop(&file)).await
+        {
+            self.report(error.message);
         }
     }
 
-    async fn find_change(&self, seen: &mut Seen) -> Result<Option<PathBuf>> {
-        let paths = self.paths.clone();
-        let snapshot = blocking(move || Snapshot::take(&paths)).await?;
-        let changed = match &seen.snapshot {
-            Some(earlier) => snapshot.changed_since(earlier),
-            // The process may be older than the watching.
-            None => {
-                let view = self.restarts.feed.server(&self.server);
-                view.and_then(|view| snapshot.newer_than(view.connected_at?))
+    /// A look that passes its limit is still awaited, so that a slow disk loses no change.
+    async fn read_files(&self) -> Findings {
+        let connected_at = self.restarts.feed.server(&self.server).and_then(|it| it.connected_at);
+        let finder = self.finder.clone();
+        let mut looking = detached(move || finder.lock().look(connected_at));
+        let found = match timeout(LONGEST_LOOK, &mut looking).await {
+            Ok(found) => found,
+            Err(_) => {
+                self.report(format!(
+                    "The watched files did not answer within {}, so a call may get the old code. \
+                     Their drive may be offline.",
+                    Millis::from(LONGEST_LOOK)
+                ));
+                self.is_overdue.send_replace(true);
+                let found = looking.await;
+                self.is_overdue.send_replace(false);
+                found
             }
         };
-        if changed.is_some() || seen.snapshot.as_ref().is_none_or(|it| it.reach != snapshot.reach) {
-            let (reach, signal) = (snapshot.reach.clone(), self.signal.clone());
-            seen.watcher = Some(blocking(move || listen(reach, signal)).await?);
-            // A file may have come between the snapshot and the watching of its folder.
-            self.signal.raise();
-        }
-        seen.snapshot = Some(snapshot);
-        Ok(changed)
+        found.unwrap_or_else(|_| Findings {
+            changed: None,
+            problem: Some(Error::internal(&"the look at the watched files panicked")),
+        })
+    }
+
+    fn report(&self, problem: String) {
+        self.restarts.sessions.report(&self.server, ServerNotice::Problem(problem));
     }
 
     /// A server that nobody uses has no old code to replace.
@@ -179,41 +187,16 @@ impl Watch {
     }
 }
 
-impl Seen {
-    fn is_looping_on(&mut self, file: &Path) -> bool {
-        let earlier =
-            self.streak.take().filter(|(last, at, _)| last == file && at.elapsed() < SOON);
-        let count = earlier.map_or(0, |(.., count)| count) + 1;
-        self.streak =
-            (count < RESTARTS_OF_A_LOOP).then(|| (file.to_owned(), Instant::now(), count));
-        self.streak.is_none()
-    }
-}
+/// The file of the latest restart, its time, and how many quick ones in a row that file caused.
+#[derive(Default)]
+struct Streak(Option<(PathBuf, Instant, u32)>);
 
-/// Each folder by itself, so that an ignored one such as `node_modules` costs nothing.
-fn listen(reach: Reach, signal: Arc<Signal>) -> Result<RecommendedWatcher> {
-    let folders = reach.folders.clone();
-    let failure =
-        |cause| Error::conflict(format!("The server's files cannot be watched: {cause}."));
-    // Taking a snapshot is itself an access.
-    let hear = move |event: notify::Result<notify::Event>| {
-        let is_noise = |event: notify::Event| {
-            let concerns_us = event.need_rescan() || event.paths.iter().any(|it| reach.covers(it));
-            event.kind.is_access() || !concerns_us
-        };
-        if !event.is_ok_and(is_noise) {
-            signal.raise();
-        }
-    };
-    let mut watcher = notify::recommended_watcher(hear).map_err(failure)?;
-    for folder in folders {
-        match watcher.watch(&folder, RecursiveMode::NonRecursive) {
-            Err(cause) if matches!(cause.kind, notify::ErrorKind::MaxFilesWatch) => {
-                return Err(failure(cause));
-            }
-            // A folder may be gone by now, or closed to us. Neither holds the server's code.
-            _ => {}
-        }
+impl Streak {
+    /// Counts a restart for this file, and returns whether it is one too many.
+    fn makes_a_loop(&mut self, file: &Path) -> bool {
+        let earlier = self.0.take().filter(|(last, at, _)| last == file && at.elapsed() < SOON);
+        let count = earlier.map_or(0, |(.., count)| count) + 1;
+        self.0 = (count < RESTARTS_OF_A_LOOP).then(|| (file.to_owned(), Instant::now(), count));
+        self.0.is_none()
     }
-    Ok(watcher)
 }

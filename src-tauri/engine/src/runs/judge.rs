@@ -14,7 +14,7 @@ use crate::model::{
     ServerId, Tool, ToolTerms, diff_lines, is_allowed_in_advance,
 };
 use crate::store::Store;
-use crate::workers::detached;
+use crate::workers::detached_within;
 
 /// A path that takes longer to follow, as on a mount that hangs, cannot be judged.
 const LONGEST_LOOK: Duration = Duration::from_secs(3);
@@ -115,8 +115,8 @@ impl PoliciesInForce {
         });
         if needs_disk {
             let on_thread = decide_all.clone();
-            let deciding = detached(move || on_thread(&readings));
-            if let Ok(Ok(decisions)) = tokio::time::timeout(LONGEST_LOOK, deciding).await {
+            let deciding = detached_within(LONGEST_LOOK, move || on_thread(&readings));
+            if let Some(decisions) = deciding.await {
                 return decisions;
             }
         }

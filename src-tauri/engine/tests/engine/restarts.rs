@@ -68,9 +68,18 @@ async fn a_change_starts_no_server_that_is_not_running_and_watching_catches_up_w
 
     app.ask::<()>(Command::StopServer { server: server.clone(), runs: LiveRuns::Refuse }).await;
     fs::write(&file, "333").unwrap();
-    // A call to any server has every watch look first.
-    let other = app.add(tiny_server("/* other */", "")).await;
-    app.ask::<Value>(Command::ListTools { server: other }).await;
+    // A call has its server's watch look first. This one is then refused, and so starts nothing.
+    let run = NewRun {
+        id: "refused".into(),
+        server: server.clone(),
+        tool: "work".into(),
+        arguments: "not JSON".into(),
+        options: RunOptions::default(),
+        task: TaskPreference::Prefer,
+        task_ttl: None,
+        again: None,
+    };
+    assert!(app.engine.execute(Command::StartRun { run }).await.is_err());
     assert!(app.server(&server).await.is_stopped);
     app.engine.shutdown(Quit::EndWork).await;
 }
