@@ -178,4 +178,20 @@ mod tests {
         fs::remove_file(root.join("src/main.py")).unwrap();
         assert_eq!(take().changed_since(&before), Some(root.join("src/main.py")));
     }
+
+    #[test]
+    fn one_file_past_the_limit_is_refused_unless_it_is_ignored() {
+        let folder = tempfile::tempdir().unwrap();
+        let paths = [folder.path().to_owned()];
+        let write = |name: &str| fs::write(paths[0].join(name), "").unwrap();
+        // The folder and the one that holds it count too.
+        (2..MOST_WATCHED).for_each(|number| write(&format!("{number}.py")));
+        write("ignored.log");
+        assert!(Snapshot::take(&paths).is_ok());
+
+        write("one_more.py");
+
+        let refusal = Snapshot::take(&paths).err().unwrap().message;
+        assert!(refusal.contains("over the limit of 20000 watched files"), "{refusal}");
+    }
 }
