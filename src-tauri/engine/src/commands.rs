@@ -71,12 +71,7 @@ pub async fn execute(parts: &Parts, command: Command) -> Result<Reply> {
         FollowAgain { run } => references.follow_again(&run).await?,
         HandOff { run, file } => references.hand_off(&run, file).await?,
         CancelRun { run } => runs.order(&run, Order::Cancel).await?,
-        StopWaiting { run } => {
-            let stopped = runs.order(&run, Order::StopWaiting).await?;
-            // The person's own doing is no news to them.
-            history.mark_seen(Some(run)).await?;
-            stopped
-        },
+        StopWaiting { run } => restarts.stop_waiting(run).await?,
         AcceptNewAddress { run } => runs.accept_new_address(&run).await?,
 
         ListRuns { filter } => store.browse(move |it| it.summaries(&filter)).await?,

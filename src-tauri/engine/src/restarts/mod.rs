@@ -1,4 +1,4 @@
-//! Restarting and stopping a server, by hand or when its files change.
+//! Restarting and stopping a server, by hand or when its files change, and giving up its runs.
 
 mod changes;
 mod files;
@@ -10,9 +10,11 @@ use derive_new::new;
 
 use crate::feed::Feed;
 use crate::history::History;
-use crate::lifecycle::Happening;
+use crate::lifecycle::{Happening, Order};
 use crate::mcp::ServerNotice;
-use crate::model::{Error, LiveRuns, LogLine, LogSource, Result, RunId, ServerId, short_id};
+use crate::model::{
+    Error, LiveRuns, LogLine, LogSource, Result, RunId, RunSummary, ServerId, short_id,
+};
 use crate::runs::Runs;
 use crate::sessions::{Outgoing, Renewal, Sessions};
 use crate::workers::detached_within;
@@ -38,6 +40,13 @@ impl Restarts {
     pub async fn stop(&self, server: &ServerId, live_runs: LiveRuns) -> Result<()> {
         self.renew(server, Renewal::Stop, live_runs, "Stopped, as you asked.").await?.gone().await;
         Ok(())
+    }
+
+    /// Gives up one run, and leaves its server running.
+    pub async fn stop_waiting(&self, run: RunId) -> Result<RunSummary> {
+        let stopped = self.runs.order(&run, Order::StopWaiting).await?;
+        self.mark_stopped_by_person(&[run]).await?;
+        Ok(stopped)
     }
 
     pub async fn find_edited_file(&self, server: &ServerId) -> Result<Option<PathBuf>> {
@@ -76,13 +85,18 @@ impl Restarts {
         if live_runs != LiveRuns::Finish {
             self.runs.give_up(&outgoing.live_runs).await?;
             outgoing.cut_off();
-            // The person's own doing is no news to them.
-            for run in &outgoing.live_runs {
-                self.history.mark_seen(Some(run.clone())).await?;
-            }
+            self.mark_stopped_by_person(&outgoing.live_runs).await?;
         }
         self.runs.tell_all(server, &Happening::ServerChanged);
         Ok(outgoing)
+    }
+
+    /// The person's own doing is no news to them, so these runs count as seen.
+    async fn mark_stopped_by_person(&self, runs: &[RunId]) -> Result<()> {
+        for run in runs {
+            self.history.mark_seen(Some(run.clone())).await?;
+        }
+        Ok(())
     }
 
     async fn refusal(&self, server: &str, runs: Vec<RunId>) -> Error {
