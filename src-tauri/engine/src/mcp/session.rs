@@ -20,16 +20,16 @@ use super::inbound::Router;
 use super::link::{Inbound, Outgoing};
 use super::offers::Offers;
 use super::relay::Relay;
-use super::report::{ReportSink, ServerNotice};
+use super::report::{ReportSink, ServerNotice, UnownedQuestion};
 use super::requests::Requests;
 use super::session_core::SessionCore;
 use super::subscriptions::{ListSubscription, TaskSubscriptions};
 use super::tasks::Tasks;
 use super::tool_list::ToolList;
 use crate::model::{
-    Address, Call, CallReply, Direction, Error, Fault, Frame, InputRequest, Introduction, Json,
-    KeeperId, KeptRun, ListedTask, Millis, Notice, OwnRequest, PeerRequest, Response, RunId,
-    SavedKeeper, Secrets, ServerStatus, SessionHandle, Target, Task, TaskReport, Tool,
+    Address, Call, CallReply, Direction, Error, Fault, Frame, Introduction, Json, KeeperId,
+    KeptRun, ListedTask, Millis, Notice, OwnRequest, PeerRequest, Response, RunId, SavedKeeper,
+    Secrets, ServerStatus, SessionHandle, Target, Task, TaskReport, Tool,
 };
 
 /// The code that the specification gives to a person's refusal of a sampling request.
@@ -50,17 +50,7 @@ pub trait SessionListener: Send + Sync {
     fn roots(&self) -> BoxFuture<'static, Response>;
 
     /// Offers a question that no single run owns. Returns whether the person will be asked.
-    fn offer(&self, question: UnownedQuestion) -> bool;
-}
-
-/// A question that no single run owns.
-pub struct UnownedQuestion {
-    pub session: Arc<Session>,
-    pub peer: PeerRequest,
-    pub request: InputRequest,
-    pub candidates: Vec<RunId>,
-    /// Only a request for a prompt or a resource can have raised it.
-    pub is_of_read: bool,
+    fn offer(&self, session: Arc<Session>, question: UnownedQuestion) -> bool;
 }
 
 /// It lasts until it is closed or dropped, or the server ends it.
@@ -373,14 +363,7 @@ impl ReportSink for ListenerSink {
         self.listener.roots()
     }
 
-    fn offer(
-        &self,
-        peer: PeerRequest,
-        request: InputRequest,
-        candidates: Vec<RunId>,
-        is_of_read: bool,
-    ) -> bool {
-        let Some(session) = self.session.upgrade() else { return false };
-        self.listener.offer(UnownedQuestion { session, peer, request, candidates, is_of_read })
+    fn offer(&self, question: UnownedQuestion) -> bool {
+        self.session.upgrade().is_some_and(|session| self.listener.offer(session, question))
     }
 }

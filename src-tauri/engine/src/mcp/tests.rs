@@ -39,7 +39,7 @@ impl SessionListener for Heard {
         Box::pin(async { Question::Roots.dismiss() })
     }
 
-    fn offer(&self, _: UnownedQuestion) -> bool {
+    fn offer(&self, _: Arc<Session>, _: UnownedQuestion) -> bool {
         false
     }
 }

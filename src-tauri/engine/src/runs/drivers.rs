@@ -10,7 +10,7 @@ use super::Services;
 use super::driver::Driver;
 use super::mailboxes::{Instruction, Message};
 use crate::lifecycle::{Happening, Machine};
-use crate::mcp::UnownedQuestion;
+use crate::mcp::{Session, UnownedQuestion};
 use crate::model::{Error, Notice, Result, Run, RunId, ServerId, Timestamp};
 use crate::sessions::{Lease, Observer};
 
@@ -73,8 +73,13 @@ impl Observer for Drivers {
         }
     }
 
-    fn unowned_question(&self, server: &ServerId, question: UnownedQuestion) {
-        self.0.unowned.ask(server, question);
+    fn unowned_question(
+        &self,
+        server: &ServerId,
+        connection: Arc<Session>,
+        question: UnownedQuestion,
+    ) {
+        self.0.unowned.ask(server, connection, question);
     }
 
     fn disconnected(&self) {

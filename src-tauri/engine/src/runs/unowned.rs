@@ -95,12 +95,17 @@ impl UnownedQuestions {
         OpenReading { questions: self, reading }
     }
 
-    pub(super) fn ask(&self, server: &ServerId, question: mcp::UnownedQuestion) {
+    pub(super) fn ask(
+        &self,
+        server: &ServerId,
+        connection: Arc<mcp::Session>,
+        question: mcp::UnownedQuestion,
+    ) {
         let Some(server) = self.feed.server(server) else { return };
-        let mcp::UnownedQuestion { session, peer, request, candidates, is_of_read } = question;
+        let mcp::UnownedQuestion { peer, request, candidates, is_of_read } = question;
         let reading = is_of_read.then(|| self.describe_readings(&server.id));
         let view = InputView { candidates, reading, ..self.view(&server, request) };
-        self.put(Asker::Peer(peer, session), view);
+        self.put(Asker::Peer(peer, connection), view);
     }
 
     fn describe_readings(&self, server: &ServerId) -> String {

@@ -36,7 +36,7 @@ use taskwatch_keeper::Keepers;
 
 use crate::clock::Clock;
 use crate::feed::Feed;
-use crate::mcp::{Authorizer, Dialer, UnownedQuestion};
+use crate::mcp::{Authorizer, Dialer, Session, UnownedQuestion};
 use crate::model::{
     Address, Agent, Environment, Error, Notice, Result, Run, RunId, RunState, SavedSession, Server,
     ServerId, SessionId, TaskHome,
@@ -61,7 +61,12 @@ pub trait Observer: Send + Sync {
     fn server_notice(&self, server: &ServerId, notice: Notice);
 
     /// A question that no single run owns is for the person to answer.
-    fn unowned_question(&self, server: &ServerId, question: UnownedQuestion);
+    fn unowned_question(
+        &self,
+        server: &ServerId,
+        connection: Arc<Session>,
+        question: UnownedQuestion,
+    );
 
     /// A connection was closed from our side.
     fn disconnected(&self);

@@ -7,7 +7,7 @@ use futures::future::BoxFuture;
 use tokio_util::sync::CancellationToken;
 
 use super::{Services, Slot, standing_roots};
-use crate::mcp::{Arrival, ServerNotice, SessionListener, UnownedQuestion};
+use crate::mcp::{Arrival, ServerNotice, Session, SessionListener, UnownedQuestion};
 use crate::model::limits::MOST_OPEN_PER_SERVER;
 use crate::model::{
     Answer, EventKind, Frame, ListChange, ListKind, LogLine, LogSource, Millis, Notice,
@@ -164,7 +164,7 @@ impl SessionListener for Reporter {
         answering.map(|given| given.unwrap_or_else(no_roots)).boxed()
     }
 
-    fn offer(&self, question: UnownedQuestion) -> bool {
+    fn offer(&self, connection: Arc<Session>, question: UnownedQuestion) -> bool {
         let feed = &self.services.feed;
         let server = feed.server(&self.server);
         let asks = (question.is_of_read && !self.is_agents)
@@ -176,7 +176,7 @@ impl SessionListener for Reporter {
             self.server(ServerNotice::Problem(message));
             return false;
         }
-        observer.unowned_question(&self.server, question);
+        observer.unowned_question(&self.server, connection, question);
         true
     }
 }

@@ -6,7 +6,7 @@ use taskwatch_shared::frames::UNREADABLE;
 use crate::mcp::context::RequestContext;
 use crate::mcp::hosted::HostedTasks;
 use crate::mcp::questions;
-use crate::mcp::report::ServerNotice;
+use crate::mcp::report::{ServerNotice, UnownedQuestion};
 use crate::mcp::routes::{Candidates, Owner};
 use crate::model::{
     Direction, Error, Json, Notice, PeerRequest, Question, RefusedQuestion, RunId, one_line,
@@ -53,7 +53,7 @@ pub fn deliver(
     let headline = one_line(request.question.headline(), 200);
     let is_of_read =
         runs.is_empty() && matches!(owner, Owner::AnyOf(Candidates { has_read: true, .. }));
-    if session.sink.offer(peer, request, runs.clone(), is_of_read) {
+    if session.sink.offer(UnownedQuestion { peer, request, candidates: runs.clone(), is_of_read }) {
         return;
     }
     let why = why_unowned(&owner);

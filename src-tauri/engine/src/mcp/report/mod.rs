@@ -10,4 +10,4 @@ pub use lists::ListChanges;
 pub use logs::LogThrottle;
 pub use masker::Masker;
 pub use recorder::FrameRecorder;
-pub use sink::{ReportSink, ServerNotice};
+pub use sink::{ReportSink, ServerNotice, UnownedQuestion};

@@ -20,13 +20,16 @@ pub trait ReportSink: Send + Sync {
 
     fn roots(&self) -> BoxFuture<'static, Response>;
 
-    fn offer(
-        &self,
-        peer: PeerRequest,
-        request: InputRequest,
-        candidates: Vec<RunId>,
-        is_of_read: bool,
-    ) -> bool;
+    fn offer(&self, question: UnownedQuestion) -> bool;
+}
+
+/// A question that no single run owns.
+pub struct UnownedQuestion {
+    pub peer: PeerRequest,
+    pub request: InputRequest,
+    pub candidates: Vec<RunId>,
+    /// Only a request for a prompt or a resource can have raised it.
+    pub is_of_read: bool,
 }
 
 /// News that concerns the server rather than one run.
