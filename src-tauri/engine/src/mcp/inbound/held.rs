@@ -50,7 +50,27 @@ impl HeldFrames {
     }
 
     /// Drops a request that the server has cancelled.
-    pub fn forget(&self, id: Option<&Value>) {
-        self.0.lock().retain(|frame| frame.body.get("id") != id);
+    pub fn forget(&self, id: &Value) {
+        self.0.lock().retain(|frame| frame.body.get("id") != Some(id));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_cancellation_drops_only_the_request_that_it_names() {
+        let held = HeldFrames::default();
+        let status = json!({ "method": "notifications/tasks/status" });
+        held.hold(ServerFrame::new(status.clone(), None));
+        held.hold(ServerFrame::new(json!({ "id": 1, "method": "elicitation/create" }), None));
+
+        held.forget(&Value::Null);
+        held.forget(&json!(1));
+
+        assert_eq!(Vec::from_iter(held.take_all().into_iter().map(|it| it.body)), [status]);
     }
 }

@@ -237,7 +237,7 @@ impl Router {
                 self.list_subscription.note_end(&params["requestId"], false);
             }
             "notifications/cancelled" => {
-                self.held.forget(params.get("requestId"));
+                self.held.forget(&params["requestId"]);
                 core.report_retracted(Json::of(&params["requestId"]));
             }
             _ => {}
