@@ -72,7 +72,7 @@ impl Agents {
         let lease = self.sessions.lease_for_agent(id)?;
         let Limits { timeout, deadline } = lease.slot().server().settings.limits;
         let limit = timeout.into_iter().chain(deadline).min();
-        let result = lease.request(|it| async move { it.relay(None, method, params, limit).await });
+        let result = lease.request(|it| async move { it.relay(method, params, limit).await });
         result.await.map_err(|fault| fault.error)
     }
 }

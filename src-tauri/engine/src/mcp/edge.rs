@@ -19,7 +19,7 @@ use tokio::sync::mpsc;
 
 use super::adopted::Label;
 use super::inbound::{ForRmcp, Router};
-use super::link::{Inbound, Outgoing, rpc_error};
+use super::link::{Inbound, Outgoing, error_of, rpc_error};
 use super::requests::{LinkFault, Request, Requests, SendOptions};
 use super::routes::Purpose;
 use super::session_core::SessionCore;
@@ -145,7 +145,7 @@ impl Edge {
             }
         };
         let id = NumberOrString::Number(id.checked_sub(self.core.facts.first_id())?);
-        Some(match body.get("error").filter(|error| !error.is_null()) {
+        Some(match error_of(&body) {
             Some(error) => {
                 let read = rpc_error(error);
                 let code = read.rpc_code.map_or(ErrorCode::INTERNAL_ERROR, ErrorCode);

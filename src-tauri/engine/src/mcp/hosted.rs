@@ -11,6 +11,7 @@ use tokio::time::Instant;
 
 use super::connection::Connection;
 use super::context::RequestContext;
+use super::link::INVALID_PARAMS;
 use super::meta::Meta;
 use crate::model::Json;
 
@@ -62,7 +63,7 @@ impl HostedTasks {
         if !["tasks/get", "tasks/result", "tasks/cancel"].contains(&method) {
             return false;
         }
-        let invalid = |message| Err(json!({ "code": -32602, "message": message }));
+        let invalid = |message| Err(json!({ "code": INVALID_PARAMS, "message": message }));
         let mut tasks = self.tasks.lock();
         let reply = match (method, params["taskId"].as_str().and_then(|id| tasks.get_mut(id))) {
             (_, None) => invalid("Task not found"),

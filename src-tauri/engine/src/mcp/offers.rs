@@ -7,12 +7,11 @@ use serde_json::{Value, json};
 
 use super::call_reply;
 use super::calls::CallRound;
+use super::link::METHOD_NOT_FOUND;
 use super::listing::{List, read_pages};
 use super::requests::{Request, Requests};
 use super::routes::Purpose;
 use crate::model::{CallReply, Fault, Offer, OfferKind, Reading, Unfinished};
-
-const METHOD_NOT_FOUND: i32 = -32601;
 
 pub struct Offers(pub(super) Arc<Requests>);
 

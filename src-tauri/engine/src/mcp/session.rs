@@ -28,8 +28,8 @@ use super::tasks::Tasks;
 use super::tool_list::ToolList;
 use crate::model::{
     Address, Call, CallReply, Direction, Error, Fault, Frame, Introduction, Json, KeeperId,
-    KeptRun, ListedTask, Millis, Notice, OwnRequest, PeerRequest, Response, RunId, SavedKeeper,
-    Secrets, ServerStatus, SessionHandle, Target, Task, TaskReport, Tool,
+    KeptRun, ListedTask, Millis, Notice, PeerRequest, Response, RunId, SavedKeeper, Secrets,
+    ServerStatus, SessionHandle, Target, Tool,
 };
 
 /// The code that the specification gives to a person's refusal of a sampling request.
@@ -281,36 +281,13 @@ impl Session {
         self.calls.send(caller, plan, round).await
     }
 
-    pub async fn poll(&self, caller: &Caller, task: &Task) -> Result<TaskReport, Fault> {
-        self.tasks.poll(caller, task).await
-    }
-
-    /// Waits for a legacy task's result, for as long as the task takes.
-    pub async fn fetch(
-        &self,
-        caller: &Caller,
-        task: &Task,
-        replaces: Option<OwnRequest>,
-    ) -> Result<Json, Fault> {
-        self.tasks.fetch(caller, task, replaces).await
-    }
-
-    pub async fn update(
-        &self,
-        caller: &Caller,
-        task: &Task,
-        answers: &[(String, Json)],
-    ) -> Result<(), Fault> {
-        self.tasks.update(caller, task, answers).await
-    }
-
-    pub async fn cancel(&self, caller: &Caller, task: &Task) -> Result<(), Fault> {
-        self.tasks.cancel(caller, task).await
-    }
-
     /// `None` if the server keeps no list.
     pub async fn list_tasks(&self) -> Result<Option<Vec<ListedTask>>, Fault> {
         self.tasks.list().await
+    }
+
+    pub fn tasks(&self) -> &Tasks {
+        &self.tasks
     }
 
     pub fn offers(&self) -> Offers {
@@ -325,12 +302,11 @@ impl Session {
     /// future to cancel the request.
     pub async fn relay(
         &self,
-        caller: Option<&Caller>,
         method: &str,
         params: &Json,
         limit: Option<Millis>,
     ) -> Result<Json, Fault> {
-        self.relay.request(caller, method, params, limit).await
+        self.relay.request(None, method, params, limit).await
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::caller::Caller;
-use super::link::Outgoing;
+use super::link::{INVALID_PARAMS, Outgoing};
 use super::listing::{TASKS, read_pages};
 use super::questions;
 use super::requests::{Request, Requests};
@@ -17,8 +17,6 @@ use crate::model::{
     Error, Fault, FaultKind, Json, ListedTask, Notice, OwnRequest, Task, TaskId, TaskReport,
     text_at,
 };
-
-const INVALID_PARAMS: i32 = -32602;
 
 pub struct Tasks {
     core: Arc<SessionCore>,

@@ -316,7 +316,7 @@ async fn a_reply_that_arrives_while_the_host_is_stopped_beats_its_timeout() {
     let mut wire = Wire::open().await;
     let (session, limit) = (wire.session.clone(), Millis(300));
     let asking = tokio::spawn(async move {
-        session.relay(None, "prompts/get", &Json::of(&json!({})), Some(limit)).await
+        session.relay("prompts/get", &Json::of(&json!({})), Some(limit)).await
     });
     let request = wire.read().await;
     wire.write(json!({ "id": request["id"], "result": { "messages": [] } })).await;

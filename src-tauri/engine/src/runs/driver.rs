@@ -12,10 +12,10 @@ use futures::future::join_all;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
-use super::Services;
 use super::effects::Effects;
 use super::mailboxes::{Instruction, Mailbox, Message, Messages, deliver};
 use super::standing::standing_answers;
+use super::{Services, no_such_run};
 use crate::lifecycle::{Effect, Happening, Machine, Now, Order, Save, Step};
 use crate::mcp::Arrival;
 use crate::model::{Error, EventKind, InputId, Millis, Notice, Result, Run, RunId};
@@ -233,7 +233,7 @@ impl Driver {
         }
         let is_new = before.0.is_none();
         let run = self.flush().await.inspect_err(|_| (self.machine, self.effects) = before)?;
-        let run = run.ok_or_else(|| Error::not_found(format!("There is no run {}.", self.id)))?;
+        let run = run.ok_or_else(|| no_such_run(&self.id))?;
         if is_followed_again {
             self.services.sessions.release_left_task(&self.id);
         }

@@ -124,28 +124,28 @@ impl Effects {
             Effect::Poll => Happening::Polled(
                 async {
                     let (used, caller, task) = self.reach_task(run).await?;
-                    used.connection.poll(caller, task).await
+                    used.connection.tasks().poll(caller, task).await
                 }
                 .await,
             ),
             Effect::Fetch { replaces } => Happening::Fetched(
                 async {
                     let (used, caller, task) = self.reach_task(run).await?;
-                    used.connection.fetch(caller, task, replaces).await
+                    used.connection.tasks().fetch(caller, task, replaces).await
                 }
                 .await,
             ),
             Effect::UpdateTask { answers } => Happening::Delivered(
                 async {
                     let (used, caller, task) = self.reach_task(run).await?;
-                    used.connection.update(caller, task, &answers).await
+                    used.connection.tasks().update(caller, task, &answers).await
                 }
                 .await,
             ),
             Effect::CancelTask => Happening::CancelAnswered(
                 async {
                     let (used, caller, task) = self.reach_task(run).await?;
-                    used.connection.cancel(caller, task).await
+                    used.connection.tasks().cancel(caller, task).await
                 }
                 .await,
             ),

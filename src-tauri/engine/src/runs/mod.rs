@@ -224,7 +224,7 @@ impl Runs {
     }
 
     pub async fn get(&self, id: &RunId) -> Result<Arc<Run>> {
-        self.find(id).await?.ok_or_else(|| Error::not_found(format!("There is no run {id}.")))
+        self.find(id).await?.ok_or_else(|| no_such_run(id))
     }
 
     pub async fn detail(&self, id: &RunId) -> Result<RunDetail> {
@@ -234,7 +234,7 @@ impl Runs {
     pub async fn by_prefix(&self, prefix: String) -> Result<RunId> {
         let (store, wanted) = (&self.services.store, prefix.clone());
         match store.read(move |store| store.runs_by_prefix(&wanted)).await?.as_slice() {
-            [] => Err(Error::not_found(format!("There is no run {prefix}."))),
+            [] => Err(no_such_run(&prefix)),
             [only] if !prefix.is_empty() => Ok(only.clone()),
             [exact, ..] if exact.0 == prefix => Ok(exact.clone()),
             _ => Err(Error::invalid(format!(
@@ -284,4 +284,8 @@ impl Runs {
         let id = id.clone();
         Ok(self.services.store.read(move |store| store.run(&id)).await?.map(Arc::new))
     }
+}
+
+fn no_such_run(id: &impl std::fmt::Display) -> Error {
+    Error::not_found(format!("There is no run {id}."))
 }

@@ -9,12 +9,10 @@ use super::waits::{PROBE_WAIT, STARTUP};
 use crate::mcp::caller::Caller;
 use crate::mcp::connection::silence;
 use crate::mcp::greeting::{Greeting, capabilities, client_info};
-use crate::mcp::link::Outgoing;
+use crate::mcp::link::{METHOD_NOT_FOUND, Outgoing};
 use crate::mcp::requests::{Request, Requests};
 use crate::mcp::session_core::SessionCore;
 use crate::model::{Error, ErrorCode, Fault, FaultKind};
-
-const METHOD_NOT_FOUND: i32 = -32601;
 
 pub async fn initialize(requests: &Arc<Requests>, caller: Option<&Caller>) -> Result<(), Fault> {
     let core = requests.core();

@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::mcp::adopted::Label;
 use crate::mcp::call_reply;
 use crate::mcp::context::RequestContext;
-use crate::mcp::link::{Arrival, rpc_error};
+use crate::mcp::link::{Arrival, error_of, rpc_error};
 use crate::mcp::session_core::SessionCore;
 use crate::model::{Fault, Json, Line, Notice, RunId};
 
@@ -65,8 +65,4 @@ pub fn closed(core: &SessionCore) {
         let outcome = Err(Fault::broken(core.connection.why_ended()));
         core.sink.run(&run, Notice::Replied { id, outcome });
     }
-}
-
-fn error_of(frame: &Value) -> Option<&Value> {
-    frame.get("error").filter(|error| !error.is_null())
 }

@@ -22,7 +22,10 @@ use crate::model::Fault;
 pub use inbound::{Inbound, InboundQueue};
 pub use kept::{Arrival, KeeperProcess, Kept, Ledger, ProcessOwner, Reading, Supervisor};
 pub use outgoing::{Outgoing, Ticket, given_up};
-pub use rpc::{HEADER_MISMATCH, is_nameless_error, replies_to, rpc_error};
+pub use rpc::{
+    HEADER_MISMATCH, INVALID_PARAMS, METHOD_NOT_FOUND, error_of, is_nameless_error, replies_to,
+    reply_id, rpc_error,
+};
 
 #[derive(Clone)]
 pub enum Link {

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 
 use super::masker::Masker;
 use super::sink::ReportSink;
+use crate::mcp::link::reply_id;
 use crate::mcp::routes::Routes;
 use crate::model::{Direction, Frame, FrameKind, Json, RunId, text_at};
 
@@ -132,7 +133,7 @@ impl FrameRecorder {
 impl RunFrames {
     /// Takes the request that a reply is for.
     fn request_of(&mut self, direction: Direction, body: &Value) -> Option<Awaited> {
-        let id = body.get("id").filter(|_| body.get("method").is_none()).map(id_text)?;
+        let id = reply_id(body).map(id_text)?;
         let at = self.awaited.iter().position(|it| it.direction != direction && it.id == id)?;
         self.awaited.remove(at)
     }

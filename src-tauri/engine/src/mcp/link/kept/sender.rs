@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
-use serde_json::Value;
 use taskwatch_keeper::protocol::{Kind, Record};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use super::arrival::Ledger;
 use crate::mcp::link::outgoing::{Outgoing, given_up};
+use crate::mcp::link::rpc::reply_id;
 use crate::model::{Fault, KeeperId};
 
 /// As much as a pipe holds. No more than this waits in the keeper for a server that does not read.
@@ -69,7 +69,7 @@ impl Kept {
         {
             let mut unwritten = self.unwritten.lock();
             unwritten.push_back((done, room));
-            let number = answered_id(&body).and_then(|id| self.ledger.answer(id)).unwrap_or(0);
+            let number = reply_id(&body).and_then(|id| self.ledger.answer(id)).unwrap_or(0);
             self.is_all_read.store(false, Ordering::Relaxed);
             self.tell(Record { number, ..Record::new(Kind::LINE, line) });
         }
@@ -105,8 +105,4 @@ impl Kept {
         // The reader finds out if the keeper has gone.
         self.outbox.send(record).ok();
     }
-}
-
-fn answered_id(frame: &Value) -> Option<&Value> {
-    frame.get("id").filter(|_| frame.get("method").is_none())
 }
