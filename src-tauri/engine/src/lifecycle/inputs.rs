@@ -1,38 +1,25 @@
-//! Questions and answers: each is asked once, and each answer is delivered until it has arrived.
+//! A run's questions: each is asked once, and is then answered or withdrawn.
 
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
-use super::pace::Retry;
 use super::{Effect, MOST_PROBLEMS, Machine};
 use crate::model::limits::MOST_OPEN_PER_RUN;
 use crate::model::{
-    Answer, Answerer, Conversation, Error, EventKind, Fault, FaultKind, Input, InputId,
-    InputRequest, InputStatus, Millis, PeerRequest, Questions, RefusedQuestion, Response, Result,
-    Route, RuleId, RunState, Scope, Stage, Verdict, respond,
+    Answer, Answerer, Conversation, Error, EventKind, Input, InputId, InputRequest, InputStatus,
+    PeerRequest, Questions, RefusedQuestion, Response, Result, Route, RuleId, RunState, Scope,
+    Verdict, respond,
 };
 
-/// A task may go on listing a question for a while after it has acknowledged the answer.
-const RESEND_AFTER: Millis = Millis::seconds(30);
-const MOST_FAILED_DELIVERIES: u32 = 4;
 /// A rule answers at once, so the limit on open inputs alone does not stop a server that keeps asking.
 pub(super) const MOST_INPUTS: usize = 1000;
 /// A live run holds all of its questions and answers in memory.
 const MOST_INPUT_BYTES: usize = 128 << 20;
 
 #[derive(Debug, Clone, Default)]
-pub struct Answering {
-    pub retry: Retry,
-    /// The inputs whose answers are on their way.
-    delivering: Vec<InputId>,
-    /// The task has been seen to list its questions since this machine was made. Until then, an
-    /// answer that was never acknowledged may well have arrived.
-    listed: bool,
-    /// When the task was first seen to still list questions that are all answered.
-    stalled_since: Option<Millis>,
-    /// How often the task has refused or ignored its current answers.
-    failed_deliveries: u32,
+pub struct Asking {
+    /// How many open questions may be this run's, although no single run owns them.
     shared_questions: u32,
     last_roots_given: Option<Response>,
 }
@@ -144,14 +131,14 @@ impl Machine {
 
     /// Brings the task's inputs in line with the full list of what it asks now.
     pub(super) fn task_asks(&mut self, questions: Questions) {
-        self.inputs.listed = true;
+        self.delivery.listed = true;
         let is_listed = |key: &String| questions.iter().any(|(listed, _)| listed == key);
         self.close(
             "The task no longer asks this.",
             |input| matches!(&input.route, Route::Task { key } if !is_listed(key)),
         );
         if questions.is_empty() {
-            self.inputs.failed_deliveries = 0;
+            self.delivery.failed_deliveries = 0;
         }
         let keys: Vec<String> = questions.iter().map(|(key, _)| key.clone()).collect();
         let asked_before = self.run.inputs.len();
@@ -169,7 +156,7 @@ impl Machine {
                 }) => {}
                 Some(_) => self.ask(route, Scope::Task, request),
                 None => {
-                    self.inputs.failed_deliveries = 0;
+                    self.delivery.failed_deliveries = 0;
                     self.ask(route, Scope::Task, request);
                 }
             }
@@ -178,39 +165,6 @@ impl Machine {
             self.stop_endless_asking();
         }
         self.watch_for_stall(&keys);
-    }
-
-    fn watch_for_stall(&mut self, listed: &[String]) {
-        let is_delivering =
-            !self.inputs.delivering.is_empty() || self.undelivered().next().is_some();
-        let busy = self.is_asking() || is_delivering;
-        if listed.is_empty() || busy || self.run.cancel.is_some() {
-            self.inputs.stalled_since = None;
-            return;
-        }
-        let since = *self.inputs.stalled_since.get_or_insert(self.now.steady);
-        if self.now.steady < since + RESEND_AFTER {
-            return;
-        }
-        self.count_failed_delivery();
-        if self.is_settled() {
-            return;
-        }
-        for input in &mut self.run.inputs {
-            if let (Route::Task { key }, InputStatus::Answered { delivered, .. }) =
-                (&input.route, &mut input.status)
-            {
-                *delivered &= !listed.contains(key);
-            }
-        }
-        self.changed();
-    }
-
-    fn count_failed_delivery(&mut self) {
-        self.inputs.failed_deliveries += 1;
-        if self.inputs.failed_deliveries >= MOST_FAILED_DELIVERIES {
-            self.abort("The task keeps asking the same question, whatever it is sent.".to_owned());
-        }
     }
 
     pub(super) fn answer(
@@ -259,89 +213,6 @@ impl Machine {
             {
                 input.status = InputStatus::Withdrawn;
             }
-        }
-    }
-
-    fn undelivered(&self) -> impl Iterator<Item = &Input> {
-        let waits =
-            |input: &&Input| matches!(input.status, InputStatus::Answered { delivered: false, .. });
-        self.run.inputs.iter().filter(waits)
-    }
-
-    /// A server need not take a part of its answers, so a task gets them all at once.
-    fn next_delivery(&self) -> Option<(Vec<InputId>, Effect)> {
-        let (mut ids, mut answers) = (Vec::new(), Vec::new());
-        for input in self.undelivered() {
-            let InputStatus::Answered { response, .. } = &input.status else { continue };
-            match &input.route {
-                Route::Peer(peer) => {
-                    let effect = Effect::Respond { peer: peer.clone(), response: response.clone() };
-                    return Some((vec![input.id.clone()], effect));
-                }
-                Route::Task { key } => {
-                    ids.push(input.id.clone());
-                    answers.extend(response.result().map(|result| (key.clone(), result.clone())));
-                }
-                Route::Retry { .. } | Route::Approval => {}
-            }
-        }
-        let ready = self.inputs.listed && self.run.stage == Stage::Following && !self.is_asking();
-        (ready && !ids.is_empty()).then_some((ids, Effect::UpdateTask { answers }))
-    }
-
-    pub(super) fn delivery_due(&self) -> Option<Millis> {
-        let idle = self.inputs.delivering.is_empty() && !self.is_settled();
-        (idle && self.next_delivery().is_some()).then_some(self.inputs.retry.at)
-    }
-
-    pub(super) fn advance_delivery(&mut self) {
-        if self.is_due(self.delivery_due())
-            && let Some((ids, effect)) = self.next_delivery()
-        {
-            self.inputs.delivering = ids;
-            self.step.effects.push(effect);
-        }
-    }
-
-    /// Noted before the server replies, since its reply could go to a host that has died.
-    pub(super) fn answers_sent(&mut self) {
-        let is_earlier_hosts = self.keeping.is_catching_up();
-        for input in &mut self.run.inputs {
-            if let (Route::Task { .. }, InputStatus::Answered { delivered, .. }) =
-                (&input.route, &mut input.status)
-            {
-                *delivered |= is_earlier_hosts || self.inputs.delivering.contains(&input.id);
-            }
-        }
-        self.changed();
-    }
-
-    pub(super) fn delivered(&mut self, outcome: Result<(), Fault>) {
-        let ids = std::mem::take(&mut self.inputs.delivering);
-        let mut refused = false;
-        match outcome {
-            Ok(()) => {}
-            Err(fault) if fault.kind == FaultKind::Rejected => {
-                refused = true;
-                let message = format!("The server did not take the answer: {}", fault.error);
-                self.record_problem(message);
-            }
-            Err(fault) => return self.inputs.retry.back_off(&fault, &self.run.id, self.now.steady),
-        }
-        self.inputs.retry = Retry::default();
-        for input in self.run.inputs.iter_mut().filter(|input| ids.contains(&input.id)) {
-            match (&input.route, &mut input.status) {
-                // If the task still lists the question, that makes it a new input.
-                (Route::Task { .. }, status) if refused => *status = InputStatus::Withdrawn,
-                (_, InputStatus::Answered { delivered, .. }) => *delivered = true,
-                _ => {}
-            }
-        }
-        self.changed();
-        self.task.overtake_poll();
-        self.task.poll_soon();
-        if refused && self.inputs.listed {
-            self.count_failed_delivery();
         }
     }
 

@@ -4,147 +4,26 @@
 mod agent;
 mod approval;
 mod call;
+mod delivery;
 mod ending;
 mod inputs;
 mod kept;
 mod pace;
 mod progress;
+mod steps;
 mod task;
 #[cfg(test)]
 mod tests;
 
 use crate::model::limits::MOST_OPEN_PER_SERVER;
-use crate::model::policy::Ruling;
 use crate::model::{
-    Answer, Answerer, CallReply, Declared, EventKind, Fault, FaultKind, Hold, HoldReason, InputId,
-    Json, Millis, Notice, OwnRequest, PeerRequest, Permission, Response, Result, RuleId, Run,
-    SessionId, Stage, Target, TaskReport, Timestamp, Waiter,
+    EventKind, Fault, FaultKind, Hold, HoldReason, Millis, Notice, Permission, Result, Run, Stage,
+    Timestamp,
 };
+pub use steps::{Effect, Happening, Now, Order, Save, Step};
 
 /// A server can cause a problem with every frame that it sends.
 const MOST_PROBLEMS: usize = 1000;
-
-/// Deadlines go by the wall clock. Everything else goes by a steady one, which neither jumps nor
-/// runs while the machine sleeps.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Now {
-    pub wall: Timestamp,
-    pub steady: Millis,
-}
-
-/// Something that has happened to a run. The rules cannot refuse it.
-#[derive(Debug, Clone)]
-pub enum Happening {
-    /// Time has passed.
-    Tick,
-    Judged(Result<Ruling, Fault>),
-    /// The outcome of [`Effect::Prepare`]: the tool's output schema.
-    Prepared(Result<Declared, Fault>),
-    Replied(Result<CallReply, Fault>),
-    Polled(Result<TaskReport, Fault>),
-    Fetched(Result<Json, Fault>),
-    /// The outcome of [`Effect::Respond`] or [`Effect::UpdateTask`].
-    Delivered(Result<(), Fault>),
-    CancelAnswered(Result<(), Fault>),
-    Noticed(Notice),
-    /// The server's settings changed, which may have mended what holds the run.
-    ServerChanged,
-    /// Its server's policies, rules or trusted tools have changed.
-    PoliciesChanged,
-    /// The run's questions would take its server past the limit on open inputs.
-    InboxFull,
-    /// A question that this run may own was put to the person, or has closed.
-    SharedQuestion {
-        open: bool,
-    },
-    /// The run's driver panicked. The machine holds the last saved copy, and nothing is under way.
-    Crashed,
-}
-
-impl Happening {
-    /// Whether this is something that the server said, rather than the lack of it.
-    pub fn is_from_server(&self) -> bool {
-        matches!(
-            self,
-            Self::Replied(Ok(_))
-                | Self::Polled(Ok(_))
-                | Self::Fetched(Ok(_))
-                | Self::Delivered(Ok(()))
-                | Self::CancelAnswered(Ok(()))
-                | Self::Noticed(_)
-        )
-    }
-}
-
-/// A request from the person or an agent. The rules may refuse it.
-#[derive(Debug, Clone)]
-pub enum Order {
-    Answer {
-        input: InputId,
-        answer: Answer,
-        by: Answerer,
-        rule: Option<RuleId>,
-    },
-    Cancel,
-    StopWaiting,
-    /// Stops following the task. Its reference must have been written first.
-    HandOff,
-    Retarget(Target),
-    /// The agent cancelled its call. That cancels a task only with `stops_task`.
-    AgentCancel {
-        stops_task: bool,
-    },
-    /// The agent of this session has gone.
-    AgentLeft(SessionId),
-    /// The agent has made the same call again.
-    AgentJoin(Waiter),
-}
-
-/// Work for the driver. At most one of each kind is under way, and all of it is abandoned when
-/// the run settles. Those that come with the settling are best effort.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Effect {
-    /// Find what the policies say to an agent's call.
-    Judge,
-    /// Connect and check the call, without sending it.
-    Prepare,
-    Call {
-        answers: Vec<(String, Json)>,
-        request_state: Option<String>,
-    },
-    Poll,
-    /// Fetch the task's result, after cancelling an earlier request for it.
-    Fetch {
-        replaces: Option<OwnRequest>,
-    },
-    Respond {
-        peer: PeerRequest,
-        response: Response,
-    },
-    UpdateTask {
-        answers: Vec<(String, Json)>,
-    },
-    CancelTask,
-}
-
-/// What has followed from everything since the last step was taken.
-#[derive(Debug, Clone, Default)]
-pub struct Step {
-    pub save: Save,
-    pub events: Vec<(Timestamp, EventKind)>,
-    pub result: Option<Json>,
-    pub effects: Vec<Effect>,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Save {
-    #[default]
-    Nothing,
-    /// Only progress or logs changed, and those may be written in batches.
-    Soon,
-    /// Commit before any effect is performed and before anyone is told.
-    First,
-}
 
 /// A run, and what is known about it only while this process follows it.
 #[derive(Debug, Clone)]
@@ -155,7 +34,8 @@ pub struct Machine {
     approval: approval::Approval,
     call: call::Calling,
     task: task::Following,
-    inputs: inputs::Answering,
+    inputs: inputs::Asking,
+    delivery: delivery::Delivering,
     progress: progress::Thinning,
     keeping: kept::Keeping,
     /// Nothing has been seen of the run since it was reopened.
@@ -174,7 +54,8 @@ impl Machine {
             approval: approval::Approval::default(),
             call: call::Calling::default(),
             task: task::Following::default(),
-            inputs: inputs::Answering::default(),
+            inputs: inputs::Asking::default(),
+            delivery: delivery::Delivering::default(),
             progress: progress::Thinning::default(),
             keeping: kept::Keeping::default(),
             unseen: false,
@@ -350,7 +231,7 @@ impl Machine {
         self.call.awaits_change = false;
         self.task.poll = pace::Retry::default();
         self.task.cancel = pace::Retry::default();
-        self.inputs.retry = pace::Retry::default();
+        self.delivery.retry = pace::Retry::default();
     }
 
     fn is_due(&self, at: Option<Millis>) -> bool {
