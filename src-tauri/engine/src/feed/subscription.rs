@@ -25,10 +25,10 @@ pub struct Subscription {
 }
 
 /// An update whose live runs are still to be summarized, which is done outside the feed's lock.
-type Draft = (Update, Vec<Arc<Run>>);
+type PartialUpdate = (Update, Vec<Arc<Run>>);
 
 enum Look {
-    Ready(Box<Draft>),
+    Ready(Box<PartialUpdate>),
     TooEarly,
     Nothing,
     Closed,
@@ -45,7 +45,7 @@ impl Subscription {
     pub async fn next(&mut self) -> Option<Update> {
         loop {
             match self.look() {
-                Look::Ready(draft) => return Some(self.finish(*draft)),
+                Look::Ready(partial) => return Some(self.finish(*partial)),
                 // Either way it is time to look again.
                 Look::TooEarly => drop(timeout_at(self.not_before, self.wake.notified()).await),
                 Look::Nothing => self.wake.notified().await,
@@ -73,10 +73,10 @@ impl Subscription {
                 Unsent { list_changes, ..all_of(&state, &self.interest) }
             }
         };
-        Look::Ready(Box::new(draft(&state, unsent, self.number)))
+        Look::Ready(Box::new(partial_update(&state, unsent, self.number)))
     }
 
-    fn finish(&mut self, (mut update, live): Draft) -> Update {
+    fn finish(&mut self, (mut update, live): PartialUpdate) -> Update {
         update.runs.extend(live.iter().map(|run| run.summary()));
         self.number = self.number.wrapping_add(1);
         self.not_before = self.not_before.clamp(with_credit(), Instant::now()) + SPACING;
@@ -102,7 +102,7 @@ fn all_of(state: &State, interest: &Interest) -> Unsent {
     }
 }
 
-fn draft(state: &State, unsent: Unsent, number: u32) -> Draft {
+fn partial_update(state: &State, unsent: Unsent, number: u32) -> PartialUpdate {
     let changed = unsent.servers.iter().filter(|_| !unsent.all_servers);
     let update = Update {
         number,

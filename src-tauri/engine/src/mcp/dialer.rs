@@ -8,7 +8,7 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use taskwatch_keeper::protocol::Launch;
 
-use super::link::{Http, KeeperProcess, Link, Reading, Supervisor, given_up};
+use super::link::{Http, KeeperProcess, Link, ReadMode, Supervisor, given_up};
 use super::oauth::Authorizer;
 use crate::model::limits::LONGEST_KEPT;
 use crate::model::{Address, Error, KeeperId, Secrets};
@@ -74,7 +74,7 @@ impl SystemDialer {
             Error::unreachable(format!("Could not start {}: {cause}.", launch.program.display()))
         })?;
         let process = KeeperProcess { id, child: Some(child), server_pid: attached.hello.pid };
-        Ok(Link::Kept(supervisor.start(process, attached.stream, Reading::default())))
+        Ok(Link::Kept(supervisor.start(process, attached.stream, ReadMode::default())))
     }
 }
 

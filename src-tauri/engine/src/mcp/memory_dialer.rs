@@ -9,7 +9,7 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream, duplex}
 use tokio_util::sync::CancellationToken;
 
 use super::dialer::{Dial, Dialer};
-use super::link::{KeeperProcess, Link, Reading, Supervisor, given_up};
+use super::link::{KeeperProcess, Link, ReadMode, Supervisor, given_up};
 use crate::model::{Address, Error, KeeperId, SessionId};
 
 /// How a server's start goes.
@@ -121,7 +121,7 @@ pub fn link_in_memory(server: DuplexStream, supervisor: Supervisor<'_>) -> Link 
     let (ours, theirs) = duplex(64 << 10);
     tokio::spawn(taskwatch_keeper::relay_in_memory(theirs, server));
     let keeper = KeeperProcess { id: KeeperId::random(), child: None, server_pid: None };
-    Link::Kept(supervisor.start(keeper, ours, Reading::default()))
+    Link::Kept(supervisor.start(keeper, ours, ReadMode::default()))
 }
 
 async fn serve(stream: DuplexStream) {

@@ -10,7 +10,7 @@ use tokio_util::task::TaskTracker;
 use super::connection::OpenLink;
 use super::facts::SessionFacts;
 use super::greeting::Greeting;
-use super::link::{InboundQueue, KeeperProcess, Link, ProcessOwner, Reading, Supervisor};
+use super::link::{InboundQueue, KeeperProcess, Link, ProcessOwner, ReadMode, Supervisor};
 use super::session::{Session, SessionListener};
 use crate::model::{KeptRun, SavedKeeper, Secrets};
 
@@ -36,7 +36,7 @@ pub async fn rejoin(
     let (id, session) = (&saved.id, &saved.session);
     let ((queue, inbound), closed) = (InboundQueue::new(), shutdown.child_token());
     let (marker, caught_up) = oneshot::channel();
-    let reading = Reading { caught_up: Some(marker), only_replies: false };
+    let mode = ReadMode { caught_up: Some(marker), only_replies: false };
     let process = KeeperProcess { id: id.clone(), child: None, server_pid: None };
     let supervisor = Supervisor {
         session,
@@ -51,15 +51,15 @@ pub async fn rejoin(
             let hello = attached.hello;
             tracing::info!(%session, keeper = %id, pid = hello.pid, hello.version, "rejoined");
             let process = KeeperProcess { server_pid: hello.pid, ..process };
-            let link = supervisor.start(process, attached.stream, reading);
+            let link = supervisor.start(process, attached.stream, mode);
             (link, hello.secrets.into_iter().collect(), hello.earlier_hosts)
         }
         Ok(Found::Spool(spool)) => {
             tracing::info!(%session, keeper = %id, "reading what a keeper has left");
             let secrets = secrets.await;
-            let reading = Reading { only_replies: secrets.is_none(), ..reading };
+            let mode = ReadMode { only_replies: secrets.is_none(), ..mode };
             let stream = tokio::io::join(spool, tokio::io::sink());
-            (supervisor.start(process, stream, reading), secrets.unwrap_or_default(), 1)
+            (supervisor.start(process, stream, mode), secrets.unwrap_or_default(), 1)
         }
         found => {
             tracing::info!(%session, keeper = %id, is_silent = found.is_err(), "a keeper is lost");

@@ -16,7 +16,7 @@ use crate::model::{
     Error, LiveRuns, LogLine, LogSource, Result, RunId, RunSummary, ServerId, short_id,
 };
 use crate::runs::Runs;
-use crate::sessions::{Outgoing, Renewal, Sessions};
+use crate::sessions::{Renewal, Replaced, Sessions};
 use crate::workers::detached_within;
 pub use files::require_watchable;
 pub use watches::Watches;
@@ -74,21 +74,21 @@ impl Restarts {
         renewal: Renewal,
         live_runs: LiveRuns,
         note: &str,
-    ) -> Result<Outgoing> {
+    ) -> Result<Replaced> {
         let name = self.feed.require_server(server)?.settings.name;
-        let outgoing = match self.sessions.renew(server, renewal, live_runs) {
-            Ok(outgoing) => outgoing,
+        let replaced = match self.sessions.renew(server, renewal, live_runs) {
+            Ok(replaced) => replaced,
             Err(runs) => return Err(self.refusal(&name, runs).await),
         };
         let line = LogLine::plain(LogSource::Taskwatch, note);
         self.sessions.report(server, ServerNotice::Log(line));
         if live_runs != LiveRuns::Finish {
-            self.runs.give_up(&outgoing.live_runs).await?;
-            outgoing.cut_off();
-            self.mark_stopped_by_person(&outgoing.live_runs).await?;
+            self.runs.give_up(&replaced.live_runs).await?;
+            replaced.cut_off();
+            self.mark_stopped_by_person(&replaced.live_runs).await?;
         }
         self.runs.tell_all(server, &Happening::ServerChanged);
-        Ok(outgoing)
+        Ok(replaced)
     }
 
     /// The person's own doing is no news to them, so these runs count as seen.

@@ -115,7 +115,7 @@ impl PoliciesInForce {
         });
         if needs_disk {
             let on_thread = decide_all.clone();
-            let deciding = detached_within(LONGEST_LOOK, move || on_thread(&readings));
+            let deciding = detached_within(LONGEST_LOOK, move || on_thread(&possible_targets));
             if let Some(decisions) = deciding.await {
                 return decisions;
             }
@@ -150,7 +150,7 @@ fn reason_to_hold(decision: &Decision, has_changed: bool) -> Option<String> {
 }
 
 /// The system follows a link before a `..` that comes after it, and many servers drop both first.
-fn readings(path: &Path) -> Vec<PathBuf> {
+fn possible_targets(path: &Path) -> Vec<PathBuf> {
     let read = |follows_links_first: bool| {
         let mut place = PathBuf::new();
         for part in path.components() {
@@ -192,9 +192,9 @@ mod tests {
             ("inside/new/../link/../x", ["outside/x", "inside/x"]),
             ("inside/link/../x", ["outside/x", "inside/x"]),
         ] {
-            assert_eq!(readings(&at(path)), expected.map(at), "{path}");
+            assert_eq!(possible_targets(&at(path)), expected.map(at), "{path}");
         }
-        assert_eq!(readings(&at("inside/loop/x")), [] as [PathBuf; 0]);
-        assert_eq!(readings(&at("inside/a\0b")), [] as [PathBuf; 0]);
+        assert_eq!(possible_targets(&at("inside/loop/x")), [] as [PathBuf; 0]);
+        assert_eq!(possible_targets(&at("inside/a\0b")), [] as [PathBuf; 0]);
     }
 }

@@ -43,7 +43,7 @@ impl Sessions {
                 services.store.defer(Change::DeleteKeeper(saved.id));
                 continue;
             };
-            lease.slot().await_rejoining();
+            lease.slot().mark_rejoining();
             for run in &runs {
                 if run.outcome().is_none() {
                     leases.insert(run.id.clone(), lease.share(Holder::Run(run.id.clone())));

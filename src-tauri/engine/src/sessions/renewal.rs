@@ -25,14 +25,14 @@ pub enum Renewal {
 }
 
 /// What was there before a renewal.
-pub struct Outgoing {
+pub struct Replaced {
     pub live_runs: Vec<RunId>,
     slots: Vec<Arc<Slot>>,
     ending: Vec<KeeperId>,
     keepers: Keepers,
 }
 
-impl Outgoing {
+impl Replaced {
     /// Ends the processes whatever is still going on in them.
     pub fn cut_off(&self) {
         self.slots.iter().for_each(|slot| slot.disconnect());
@@ -63,7 +63,7 @@ impl Sessions {
         server: &ServerId,
         renewal: Renewal,
         live_runs: LiveRuns,
-    ) -> Result<Outgoing, Vec<RunId>> {
+    ) -> Result<Replaced, Vec<RunId>> {
         let mut table = self.table.lock();
         let (live, promised) = (table.runs_of(server), table.promised_tasks_of(server));
         if live_runs == LiveRuns::Refuse && live.len() + promised.len() > 0 {
@@ -94,7 +94,7 @@ impl Sessions {
             (view.status, view.connected_at) = (ServerStatus::Idle, None);
             view.is_stopped = renewal == Renewal::Stop;
         });
-        Ok(Outgoing { live_runs: live, slots: old, ending, keepers: self.services.keepers.clone() })
+        Ok(Replaced { live_runs: live, slots: old, ending, keepers: self.services.keepers.clone() })
     }
 
     /// The current slots in which the server runs, is starting, or has failed.

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use super::Services;
 use super::agent_variables::AgentVariables;
 use super::connector::{Connector, Need};
-use super::owner::Owner;
+use super::process::SlotProcess;
 use super::renewal::until_gone;
 use super::reporter::Reporter;
 use crate::mcp::{self, Authorizer, Caller, Connect, ProcessOwner, Rejoin, Session};
@@ -30,7 +30,7 @@ pub struct Slot {
     authorizer: Arc<Authorizer>,
     variables: AgentVariables,
     connector: Connector,
-    owner: Arc<Owner>,
+    process: Arc<SlotProcess>,
     /// True while a keeper of an earlier host's is being rejoined, and nothing may connect.
     rejoining: watch::Sender<bool>,
     /// The settings have moved on, so this slot no longer speaks for its session.
@@ -136,7 +136,7 @@ impl Slot {
         let saved = adapt_session(saved, &server.settings);
         Arc::new(Self {
             connector: Connector::new(services.clock.clone(), services.workers.clone()),
-            owner: Arc::new(Owner::new(services.clone())),
+            process: Arc::new(SlotProcess::new(services.clone())),
             rejoining: watch::Sender::new(false),
             services,
             authorizer,
@@ -172,7 +172,7 @@ impl Slot {
     }
 
     pub(super) fn set_has_work(&self, has_work: bool) {
-        self.owner.set_has_work(has_work);
+        self.process.set_has_work(has_work);
     }
 
     pub(super) fn server_id(&self) -> ServerId {
@@ -381,7 +381,7 @@ impl Slot {
             run.target.session == saved.id
                 && run.task.as_ref().is_some_and(|task| task.generation == Some(Generation::V2))
         };
-        self.owner.set_starting(true);
+        self.process.set_starting(true);
         let started_at = Some(self.services.clock.wall());
         let connection = mcp::connect(Connect {
             id: saved.id.clone(),
@@ -396,7 +396,7 @@ impl Slot {
             listener: Arc::new(Reporter::new(self, stop.clone(), 0)),
             dialer: &*self.services.dialer,
             keepers: &self.services.keepers,
-            owner: &(self.owner.clone() as Arc<dyn ProcessOwner>),
+            owner: &(self.process.clone() as Arc<dyn ProcessOwner>),
             shutdown: stop,
             children: self.services.workers.awaited(),
         })
@@ -408,11 +408,11 @@ impl Slot {
         let keeper = connection.saved_keeper(self.target());
         self.state.lock().keeper = keeper.map(|keeper| SavedKeeper { started_at, ..keeper });
         self.save_keeper();
-        self.owner.set_starting(false);
+        self.process.set_starting(false);
         Ok(connection)
     }
 
-    pub(super) fn await_rejoining(&self) {
+    pub(super) fn mark_rejoining(&self) {
         self.rejoining.send_replace(true);
     }
 
@@ -429,7 +429,7 @@ impl Slot {
                 keeps_tasks: self.server().settings.transport == Transport::Sample,
                 listener: Arc::new(Reporter::new(self, stop.clone(), saved.heard)),
                 keepers: &self.services.keepers,
-                owner: &(self.owner.clone() as Arc<dyn ProcessOwner>),
+                owner: &(self.process.clone() as Arc<dyn ProcessOwner>),
                 shutdown: &stop,
                 children: self.services.workers.awaited(),
             };

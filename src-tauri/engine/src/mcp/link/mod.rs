@@ -20,7 +20,7 @@ use std::sync::Arc;
 pub use self::http::Http;
 use crate::model::Fault;
 pub use inbound::{Inbound, InboundQueue};
-pub use kept::{Arrival, KeeperProcess, Kept, Ledger, ProcessOwner, Reading, Supervisor};
+pub use kept::{Arrival, KeeperLink, KeeperProcess, Ledger, ProcessOwner, ReadMode, Supervisor};
 pub use outgoing::{Outgoing, Ticket, given_up};
 pub use rpc::{
     HEADER_MISMATCH, INVALID_PARAMS, METHOD_NOT_FOUND, error_of, is_nameless_error, replies_to,
@@ -29,7 +29,7 @@ pub use rpc::{
 
 #[derive(Clone)]
 pub enum Link {
-    Kept(Arc<Kept>),
+    Kept(Arc<KeeperLink>),
     Http(Arc<Http>),
 }
 

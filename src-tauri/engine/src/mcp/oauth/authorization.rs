@@ -2,7 +2,7 @@
 
 use url::{Host, Url};
 
-use super::callback::Arrival;
+use super::callback::BrowserReturn;
 use super::errors::{explain, failure};
 use super::grant::OFFLINE_ACCESS;
 use super::issuer::Issuer;
@@ -64,8 +64,8 @@ fn for_refresh_token(page: &Url, scopes: &[&str]) -> &'static [(&'static str, &'
 }
 
 /// RFC 9207: an answer that may be another issuer's is neither acted on nor shown.
-pub fn require_from(issuer: &Issuer, arrival: &Arrival) -> Result<()> {
-    match arrival.get("iss") {
+pub fn require_from(issuer: &Issuer, returned: &BrowserReturn) -> Result<()> {
+    match returned.get("iss") {
         Some(name) if issuer.metadata.issuer.as_deref().is_some_and(|ours| ours != name) => Err(
             failure(format!("The browser came back from another issuer than {}.", issuer.name())),
         ),

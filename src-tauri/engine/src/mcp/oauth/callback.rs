@@ -21,7 +21,7 @@ pub struct Callback {
 }
 
 /// The browser, waiting to hear how it went.
-pub struct Arrival {
+pub struct BrowserReturn {
     query: HashMap<String, String>,
     browser: TcpStream,
 }
@@ -43,15 +43,15 @@ impl Callback {
 
     /// Any page can send the browser here, so only a request with our `state` counts. Browsers
     /// also open connections that they never use, so none may hold up another.
-    pub async fn arrival(&self, state: &str) -> Arrival {
+    pub async fn wait_for_browser(&self, state: &str) -> BrowserReturn {
         let mut reading = FuturesUnordered::new();
         loop {
             tokio::select! {
                 accepted = self.listener.accept() => {
-                    reading.extend(accepted.map(|(browser, _)| tokio::time::timeout(SLOWEST_REQUEST, Arrival::read(browser))));
+                    reading.extend(accepted.map(|(browser, _)| tokio::time::timeout(SLOWEST_REQUEST, BrowserReturn::read(browser))));
                 }
                 Some(read) = reading.next() => match read {
-                    Ok(Some(arrival)) if arrival.get("state") == Some(state) => return arrival,
+                    Ok(Some(returned)) if returned.get("state") == Some(state) => return returned,
                     Ok(Some(stray)) => stray.respond("404 Not Found", "This is not the sign-in that Taskwatch is waiting for.").await,
                     _ => {}
                 },
@@ -60,7 +60,7 @@ impl Callback {
     }
 }
 
-impl Arrival {
+impl BrowserReturn {
     async fn read(mut browser: TcpStream) -> Option<Self> {
         let mut lines = BufReader::new((&mut browser).take(LONGEST_REQUEST)).lines();
         let request = lines.next_line().await.ok()??;

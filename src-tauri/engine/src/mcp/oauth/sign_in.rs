@@ -6,7 +6,7 @@ use std::time::Duration;
 use url::Url;
 
 use super::authorization;
-use super::callback::{Arrival, Callback};
+use super::callback::{BrowserReturn, Callback};
 use super::client::{Earlier, introduce};
 use super::errors::{explain, explanation, failure, wants_more_scope};
 use super::grant::{Client, Grant, OFFLINE_ACCESS};
@@ -78,25 +78,26 @@ impl PendingSignIn {
     /// Returns once the grant is in the keyring.
     pub async fn finish(self) -> Result<()> {
         let state = self.url.query_pairs().find(|(name, _)| name == "state").unwrap_or_default().1;
-        let arrival = tokio::time::timeout(BROWSER_WAIT, self.callback.arrival(&state)).await;
-        let arrival =
-            arrival.map_err(|_| failure("The browser did not come back within 10 minutes."))?;
-        let redeemed = self.redeem(&arrival, &state).await;
-        arrival.answer(redeemed.is_ok()).await;
+        let returned =
+            tokio::time::timeout(BROWSER_WAIT, self.callback.wait_for_browser(&state)).await;
+        let returned =
+            returned.map_err(|_| failure("The browser did not come back within 10 minutes."))?;
+        let redeemed = self.redeem(&returned, &state).await;
+        returned.answer(redeemed.is_ok()).await;
         redeemed
     }
 
-    async fn redeem(&self, arrival: &Arrival, state: &str) -> Result<()> {
-        authorization::require_from(&self.issuer, arrival)?;
-        let Some(code) = arrival.get("code") else {
-            let error = arrival.get("error");
+    async fn redeem(&self, returned: &BrowserReturn, state: &str) -> Result<()> {
+        authorization::require_from(&self.issuer, returned)?;
+        let Some(code) = returned.get("code") else {
+            let error = returned.get("error");
             // Some issuers hold a client to the scopes that it was registered with.
             self.note_answer(error.is_some_and(|it| refuses_client(it) || it == "invalid_scope"));
-            let said = arrival.get("error_description").or(error);
+            let said = returned.get("error_description").or(error);
             return Err(failure(format!("The server said: {}", said.unwrap_or("nothing"))));
         };
         // An issuer with no metadata has no name that its `iss` could be compared with.
-        let name = arrival.get("iss").filter(|_| self.issuer.has_metadata);
+        let name = returned.get("iss").filter(|_| self.issuer.has_metadata);
         let tokens =
             self.issuer.manager.exchange_code_for_token_with_issuer(code, state, name).await;
         self.note_answer(self.issuer.has_refused_client());

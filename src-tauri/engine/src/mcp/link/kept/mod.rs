@@ -9,6 +9,6 @@ mod supervisor;
 pub use arrival::{Arrival, Ledger, ProcessOwner};
 #[cfg(test)]
 pub use progress_merger::ProgressMerger;
-pub use reader::Reading;
-pub use sender::Kept;
+pub use reader::ReadMode;
+pub use sender::KeeperLink;
 pub use supervisor::{KeeperProcess, Supervisor};

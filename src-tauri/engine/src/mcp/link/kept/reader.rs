@@ -9,7 +9,7 @@ use tokio::io::{AsyncRead, BufReader};
 use tokio::sync::oneshot;
 
 use super::progress_merger::ProgressMerger;
-use super::sender::Kept;
+use super::sender::KeeperLink;
 use crate::mcp::link::inbound::{Inbound, InboundQueue, log_line};
 use crate::mcp::link::rpc::too_large;
 use crate::model::{Error, Line, LogLine, LogSource, SessionId, Timestamp, describe_crash};
@@ -20,7 +20,7 @@ const KEEPER_GONE: &str =
 
 /// How the records are to be taken.
 #[derive(Default)]
-pub struct Reading {
+pub struct ReadMode {
     /// Set where earlier hosts had this keeper. It is dropped once what was waiting has been handled.
     pub caught_up: Option<oneshot::Sender<()>>,
     /// The secrets are not known, so nothing that would have to be masked is passed on.
@@ -28,9 +28,9 @@ pub struct Reading {
 }
 
 pub struct Reader {
-    kept: Arc<Kept>,
+    kept: Arc<KeeperLink>,
     inbound: InboundQueue,
-    reading: Reading,
+    mode: ReadMode,
     session: SessionId,
     pid: Option<u32>,
     merger: ProgressMerger,
@@ -43,14 +43,14 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(
-        kept: Arc<Kept>,
+        kept: Arc<KeeperLink>,
         inbound: InboundQueue,
-        reading: Reading,
+        mode: ReadMode,
         session: SessionId,
         pid: Option<u32>,
     ) -> Self {
         let (merger, tail, last) = (ProgressMerger::new(), VecDeque::new(), Default::default());
-        Self { kept, inbound, reading, session, pid, merger, tail, last, has_ended: false }
+        Self { kept, inbound, mode, session, pid, merger, tail, last, has_ended: false }
     }
 
     /// Returns at the end of the records, which for a running keeper is when it has gone.
@@ -58,7 +58,7 @@ impl Reader {
         let mut records = BufReader::with_capacity(64 << 10, records);
         while let Some(mut record) = Record::read(&mut records).await {
             // What was waiting is thinned already, and each line of it has a time worth keeping.
-            if record.kind == Kind::STDOUT && self.reading.caught_up.is_none() {
+            if record.kind == Kind::STDOUT && self.mode.caught_up.is_none() {
                 match self.merger.hold(std::mem::take(&mut record.body)) {
                     Some(line) => record.body = line,
                     None => {
@@ -101,7 +101,7 @@ impl Reader {
             }
             _ => return,
         };
-        if self.reading.only_replies {
+        if self.mode.only_replies {
             items.retain(|item| match item {
                 Inbound::Frame { body, .. } => body.get("method").is_none(),
                 other => !matches!(other, Inbound::Log(_)),
@@ -125,13 +125,12 @@ impl Reader {
 
     async fn pass_on(&self, items: Vec<Inbound>) {
         let (keeper, (number, at)) = (self.kept.keeper().clone(), self.last);
-        let line =
-            Line { keeper, number, waited_since: self.reading.caught_up.as_ref().map(|_| at) };
+        let line = Line { keeper, number, waited_since: self.mode.caught_up.as_ref().map(|_| at) };
         self.inbound.push(Inbound::Line(line, items)).await;
     }
 
     async fn mark_caught_up(&mut self) {
-        if let Some(marker) = self.reading.caught_up.take() {
+        if let Some(marker) = self.mode.caught_up.take() {
             self.inbound.push(Inbound::Marker(marker)).await;
         }
     }
@@ -141,7 +140,7 @@ impl Reader {
         if self.tail.len() == TAIL_LINES {
             self.tail.pop_front();
         }
-        self.tail.extend((!self.reading.only_replies).then(|| line.text.clone()));
+        self.tail.extend((!self.mode.only_replies).then(|| line.text.clone()));
         vec![Inbound::Log(line)]
     }
 

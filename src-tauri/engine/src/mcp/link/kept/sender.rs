@@ -17,7 +17,7 @@ use crate::model::{Fault, KeeperId};
 /// As much as a pipe holds. No more than this waits in the keeper for a server that does not read.
 const WINDOW: u32 = 64 << 10;
 
-pub struct Kept {
+pub struct KeeperLink {
     ledger: Arc<Ledger>,
     outbox: mpsc::UnboundedSender<Record>,
     window: Arc<Semaphore>,
@@ -28,7 +28,7 @@ pub struct Kept {
     closed: CancellationToken,
 }
 
-impl Kept {
+impl KeeperLink {
     pub(super) fn new(
         ledger: Arc<Ledger>,
         outbox: mpsc::UnboundedSender<Record>,

@@ -15,8 +15,8 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use super::arrival::{Ledger, ProcessOwner};
-use super::reader::{Reader, Reading};
-use super::sender::Kept;
+use super::reader::{ReadMode, Reader};
+use super::sender::KeeperLink;
 use crate::mcp::link::inbound::InboundQueue;
 use crate::model::{KeeperId, Quit, SessionId};
 
@@ -49,15 +49,18 @@ impl Supervisor<'_> {
         self,
         keeper: KeeperProcess,
         stream: impl AsyncRead + AsyncWrite + Send + 'static,
-        reading: Reading,
-    ) -> Arc<Kept> {
+        mode: ReadMode,
+    ) -> Arc<KeeperLink> {
         let Self { session, keepers, owner, inbound, closed, children } = self;
         let ((records, writer), (outbox, due)) =
             (tokio::io::split(stream), mpsc::unbounded_channel());
-        let kept =
-            Arc::new(Kept::new(Ledger::new(keeper.id, owner.clone()), outbox, closed.clone()));
+        let kept = Arc::new(KeeperLink::new(
+            Ledger::new(keeper.id, owner.clone()),
+            outbox,
+            closed.clone(),
+        ));
         let reader =
-            Reader::new(kept.clone(), inbound.clone(), reading, session.clone(), keeper.server_pid);
+            Reader::new(kept.clone(), inbound.clone(), mode, session.clone(), keeper.server_pid);
         let reading = async move { inbound.reading(pin!(reader.read(records))).await };
         let reading = AbortOnDropHandle::new(tokio::spawn(reading));
         let writing = AbortOnDropHandle::new(tokio::spawn(write(writer, due, owner.holds_work())));
@@ -103,7 +106,7 @@ async fn write(
     }
 }
 
-async fn keep_acknowledging(link: &Kept) {
+async fn keep_acknowledging(link: &KeeperLink) {
     let mut changes = link.ledger().changes();
     changes.mark_changed();
     while changes.changed().await.is_ok() {
@@ -115,7 +118,7 @@ async fn keep_acknowledging(link: &Kept) {
     }
 }
 
-async fn end(link: &Kept, reading: AbortOnDropHandle<()>, child: Option<Child>) {
+async fn end(link: &KeeperLink, reading: AbortOnDropHandle<()>, child: Option<Child>) {
     // The keeper spools any reply or request that is left, and the next host would have to read it.
     link.ledger().give_up_answering();
     if link.ledger().owner().quitting().is_some() {
@@ -133,7 +136,7 @@ async fn end(link: &Kept, reading: AbortOnDropHandle<()>, child: Option<Child>) 
 }
 
 /// Removes the keeper's spool once all of it is saved. A quit leaves that to the next host.
-async fn clear_away(link: &Kept, keepers: &Keepers) {
+async fn clear_away(link: &KeeperLink, keepers: &Keepers) {
     let (ledger, id) = (link.ledger(), link.keeper());
     while keepers.has_folder(id.as_str()) {
         if ledger.owner().quitting().is_some() {

@@ -14,7 +14,7 @@ use crate::model::{KeeperId, Quit};
 use crate::store::Change;
 
 #[derive(new)]
-pub struct Owner {
+pub struct SlotProcess {
     services: Arc<Services>,
     #[new(default)]
     facts: Mutex<Facts>,
@@ -29,7 +29,7 @@ struct Facts {
     is_starting: bool,
 }
 
-impl Owner {
+impl SlotProcess {
     pub fn set_has_work(&self, has_work: bool) {
         self.change(|facts| facts.has_work = has_work);
     }
@@ -49,7 +49,7 @@ impl Owner {
     }
 }
 
-impl ProcessOwner for Owner {
+impl ProcessOwner for SlotProcess {
     fn holds_work(&self) -> watch::Receiver<bool> {
         self.holds_work.subscribe()
     }
