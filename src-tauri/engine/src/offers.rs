@@ -13,7 +13,7 @@ use crate::runs::{OpenReading, Runs};
 use crate::sessions::{Lease, Need, Sessions, standing_roots};
 
 const MOST_ROUNDS: u32 = 20;
-/// Before a reading is repeated for a server that asked nothing, and only wants more time.
+/// A server that asks nothing only wants more time, so the reading is repeated after this pause.
 const PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(new)]

@@ -7,7 +7,7 @@ use crate::model::{AgentActivity, AgentKind, FolderSessions, Result, RunFilter};
 use crate::sessions::Sessions;
 use crate::store::Store;
 
-/// By the clients' names.
+/// The agents come in the order of their clients' names.
 pub async fn activity(store: &Store, sessions: &Sessions) -> Result<Vec<AgentActivity>> {
     let mut clients = BTreeMap::<String, BTreeMap<PathBuf, Vec<String>>>::new();
     for slot in sessions.of_present_agents() {

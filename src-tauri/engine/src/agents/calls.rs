@@ -70,7 +70,7 @@ impl AgentCalls {
             Ok((store.task_awaited_by(&asker, since)?, store.joinable_tasks(key, &target, since)?))
         });
         let (joined, tasks) = found.await?;
-        // A call that joined, and is submitted again because its reply was lost.
+        // This call has joined already, and is submitted again because its reply was lost.
         if let Some(joined) = joined {
             return Ok(Some(joined.summary()));
         }

@@ -89,7 +89,7 @@ impl Feed {
         }
     }
 
-    /// For a change that is there when asked for but is no news, such as a poll that found none.
+    /// Tells no subscriber, since the change is no news, such as a poll that found none.
     pub fn refresh(&self, run: Arc<Run>) {
         if let Some(known) = self.0.lock().live.get_mut(&run.id) {
             *known = run;
@@ -137,7 +137,7 @@ impl Feed {
         self.0.lock().close_input(closed);
     }
 
-    /// In the order in which they were added.
+    /// The servers come in the order in which they were added.
     pub fn servers(&self) -> Vec<ServerView> {
         self.0.lock().servers.values().cloned().collect()
     }

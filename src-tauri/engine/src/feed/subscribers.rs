@@ -35,7 +35,7 @@ pub struct Subscribers {
     by_interest: HashMap<Interest, Vec<Subscriber>>,
 }
 
-/// Known by its `wake`, which it shares with its subscription.
+/// A subscriber is known by its `wake`, which it shares with its subscription.
 struct Subscriber {
     wake: Arc<Notify>,
     backlog: Backlog,
@@ -50,7 +50,7 @@ pub enum Backlog {
     Snapshot(Vec<ListChange>),
 }
 
-/// Merged as it comes in. What is still live is only named, and read when it is sent.
+/// Changes are merged as they come in. What is still live is only named, and read when it is sent.
 #[derive(Default)]
 pub struct Unsent {
     pub all_servers: bool,

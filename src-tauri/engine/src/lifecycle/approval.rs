@@ -76,7 +76,7 @@ impl Machine {
         }
     }
 
-    /// For a held call whose agent has cancelled it or gone.
+    /// Ends a held call whose agent has cancelled it or gone, since nobody would get its result.
     pub(super) fn abandon_held_call(&mut self) {
         let message = "The agent stopped waiting before you decided. The call was not sent.";
         self.close(message, is_approval);

@@ -15,7 +15,7 @@ const LONG_WINDOW: Millis = Millis::seconds(30);
 
 #[derive(Debug, Clone, Default)]
 pub struct Thinning {
-    /// By the wall clock, since progress that waited in a keeper all comes in at once.
+    /// This goes by the wall clock, since progress that waited in a keeper all comes in at once.
     window: Range<Timestamp>,
     recorded: u32,
     in_all: u32,

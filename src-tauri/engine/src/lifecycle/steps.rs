@@ -21,7 +21,7 @@ pub enum Happening {
     /// Time has passed.
     Tick,
     Judged(Result<Ruling, Fault>),
-    /// The outcome of [`Effect::Prepare`]: the tool's output schema.
+    /// The outcome of [`Effect::Prepare`]: the tool's output schema and hints.
     Prepared(Result<Declared, Fault>),
     Replied(Result<CallReply, Fault>),
     Polled(Result<TaskReport, Fault>),

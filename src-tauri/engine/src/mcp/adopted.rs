@@ -5,13 +5,13 @@ use parking_lot::Mutex;
 use super::routes::{Purpose, Routes, SentFor};
 use crate::model::{Json, KeptRun, RunId};
 
-/// Empty but in a session that was rejoined through its keeper.
+/// This is empty unless the session was rejoined through its keeper.
 #[derive(Default)]
 pub struct Adopted(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    /// As they were saved. A saved call is taken from here when the lines reach its receipt.
+    /// The runs as they were saved. A call is taken from here when the lines reach its receipt.
     runs: Vec<KeptRun>,
     /// The requests that have no reply yet.
     open: Vec<(i64, SentFor)>,
@@ -40,7 +40,8 @@ impl Adopted {
         }
     }
 
-    /// For a receipt that was waiting. One that its run has had already may be for an earlier round.
+    /// Opens the call of a receipt that was waiting, unless its run has had that receipt already,
+    /// since it may then be for an earlier round.
     pub fn note_receipt(&self, run: &RunId, id: i64, line: u64, routes: &Routes) {
         let mut state = self.0.lock();
         if state.runs.iter().any(|it| it.id == *run && it.heard < line) {
@@ -48,7 +49,7 @@ impl Adopted {
         }
     }
 
-    /// If a run has saved the server's request with this id: whether we answer it as a task.
+    /// Says whether we answer the server's request as a task. `None` if no run has saved it.
     pub fn known_question(&self, id: &Json) -> Option<bool> {
         let state = self.0.lock();
         let mut questions = state.runs.iter().flat_map(|run| &run.questions);
@@ -79,7 +80,7 @@ impl State {
 
 /// What a receipt says of a run's request, so that a later host does not send it again.
 pub enum Label {
-    /// With the request's id.
+    /// A `tools/call`, with the request's id.
     Call(i64),
     /// A `tasks/update`.
     Answers,

@@ -6,7 +6,7 @@ use crate::model::{Millis, RunId, random_id};
 #[derive(Clone)]
 pub struct Caller {
     pub run: RunId,
-    /// With secrets filled in.
+    /// These have their secrets filled in.
     pub headers: Vec<(String, String)>,
     pub timeout: Option<Millis>,
 }

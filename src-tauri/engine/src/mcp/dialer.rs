@@ -78,7 +78,7 @@ impl SystemDialer {
     }
 }
 
-/// The variable is internal. It spares the tests the day.
+/// The variable is internal. Tests set it, so that they need not wait a day.
 fn longest_alone() -> Duration {
     let seconds = std::env::var("TASKWATCH_KEPT_SECONDS").ok().and_then(|text| text.parse().ok());
     seconds.map_or(LONGEST_KEPT, Duration::from_secs)

@@ -48,7 +48,7 @@ struct Edge {
     requests: Arc<Requests>,
     router: Arc<Router>,
     inbound: mpsc::Receiver<Inbound>,
-    /// Routed already. One line can hold a batch of frames.
+    /// Frames that are routed and wait for rmcp, since one line can hold a batch of them.
     due: VecDeque<ForRmcp>,
 }
 

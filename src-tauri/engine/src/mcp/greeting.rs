@@ -16,13 +16,13 @@ pub struct Greeting {
 }
 
 impl Greeting {
-    /// One that a handshake has accepted before.
+    /// Restores a greeting without checking it, since a handshake has accepted it before.
     pub fn saved(modern: bool, raw: Value) -> Self {
         let named = raw["protocolVersion"].as_str().filter(|_| !modern);
         Self { modern, version: named.unwrap_or(MODERN_VERSION).to_owned(), raw }
     }
 
-    /// Such as `tools` or `logging`, and the names of extensions.
+    /// Lists capabilities such as `tools` or `logging`, and the names of extensions.
     pub fn capability_names(&self) -> Vec<String> {
         let capabilities = &self.raw["capabilities"];
         let names = [capabilities, &capabilities["extensions"]]

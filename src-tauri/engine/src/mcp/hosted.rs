@@ -53,7 +53,7 @@ impl HostedTasks {
         entry(&mut self.tasks.lock(), request_id).finish(&self.connection, status, answer);
     }
 
-    /// For a task that the server was given by an earlier host.
+    /// Restores a task that an earlier host gave the server, which may still be polling it.
     pub fn restore(&self, request_id: &Json) {
         entry(&mut self.tasks.lock(), request_id);
     }

@@ -26,7 +26,7 @@ impl Offers {
         Ok(declarations.iter().filter_map(|it| Offer::from_declaration(kind, it)).collect())
     }
 
-    /// One round of it. A modern server may reply with questions, as it does to a call.
+    /// Makes one round of a reading. A modern server may reply with questions, as it does to a call.
     pub async fn read(
         &self,
         reading: &Reading,

@@ -111,7 +111,7 @@ impl Routes {
         true
     }
 
-    /// For a run whose requests an earlier host made.
+    /// Makes a run known although it has sent nothing here, since an earlier host made its requests.
     pub fn admit(&self, run: &RunId) {
         self.0.lock().runs.entry(run.clone()).or_default();
     }
@@ -174,7 +174,7 @@ impl Routes {
         self.0.lock().may_have_asked.remove(&id);
     }
 
-    /// Returns whether that is news.
+    /// Notes that the task's frames belong to the run, and returns whether that is news.
     pub fn follow(&self, run: &RunId, task: &TaskId) -> bool {
         let mut table = self.0.lock();
         let is_news = table.tasks.get(task) != Some(run);

@@ -310,7 +310,7 @@ impl Session {
     }
 }
 
-/// A result, or an error object.
+/// Gives the result to send, or the error object for a refusal.
 fn on_the_wire(response: &Response) -> Result<Value, Value> {
     let rejected = || json!({ "code": USER_REJECTED, "message": "The user rejected the request." });
     response.result().map(Json::value).ok_or_else(rejected)

@@ -48,7 +48,7 @@ impl ListSubscription {
         self.follow(false);
     }
 
-    /// For a process that still has the subscription of an earlier host.
+    /// Follows the subscription that an earlier host made, which the process still has.
     pub fn resume(self: &Arc<Self>) {
         self.follow(true);
     }

@@ -27,7 +27,7 @@ const SOURCE_EXTENSIONS: [&str; 10] =
 /// The watched files at one moment.
 #[derive(Default)]
 pub struct Snapshot {
-    /// Each with the time of its last change, and its size.
+    /// Each file has the time of its last change, and its size.
     files: BTreeMap<PathBuf, (SystemTime, u64)>,
     pub reach: Reach,
 }

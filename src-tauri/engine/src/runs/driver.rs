@@ -68,7 +68,7 @@ impl Driver {
         }
     }
 
-    /// For a run that was live when Taskwatch last stopped.
+    /// Takes up a run that was live when Taskwatch last stopped.
     pub fn reopening(self, mut machine: Machine) -> Self {
         if !machine.is_settled() && self.effects.begin(machine.run()).is_err() {
             tracing::warn!(run = %self.id, "a live run's server is gone, so the run is given up");
@@ -78,7 +78,7 @@ impl Driver {
         Self { machine: Some(machine), ..self }
     }
 
-    /// For a live run whose keeper is being rejoined in the lease's slot.
+    /// Takes up a live run whose keeper is being rejoined in the lease's slot.
     pub fn rejoining(self, machine: Machine, lease: Lease) -> Self {
         self.effects.begin_rejoining(machine.run(), lease);
         Self { machine: Some(machine), ..self }
@@ -282,7 +282,7 @@ impl Driver {
             }
         }
         self.unsaved_lines.clear();
-        // First, so that whoever hears of the end finds the run's lease gone.
+        // This comes first, so that whoever hears of the end finds the run's lease gone.
         if run.outcome().is_some() {
             self.effects.settle(&run);
         }

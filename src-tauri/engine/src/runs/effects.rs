@@ -31,7 +31,7 @@ pub struct Effects {
 struct Place {
     lease: Lease,
     holder: Holder,
-    /// The one last used, which is in the lease's slot.
+    /// The connection that was last used, which is in the lease's slot.
     connection: Option<Arc<Session>>,
 }
 
@@ -185,7 +185,7 @@ impl Effects {
         Ok(declared)
     }
 
-    /// Only ever on the connection that the call was planned for.
+    /// The call goes only to the connection that it was planned for, since the plan fits that one.
     async fn call(&self, run: &Run, round: CallRound) -> Result<Option<CallReply>, Fault> {
         let plan = self.plan.lock().take();
         let (used, plan) = self.last_used().zip(plan).ok_or_else(|| missing("plan"))?;

@@ -68,7 +68,7 @@ pub struct Runs {
     drivers: Arc<Drivers>,
 }
 
-/// For what the runs themselves hold, which would otherwise keep them alive.
+/// Whatever the runs themselves hold reaches them through this, so that it does not keep them alive.
 pub struct WeakRuns(Weak<Drivers>);
 
 impl WeakRuns {
@@ -146,6 +146,7 @@ impl Runs {
             rejoined.await;
             join_all(kept.iter().map(|id| self.drivers.instruct(id, Instruction::CatchUp))).await
         };
+        // What a slow keeper holds is taken in after the start.
         timeout(KEEPERS_WAIT, taken_in).await.ok();
         Ok(())
     }

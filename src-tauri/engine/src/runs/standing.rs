@@ -5,7 +5,7 @@ use crate::lifecycle::Order;
 use crate::model::{Answer, Answerer, Input, Question, Run};
 use crate::sessions::standing_roots;
 
-/// They take the same path as the person's own, and are checked in the same place.
+/// These answers take the same path as the person's own, and are checked in the same place.
 pub async fn standing_answers(services: &Services, run: &Run) -> Vec<Order> {
     let mut orders = Vec::new();
     for input in run.open_inputs() {

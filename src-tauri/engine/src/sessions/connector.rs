@@ -112,7 +112,7 @@ impl Connector {
         state.attempt.take().map(|_| stop)
     }
 
-    /// In a task of its own, so that it goes on for the others when the run that began it ends.
+    /// Connects in a task of its own, which goes on for the others when the run that began it ends.
     fn begin(
         &self,
         headers: &[(String, String)],

@@ -72,7 +72,7 @@ impl Sessions {
         });
     }
 
-    /// For those that no session had reached by the time of the quit.
+    /// Ends the keepers that no session had reached by the time of the quit.
     pub async fn end_keepers(&self, quit: Quit) {
         if quit == Quit::EndWork {
             self.services.keepers.end_all().await;

@@ -57,7 +57,7 @@ use table::Table;
 pub trait Observer: Send + Sync {
     fn run_notice(&self, run: &RunId, notice: Notice);
 
-    /// It may concern any of the server's runs.
+    /// The notice may concern any of the server's runs.
     fn server_notice(&self, server: &ServerId, notice: Notice);
 
     /// A question that no single run owns is for the person to answer.
@@ -159,7 +159,7 @@ impl Sessions {
         }
     }
 
-    /// For a task that was left under an earlier host, in an agent's session that is restored.
+    /// Keeps an agent's restored session for a task that was left in it under an earlier host.
     pub fn keep_task_left_earlier(&self, run: &RunId, session: &SessionId) {
         let mut table = self.table.lock();
         if let Ok(slot) = table.of_agent(session) {
@@ -167,7 +167,7 @@ impl Sessions {
         }
     }
 
-    /// For a run that is followed again, or deleted.
+    /// A run that is followed again or deleted no longer needs its session kept for the task.
     pub fn release_left_task(&self, run: &RunId) {
         self.table.lock().release_left_task(run);
     }
@@ -250,7 +250,7 @@ impl Sessions {
         table.runs_of(server)
     }
 
-    /// For a removal that did not go through.
+    /// Takes new runs again, after a removal that did not go through.
     pub fn reopen_server(&self, server: &ServerId) {
         self.table.lock().set_closed(server, false);
     }

@@ -41,9 +41,9 @@ pub struct Slot {
 struct State {
     server: Server,
     saved: SavedSession,
-    /// Of the tools as any of its connections last listed them.
+    /// The digest of the tools, as any of its connections last listed them.
     tools_digest: Option<u64>,
-    /// Of its newest process.
+    /// The keeper of its newest process.
     keeper: Option<SavedKeeper>,
     /// The processes that it replaces. They must end first, since it may need their port or lock.
     replaced: Vec<KeeperId>,
@@ -191,7 +191,7 @@ impl Slot {
         self.connection().is_some_and(|connection| connection.is_process())
     }
 
-    /// For settings that the connection can live with.
+    /// Takes settings that the connection can live with. Any others need a successor.
     pub(super) fn set_server(&self, server: Server) {
         self.state.lock().server = server;
     }
@@ -215,7 +215,7 @@ impl Slot {
         resolved.map(|(address, secrets)| connection.readdress(address, &secrets)).is_ok()
     }
 
-    /// Returns the digest of those that were listed before.
+    /// Returns the digest of the tools that were listed before.
     pub(super) fn note_tools(&self, digest: u64) -> Option<u64> {
         self.state.lock().tools_digest.replace(digest)
     }
@@ -449,7 +449,7 @@ impl Slot {
         self.connection().is_some_and(|connection| connection.was_rejoined())
     }
 
-    /// It goes to the disk ahead of the mark of any call that is made in the process.
+    /// The keeper goes to the disk ahead of the mark of any call that is made in its process.
     fn save_keeper(&self) {
         if let Some(keeper) = self.state.lock().keeper.clone() {
             let keeper = SavedKeeper { is_retired: self.is_retired(), ..keeper };

@@ -112,7 +112,7 @@ impl Table {
         runs.collect::<HashSet<_>>().into_iter().cloned().collect()
     }
 
-    /// Those that are current, and the older ones that still have a lease.
+    /// The server's current slots, and its older ones that still have a lease.
     pub fn slots_of(&self, server: &ServerId) -> Vec<Arc<Slot>> {
         self.sessions_of(server).flat_map(|it| &it.leased).map(|(slot, _)| slot.clone()).collect()
     }

@@ -58,7 +58,7 @@ impl Handshake {
         Ok(true)
     }
 
-    /// For a process whose handshake an earlier host made.
+    /// Takes up a process without a handshake, since an earlier host made that.
     pub fn resume(&self) {
         if self.requests.core().facts.is_modern() {
             self.list_subscription.resume();

@@ -32,7 +32,7 @@ impl ServerFrame {
     }
 }
 
-/// In the order in which they came.
+/// The frames are kept in the order in which they came.
 #[derive(Default)]
 pub struct HeldFrames(Mutex<Vec<ServerFrame>>);
 

@@ -36,7 +36,7 @@ pub fn note_request(core: &SessionCore, frame: &Value) {
     }
 }
 
-/// If an earlier host saved this question with a run: whether we answer it as a task.
+/// Says whether we answer the question as a task. `None` unless an earlier host saved it with a run.
 pub fn known_question(context: &RequestContext) -> Option<bool> {
     Arrival::current()?.line().waited_since?;
     context.session.adopted.known_question(&context.request_id)
@@ -51,7 +51,7 @@ pub fn replied(context: &RequestContext, run: &RunId, id: i64, frame: &Value) {
     }
 }
 
-/// After an error the run asks again.
+/// An error is not passed on, since the run asks for the result again.
 pub fn fetched(core: &SessionCore, run: &RunId, frame: &Value) {
     if error_of(frame).is_none() {
         core.sink.run(run, Notice::Fetched(Json::of(&frame["result"])));

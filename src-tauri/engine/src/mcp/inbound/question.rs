@@ -70,7 +70,7 @@ pub fn deliver(
     report_refusal(context, &runs, RefusedQuestion { message, ambiguous: true });
 }
 
-/// In the background, since the folders are looked at first.
+/// Answers in the background, since the folders are looked at first and the router never waits.
 fn give_servers_roots(context: &RequestContext, owner: &Owner) {
     let (session, id) = (context.session.clone(), context.request_id.clone());
     let (roots, runs) = (session.sink.roots(), possible_runs(context, owner));

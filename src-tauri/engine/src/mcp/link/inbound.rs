@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use crate::model::{Error, Line, LogLine, LogSource};
 
-/// Bounded, so that a server that floods us is slowed down rather than buffered.
+/// The queue is bounded, so that a server that floods us is slowed down rather than buffered.
 const QUEUE_LENGTH: usize = 256;
 /// Readers that have had nothing to do for this long have read all that has arrived.
 const QUIET: Duration = Duration::from_millis(50);

@@ -61,7 +61,7 @@ impl Link {
         self.http()?.endpoint().session_id()
     }
 
-    /// Of a process.
+    /// Only a link to a process has a ledger.
     pub fn ledger(&self) -> Option<&Arc<Ledger>> {
         match self {
             Self::Kept(kept) => Some(kept.ledger()),

@@ -66,7 +66,7 @@ impl Issuer {
         Ok(issuer)
     }
 
-    /// As rmcp records it in credentials.
+    /// This is the name that rmcp records in credentials, so the two can be compared.
     pub fn name(&self) -> &str {
         self.metadata.issuer.as_deref().unwrap_or(&self.metadata.token_endpoint)
     }

@@ -21,7 +21,7 @@ const MOST_UNANSWERED: u32 = 2;
 
 /// Waits for the browser. Dropping it stops listening.
 pub struct PendingSignIn {
-    /// For the browser. Always http or https.
+    /// The browser is to open this. It is always http or https.
     pub url: Url,
     tokens: Arc<Tokens>,
     issuer: Issuer,

@@ -44,7 +44,7 @@ pub enum ServerNotice {
     ToolsRead {
         tools: Arc<[Tool]>,
         digest: u64,
-        /// For a call, so that whoever shows the list has not seen it.
+        /// They were listed for a call, so whoever shows the list has not seen them.
         unasked: bool,
     },
     Retracted(PeerRequest),

@@ -107,7 +107,7 @@ impl Ledger {
         unanswered.iter().all(|(_, other)| *other != number).then_some(number)
     }
 
-    /// For a server that is being ended.
+    /// A server that is being ended gets no more answers, so its requests can be acknowledged.
     pub fn give_up_answering(&self) {
         self.unanswered.lock().clear();
     }

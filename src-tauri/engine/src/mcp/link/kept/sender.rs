@@ -47,7 +47,7 @@ impl KeeperLink {
         &self.ledger
     }
 
-    /// As of the last time that this was asked, since only the keeper can look.
+    /// Only the keeper can look, so this asks it again and returns its previous answer.
     pub fn is_all_read(&self) -> bool {
         self.tell(Record::new(Kind::ASK_IF_READ, []));
         self.is_all_read.load(Ordering::Relaxed)
