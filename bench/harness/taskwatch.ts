@@ -12,7 +12,9 @@ import { painted, timeCall } from "./probes.ts";
 import { commandLine, complete, scoped, start, until } from "./processes.ts";
 
 export const BUILD = resolve(process.env.CARGO_TARGET_DIR ?? "target");
-export const BINARY = join(BUILD, "release/taskwatch");
+/** `scripts/bench --debug` sets it. The baselines stay the release build's. */
+const PROFILE = process.env.TASKWATCH_BENCH_PROFILE ?? "release";
+export const BINARY = join(BUILD, PROFILE, "taskwatch");
 export const BARE_WINDOW = join(BUILD, "release/bare-window");
 
 const STARTED_AT_ONCE = 100;

@@ -8,7 +8,7 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use taskwatch_keeper::protocol::Launch;
 
-use super::link::{Http, KeeperProcess, Link, Reading, Supervisor, given_up};
+use super::link::{Http, KeeperProcess, Link, ReadMode, Supervisor, given_up};
 use super::oauth::Authorizer;
 use crate::model::limits::LONGEST_KEPT;
 use crate::model::{Address, Error, KeeperId, Secrets};
@@ -74,11 +74,11 @@ impl SystemDialer {
             Error::unreachable(format!("Could not start {}: {cause}.", launch.program.display()))
         })?;
         let process = KeeperProcess { id, child: Some(child), server_pid: attached.hello.pid };
-        Ok(Link::Kept(supervisor.start(process, attached.stream, Reading::default())))
+        Ok(Link::Kept(supervisor.start(process, attached.stream, ReadMode::default())))
     }
 }
 
-/// The variable is internal. It spares the tests the day.
+/// The variable is internal. Tests set it, so that they need not wait a day.
 fn longest_alone() -> Duration {
     let seconds = std::env::var("TASKWATCH_KEPT_SECONDS").ok().and_then(|text| text.parse().ok());
     seconds.map_or(LONGEST_KEPT, Duration::from_secs)

@@ -11,6 +11,7 @@ use tokio::time::Instant;
 
 use super::connection::Connection;
 use super::context::RequestContext;
+use super::link::INVALID_PARAMS;
 use super::meta::Meta;
 use crate::model::Json;
 
@@ -52,7 +53,7 @@ impl HostedTasks {
         entry(&mut self.tasks.lock(), request_id).finish(&self.connection, status, answer);
     }
 
-    /// For a task that the server was given by an earlier host.
+    /// Restores a task that an earlier host gave the server, which may still be polling it.
     pub fn restore(&self, request_id: &Json) {
         entry(&mut self.tasks.lock(), request_id);
     }
@@ -62,7 +63,7 @@ impl HostedTasks {
         if !["tasks/get", "tasks/result", "tasks/cancel"].contains(&method) {
             return false;
         }
-        let invalid = |message| Err(json!({ "code": -32602, "message": message }));
+        let invalid = |message| Err(json!({ "code": INVALID_PARAMS, "message": message }));
         let mut tasks = self.tasks.lock();
         let reply = match (method, params["taskId"].as_str().and_then(|id| tasks.get_mut(id))) {
             (_, None) => invalid("Task not found"),

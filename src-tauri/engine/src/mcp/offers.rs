@@ -7,12 +7,11 @@ use serde_json::{Value, json};
 
 use super::call_reply;
 use super::calls::CallRound;
+use super::link::METHOD_NOT_FOUND;
 use super::listing::{List, read_pages};
 use super::requests::{Request, Requests};
 use super::routes::Purpose;
 use crate::model::{CallReply, Fault, Offer, OfferKind, Reading, Unfinished};
-
-const METHOD_NOT_FOUND: i32 = -32601;
 
 pub struct Offers(pub(super) Arc<Requests>);
 
@@ -27,7 +26,7 @@ impl Offers {
         Ok(declarations.iter().filter_map(|it| Offer::from_declaration(kind, it)).collect())
     }
 
-    /// One round of it. A modern server may reply with questions, as it does to a call.
+    /// Makes one round of a reading. A modern server may reply with questions, as it does to a call.
     pub async fn read(
         &self,
         reading: &Reading,

@@ -20,16 +20,16 @@ use super::inbound::Router;
 use super::link::{Inbound, Outgoing};
 use super::offers::Offers;
 use super::relay::Relay;
-use super::report::{ReportSink, ServerNotice};
+use super::report::{ReportSink, ServerNotice, UnownedQuestion};
 use super::requests::Requests;
 use super::session_core::SessionCore;
 use super::subscriptions::{ListSubscription, TaskSubscriptions};
 use super::tasks::Tasks;
 use super::tool_list::ToolList;
 use crate::model::{
-    Address, Call, CallReply, Direction, Error, Fault, Frame, InputRequest, Introduction, Json,
-    KeeperId, KeptRun, ListedTask, Millis, Notice, OwnRequest, PeerRequest, Response, RunId,
-    SavedKeeper, Secrets, ServerStatus, SessionHandle, Target, Task, TaskReport, Tool,
+    Address, Call, CallReply, Direction, Error, Fault, Frame, Introduction, Json, KeeperId,
+    KeptRun, ListedTask, Millis, Notice, PeerRequest, Response, RunId, SavedKeeper, Secrets,
+    ServerStatus, SessionHandle, Target, Tool,
 };
 
 /// The code that the specification gives to a person's refusal of a sampling request.
@@ -50,17 +50,7 @@ pub trait SessionListener: Send + Sync {
     fn roots(&self) -> BoxFuture<'static, Response>;
 
     /// Offers a question that no single run owns. Returns whether the person will be asked.
-    fn offer(&self, question: UnownedQuestion) -> bool;
-}
-
-/// A question that no single run owns.
-pub struct UnownedQuestion {
-    pub session: Arc<Session>,
-    pub peer: PeerRequest,
-    pub request: InputRequest,
-    pub candidates: Vec<RunId>,
-    /// Only a request for a prompt or a resource can have raised it.
-    pub is_of_read: bool,
+    fn offer(&self, session: Arc<Session>, question: UnownedQuestion) -> bool;
 }
 
 /// It lasts until it is closed or dropped, or the server ends it.
@@ -291,36 +281,13 @@ impl Session {
         self.calls.send(caller, plan, round).await
     }
 
-    pub async fn poll(&self, caller: &Caller, task: &Task) -> Result<TaskReport, Fault> {
-        self.tasks.poll(caller, task).await
-    }
-
-    /// Waits for a legacy task's result, for as long as the task takes.
-    pub async fn fetch(
-        &self,
-        caller: &Caller,
-        task: &Task,
-        replaces: Option<OwnRequest>,
-    ) -> Result<Json, Fault> {
-        self.tasks.fetch(caller, task, replaces).await
-    }
-
-    pub async fn update(
-        &self,
-        caller: &Caller,
-        task: &Task,
-        answers: &[(String, Json)],
-    ) -> Result<(), Fault> {
-        self.tasks.update(caller, task, answers).await
-    }
-
-    pub async fn cancel(&self, caller: &Caller, task: &Task) -> Result<(), Fault> {
-        self.tasks.cancel(caller, task).await
-    }
-
     /// `None` if the server keeps no list.
     pub async fn list_tasks(&self) -> Result<Option<Vec<ListedTask>>, Fault> {
         self.tasks.list().await
+    }
+
+    pub fn tasks(&self) -> &Tasks {
+        &self.tasks
     }
 
     pub fn offers(&self) -> Offers {
@@ -335,16 +302,15 @@ impl Session {
     /// future to cancel the request.
     pub async fn relay(
         &self,
-        caller: Option<&Caller>,
         method: &str,
         params: &Json,
         limit: Option<Millis>,
     ) -> Result<Json, Fault> {
-        self.relay.request(caller, method, params, limit).await
+        self.relay.request(None, method, params, limit).await
     }
 }
 
-/// A result, or an error object.
+/// Gives the result to send, or the error object for a refusal.
 fn on_the_wire(response: &Response) -> Result<Value, Value> {
     let rejected = || json!({ "code": USER_REJECTED, "message": "The user rejected the request." });
     response.result().map(Json::value).ok_or_else(rejected)
@@ -373,14 +339,7 @@ impl ReportSink for ListenerSink {
         self.listener.roots()
     }
 
-    fn offer(
-        &self,
-        peer: PeerRequest,
-        request: InputRequest,
-        candidates: Vec<RunId>,
-        is_of_read: bool,
-    ) -> bool {
-        let Some(session) = self.session.upgrade() else { return false };
-        self.listener.offer(UnownedQuestion { session, peer, request, candidates, is_of_read })
+    fn offer(&self, question: UnownedQuestion) -> bool {
+        self.session.upgrade().is_some_and(|session| self.listener.offer(session, question))
     }
 }

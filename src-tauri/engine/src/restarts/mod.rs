@@ -1,5 +1,6 @@
-//! Restarting and stopping a server, by hand or when its files change.
+//! Restarting and stopping a server, by hand or when its files change, and giving up its runs.
 
+mod changes;
 mod files;
 mod watches;
 
@@ -9,12 +10,14 @@ use derive_new::new;
 
 use crate::feed::Feed;
 use crate::history::History;
-use crate::lifecycle::Happening;
+use crate::lifecycle::{Happening, Order};
 use crate::mcp::ServerNotice;
-use crate::model::{Error, LiveRuns, LogLine, LogSource, Result, RunId, ServerId, short_id};
+use crate::model::{
+    Error, LiveRuns, LogLine, LogSource, Result, RunId, RunSummary, ServerId, short_id,
+};
 use crate::runs::Runs;
-use crate::sessions::{Outgoing, Renewal, Sessions};
-use crate::workers::blocking;
+use crate::sessions::{Renewal, Replaced, Sessions};
+use crate::workers::detached_within;
 pub use files::require_watchable;
 pub use watches::Watches;
 
@@ -39,12 +42,20 @@ impl Restarts {
         Ok(())
     }
 
+    /// Gives up one run, and leaves its server running.
+    pub async fn stop_waiting(&self, run: RunId) -> Result<RunSummary> {
+        let stopped = self.runs.order(&run, Order::StopWaiting).await?;
+        self.mark_stopped_by_person(&[run]).await?;
+        Ok(stopped)
+    }
+
     pub async fn find_edited_file(&self, server: &ServerId) -> Result<Option<PathBuf>> {
         let server = self.feed.require_server(server)?;
         let Some(since) = server.connected_at.filter(|_| server.settings.watch.is_empty()) else {
             return Ok(None);
         };
-        blocking(move || Ok(files::source_newer_than(&server.settings, since))).await
+        let find = move || files::source_newer_than(&server.settings, since);
+        Ok(detached_within(files::LONGEST_LOOK, find).await.flatten())
     }
 
     /// Listing the tools shows that it works, and what has changed in them.
@@ -63,24 +74,29 @@ impl Restarts {
         renewal: Renewal,
         live_runs: LiveRuns,
         note: &str,
-    ) -> Result<Outgoing> {
+    ) -> Result<Replaced> {
         let name = self.feed.require_server(server)?.settings.name;
-        let outgoing = match self.sessions.renew(server, renewal, live_runs) {
-            Ok(outgoing) => outgoing,
+        let replaced = match self.sessions.renew(server, renewal, live_runs) {
+            Ok(replaced) => replaced,
             Err(runs) => return Err(self.refusal(&name, runs).await),
         };
         let line = LogLine::plain(LogSource::Taskwatch, note);
         self.sessions.report(server, ServerNotice::Log(line));
         if live_runs != LiveRuns::Finish {
-            self.runs.give_up(&outgoing.live_runs).await?;
-            outgoing.cut_off();
-            // The person's own doing is no news to them.
-            for run in &outgoing.live_runs {
-                self.history.mark_seen(Some(run.clone())).await?;
-            }
+            self.runs.give_up(&replaced.live_runs).await?;
+            replaced.cut_off();
+            self.mark_stopped_by_person(&replaced.live_runs).await?;
         }
         self.runs.tell_all(server, &Happening::ServerChanged);
-        Ok(outgoing)
+        Ok(replaced)
+    }
+
+    /// The person's own doing is no news to them, so these runs count as seen.
+    async fn mark_stopped_by_person(&self, runs: &[RunId]) -> Result<()> {
+        for run in runs {
+            self.history.mark_seen(Some(run.clone())).await?;
+        }
+        Ok(())
     }
 
     async fn refusal(&self, server: &str, runs: Vec<RunId>) -> Error {

@@ -12,10 +12,10 @@ use futures::future::join_all;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
-use super::Services;
 use super::effects::Effects;
 use super::mailboxes::{Instruction, Mailbox, Message, Messages, deliver};
 use super::standing::standing_answers;
+use super::{Services, no_such_run};
 use crate::lifecycle::{Effect, Happening, Machine, Now, Order, Save, Step};
 use crate::mcp::Arrival;
 use crate::model::{Error, EventKind, InputId, Millis, Notice, Result, Run, RunId};
@@ -68,7 +68,7 @@ impl Driver {
         }
     }
 
-    /// For a run that was live when Taskwatch last stopped.
+    /// Takes up a run that was live when Taskwatch last stopped.
     pub fn reopening(self, mut machine: Machine) -> Self {
         if !machine.is_settled() && self.effects.begin(machine.run()).is_err() {
             tracing::warn!(run = %self.id, "a live run's server is gone, so the run is given up");
@@ -78,7 +78,7 @@ impl Driver {
         Self { machine: Some(machine), ..self }
     }
 
-    /// For a live run whose keeper is being rejoined in the lease's slot.
+    /// Takes up a live run whose keeper is being rejoined in the lease's slot.
     pub fn rejoining(self, machine: Machine, lease: Lease) -> Self {
         self.effects.begin_rejoining(machine.run(), lease);
         Self { machine: Some(machine), ..self }
@@ -233,7 +233,7 @@ impl Driver {
         }
         let is_new = before.0.is_none();
         let run = self.flush().await.inspect_err(|_| (self.machine, self.effects) = before)?;
-        let run = run.ok_or_else(|| Error::not_found(format!("There is no run {}.", self.id)))?;
+        let run = run.ok_or_else(|| no_such_run(&self.id))?;
         if is_followed_again {
             self.services.sessions.release_left_task(&self.id);
         }
@@ -282,7 +282,7 @@ impl Driver {
             }
         }
         self.unsaved_lines.clear();
-        // First, so that whoever hears of the end finds the run's lease gone.
+        // This comes first, so that whoever hears of the end finds the run's lease gone.
         if run.outcome().is_some() {
             self.effects.settle(&run);
         }

@@ -68,7 +68,7 @@ pub struct Runs {
     drivers: Arc<Drivers>,
 }
 
-/// For what the runs themselves hold, which would otherwise keep them alive.
+/// Whatever the runs themselves hold reaches them through this, so that it does not keep them alive.
 pub struct WeakRuns(Weak<Drivers>);
 
 impl WeakRuns {
@@ -146,6 +146,7 @@ impl Runs {
             rejoined.await;
             join_all(kept.iter().map(|id| self.drivers.instruct(id, Instruction::CatchUp))).await
         };
+        // What a slow keeper holds is taken in after the start.
         timeout(KEEPERS_WAIT, taken_in).await.ok();
         Ok(())
     }
@@ -224,7 +225,7 @@ impl Runs {
     }
 
     pub async fn get(&self, id: &RunId) -> Result<Arc<Run>> {
-        self.find(id).await?.ok_or_else(|| Error::not_found(format!("There is no run {id}.")))
+        self.find(id).await?.ok_or_else(|| no_such_run(id))
     }
 
     pub async fn detail(&self, id: &RunId) -> Result<RunDetail> {
@@ -234,7 +235,7 @@ impl Runs {
     pub async fn by_prefix(&self, prefix: String) -> Result<RunId> {
         let (store, wanted) = (&self.services.store, prefix.clone());
         match store.read(move |store| store.runs_by_prefix(&wanted)).await?.as_slice() {
-            [] => Err(Error::not_found(format!("There is no run {prefix}."))),
+            [] => Err(no_such_run(&prefix)),
             [only] if !prefix.is_empty() => Ok(only.clone()),
             [exact, ..] if exact.0 == prefix => Ok(exact.clone()),
             _ => Err(Error::invalid(format!(
@@ -284,4 +285,8 @@ impl Runs {
         let id = id.clone();
         Ok(self.services.store.read(move |store| store.run(&id)).await?.map(Arc::new))
     }
+}
+
+fn no_such_run(id: &impl std::fmt::Display) -> Error {
+    Error::not_found(format!("There is no run {id}."))
 }

@@ -43,7 +43,7 @@ impl Sessions {
                 services.store.defer(Change::DeleteKeeper(saved.id));
                 continue;
             };
-            lease.slot().await_rejoining();
+            lease.slot().mark_rejoining();
             for run in &runs {
                 if run.outcome().is_none() {
                     leases.insert(run.id.clone(), lease.share(Holder::Run(run.id.clone())));
@@ -72,7 +72,7 @@ impl Sessions {
         });
     }
 
-    /// For those that no session had reached by the time of the quit.
+    /// Ends the keepers that no session had reached by the time of the quit.
     pub async fn end_keepers(&self, quit: Quit) {
         if quit == Quit::EndWork {
             self.services.keepers.end_all().await;

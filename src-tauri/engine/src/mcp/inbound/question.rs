@@ -6,7 +6,7 @@ use taskwatch_shared::frames::UNREADABLE;
 use crate::mcp::context::RequestContext;
 use crate::mcp::hosted::HostedTasks;
 use crate::mcp::questions;
-use crate::mcp::report::ServerNotice;
+use crate::mcp::report::{ServerNotice, UnownedQuestion};
 use crate::mcp::routes::{Candidates, Owner};
 use crate::model::{
     Direction, Error, Json, Notice, PeerRequest, Question, RefusedQuestion, RunId, one_line,
@@ -53,7 +53,7 @@ pub fn deliver(
     let headline = one_line(request.question.headline(), 200);
     let is_of_read =
         runs.is_empty() && matches!(owner, Owner::AnyOf(Candidates { has_read: true, .. }));
-    if session.sink.offer(peer, request, runs.clone(), is_of_read) {
+    if session.sink.offer(UnownedQuestion { peer, request, candidates: runs.clone(), is_of_read }) {
         return;
     }
     let why = why_unowned(&owner);
@@ -70,7 +70,7 @@ pub fn deliver(
     report_refusal(context, &runs, RefusedQuestion { message, ambiguous: true });
 }
 
-/// In the background, since the folders are looked at first.
+/// Answers in the background, since the folders are looked at first and the router never waits.
 fn give_servers_roots(context: &RequestContext, owner: &Owner) {
     let (session, id) = (context.session.clone(), context.request_id.clone());
     let (roots, runs) = (session.sink.roots(), possible_runs(context, owner));

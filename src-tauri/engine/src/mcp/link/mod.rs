@@ -21,13 +21,16 @@ use std::sync::Arc;
 pub use self::http::Http;
 use crate::model::Fault;
 pub use inbound::{Inbound, InboundQueue};
-pub use kept::{Arrival, KeeperProcess, Kept, Ledger, ProcessOwner, Reading, Supervisor};
+pub use kept::{Arrival, KeeperLink, KeeperProcess, Ledger, ProcessOwner, ReadMode, Supervisor};
 pub use outgoing::{Outgoing, Ticket, given_up};
-pub use rpc::{HEADER_MISMATCH, is_nameless_error, replies_to, rpc_error};
+pub use rpc::{
+    HEADER_MISMATCH, INVALID_PARAMS, METHOD_NOT_FOUND, error_of, is_nameless_error, replies_to,
+    reply_id, rpc_error,
+};
 
 #[derive(Clone)]
 pub enum Link {
-    Kept(Arc<Kept>),
+    Kept(Arc<KeeperLink>),
     Http(Arc<Http>),
 }
 
@@ -59,7 +62,7 @@ impl Link {
         self.http()?.endpoint().session_id()
     }
 
-    /// Of a process.
+    /// Only a link to a process has a ledger.
     pub fn ledger(&self) -> Option<&Arc<Ledger>> {
         match self {
             Self::Kept(kept) => Some(kept.ledger()),
