@@ -33,3 +33,11 @@ export function aSentField(shape: Sent.FieldShape, part: Partial<Sent.Field> = {
     ...part,
   };
 }
+
+export function aSentProperty(
+  name: string,
+  shape: Sent.FieldShape,
+  { required = false, ...part }: Partial<Sent.Field> & { required?: boolean } = {},
+): Sent.Property {
+  return { name, required, field: aSentField(shape, part) };
+}

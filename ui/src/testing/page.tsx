@@ -2,9 +2,9 @@
 
 import { QueryClientProvider } from "@tanstack/react-query";
 import { act, render, screen, waitFor } from "@testing-library/react";
-import userEvent from "@testing-library/user-event";
+import userEvent, { type UserEvent } from "@testing-library/user-event";
 import type { ReactNode } from "react";
-import { expect } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import type { Update } from "../backend";
 import { useEngine } from "../state/engine";
 import { applyUpdate } from "../state/engineState";
@@ -30,9 +30,32 @@ export function feed(part: Partial<Update>) {
   });
 }
 
+export const button = (name: string | RegExp) => screen.getByRole("button", { name });
+
+export async function choose(user: UserEvent, label: string, option: string | RegExp) {
+  await user.click(screen.getByRole("combobox", { name: label }));
+  await user.click(await screen.findByRole("option", { name: option }));
+}
+
 /** The button, once it takes a press, which is a moment after its question shows. */
 export async function armed(name: string) {
-  const button = screen.getByRole("button", { name });
-  await waitFor(() => expect(button.getAttribute("aria-disabled")).toBe("false"));
-  return button;
+  const found = button(name);
+  await waitFor(() => expect(found.getAttribute("aria-disabled")).toBe("false"));
+  return found;
+}
+
+/** Lets a list that draws only its rows in sight draw some: nothing has a height otherwise. */
+export function giveElementsAHeight() {
+  for (const [measure, pixels] of [
+    ["clientHeight", 600],
+    ["offsetHeight", 20],
+  ] as const) {
+    const height = vi.spyOn(HTMLElement.prototype, measure, "get").mockReturnValue(pixels);
+    onTestFinished(() => height.mockRestore());
+  }
+}
+
+/** For a test with fake timers. */
+export function pass(milliseconds: number) {
+  return act(() => vi.advanceTimersByTimeAsync(milliseconds));
 }

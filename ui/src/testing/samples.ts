@@ -1,6 +1,7 @@
 // Plain data for the unit tests.
 
 import type {
+  Comparison,
   EngineEvent,
   EventKind,
   InputView,
@@ -63,6 +64,24 @@ export function aSettledRun(part: Partial<RunSummary> = {}, ending: Partial<Outc
   });
 }
 
+/** Its result has one changed line. */
+export function aComparison(
+  before: RunSummary,
+  after: RunSummary,
+  [was, is]: [string, string],
+): Comparison {
+  const lines = [
+    { kind: "removed" as const, text: was },
+    { kind: "added" as const, text: is },
+  ];
+  return {
+    before: { run: before, worked: 1000 },
+    after: { run: after, worked: 3000 },
+    arguments: { places: [], shortfall: null },
+    result: { places: [{ place: "text", lines }], shortfall: null },
+  };
+}
+
 export function anInput(id: string, askedAt = 0, part: Partial<InputView> = {}): InputView {
   return {
     id,
@@ -85,6 +104,14 @@ export function anInput(id: string, askedAt = 0, part: Partial<InputView> = {}):
     context: null,
     ...part,
   };
+}
+
+export function aQuestion(id: string, message: string, part: Partial<InputView> = {}): InputView {
+  return anInput(id, 0, {
+    question: { kind: "form", message, schema: "{}" },
+    headline: message,
+    ...part,
+  });
 }
 
 export function anUpdate(number: number, part: Partial<Update> = {}): Update {

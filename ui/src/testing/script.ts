@@ -20,6 +20,7 @@ export const backend = {
     throw new Error(`No reply to ${command.type}.`);
   },
   readResult: vi.fn<() => Promise<Uint8Array | null>>(),
+  pickFolder: vi.fn<(start: string | null) => Promise<string | null>>(),
   quit: vi.fn(async () => {}),
   copyText: vi.fn(async (_text: string) => null),
   openLink: vi.fn(async (_url: string) => null),
