@@ -18,6 +18,7 @@ mod open_files;
 mod output;
 mod own_server;
 mod process_log;
+mod run_states;
 mod runs;
 mod secrets;
 mod servers;
