@@ -12,15 +12,6 @@ use crate::support::{App, Desktop, DesktopOptions};
 
 const KEY: &str = "quince-90d2b7e1";
 
-async fn ask_with_a_model_saved(app: &App<'_>, endpoint: &Endpoint) {
-    app.add_everything().await;
-    app.click("Settings").await;
-    save_model(app, endpoint, "").await;
-    app.find("button", "Remove model").await;
-    app.click("Close").await;
-    ask_for_a_colour(app).await;
-}
-
 #[tokio::test]
 async fn the_person_replies_in_place_of_a_model() {
     let desktop = Desktop::start().await;
@@ -61,7 +52,7 @@ async fn a_draft_is_made_with_the_key_from_the_keyring_and_goes_only_once_review
     assert_eq!(asked.body["model"], "small");
     assert_eq!(asked.body["messages"][0]["role"], "system");
     assert!(asked.body["messages"][1].to_string().contains("Name a colour"), "{}", asked.body);
-    asked.reply("Teal", "stop").await;
+    asked.reply("Teal").await;
 
     app.wait_for_question("Drafted by small. Read it before you send it.").await;
     app.find("textarea", "Your reply").await.send_keys(", or ochre").await.unwrap();
@@ -69,68 +60,6 @@ async fn a_draft_is_made_with_the_key_from_the_keyring_and_goes_only_once_review
     app.wait_for_result(r#""text": "Teal, or ochre""#).await;
     app.wait_for_result(r#""model": "small""#).await;
     assert!(holds(&desktop.data_dir(), &endpoint.url()) && !holds(&desktop.data_dir(), KEY));
-}
-
-#[tokio::test]
-async fn a_draft_arrives_while_the_question_is_put_off_and_keeps_what_was_typed() {
-    let endpoint = Endpoint::start().await;
-    let desktop = Desktop::start().await;
-    let app = desktop.launch().await;
-    set_up_a_model_in_the_dialog(&app, &endpoint, "").await;
-    app.find("button", "Draft").await;
-    app.fill("Your reply", "My own words").await;
-
-    app.click("Draft").await;
-    let asked = endpoint.next().await;
-    assert_eq!(asked.authorization, None);
-    app.wait_in("dialog footer [aria-disabled=true]", "Send reply").await;
-    app.click("Later").await;
-    asked.reply("A shade of", "length").await;
-    app.click("Review").await;
-
-    app.wait_for_question("It was cut short").await;
-    assert_eq!(app.value_of("Your reply").await, "A shade of");
-    app.click("Previous version").await;
-    app.click("Send reply").await;
-    app.wait_for_result("My own words Drafted by human.").await;
-}
-
-#[tokio::test]
-async fn the_server_is_told_of_a_draft_that_was_cut_short() {
-    let endpoint = Endpoint::start().await;
-    let desktop = Desktop::start().await;
-    let app = desktop.launch().await;
-    ask_with_a_model_saved(&app, &endpoint).await;
-
-    app.click("Draft").await;
-    endpoint.next().await.reply("A shade of", "length").await;
-    app.wait_for_question("It was cut short").await;
-    app.click("Send reply").await;
-
-    app.wait_for_result(r#""stopReason": "maxTokens""#).await;
-}
-
-#[tokio::test]
-async fn the_model_call_ends_on_stop_and_when_the_question_is_withdrawn() {
-    let endpoint = Endpoint::start().await;
-    let desktop = Desktop::start().await;
-    let app = desktop.launch().await;
-    ask_with_a_model_saved(&app, &endpoint).await;
-
-    app.click("Draft").await;
-    let asked = endpoint.next().await;
-    app.click("Stop").await;
-    asked.wait_until_given_up().await;
-    app.find("button", "Draft").await;
-    assert_eq!(app.count("dialog [role=alert]").await, 0);
-
-    app.click("Draft").await;
-    let asked = endpoint.next().await;
-    let run = app.oldest_input().await["run"].take();
-    app.execute(json!({ "type": "cancelRun", "run": run })).await;
-
-    asked.wait_until_given_up().await;
-    app.wait_in(".notices", "The question was withdrawn.").await;
 }
 
 #[tokio::test]

@@ -30,15 +30,6 @@ impl App<'_> {
         self.add_command_server("everything", everything_stdio()).await;
     }
 
-    pub async fn add_everything_that_may_ask_for_any_run(&self) {
-        self.add_everything().await;
-        self.click("Edit").await;
-        self.click("Advanced").await;
-        let ask = "Ask me, naming the runs it could belong to";
-        self.choose("When a question names no run", ask).await;
-        self.click("Save").await;
-    }
-
     pub async fn add_odd_server(&self) {
         self.add_command_server("odd", python_server("odd_server.py")).await;
     }

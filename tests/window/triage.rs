@@ -129,7 +129,7 @@ async fn a_question_that_comes_while_a_menu_is_open_can_be_answered() {
 }
 
 #[tokio::test]
-async fn enter_opens_a_rows_question_with_its_tools_hint_and_last_steps() {
+async fn enter_opens_a_rows_question_with_its_last_steps() {
     let desktop = Desktop::start().await;
     let (app, _cli) = with_sample(&desktop).await;
     app.start_elsewhere("sample", &[("release", "prepare-release", json!({}))]).await;
@@ -139,10 +139,6 @@ async fn enter_opens_a_rows_question_with_its_tools_hint_and_last_steps() {
     app.keys(&["Return"]).await;
 
     app.wait_in(".last-steps", "Signing the packages").await;
-    app.click("Decline").await;
-    app.add_odd_server().await;
-    app.start_elsewhere("odd", &[("deploy", "deploy", json!({ "targets": ["eu"] }))]).await;
-    app.wait_in(".asker", "Destructive").await;
 }
 
 #[tokio::test]

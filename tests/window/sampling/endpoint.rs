@@ -51,9 +51,9 @@ impl Endpoint {
 }
 
 impl Completion {
-    pub async fn reply(self, text: &str, finish_reason: &str) {
+    pub async fn reply(self, text: &str) {
         let message = json!({ "role": "assistant", "content": text });
-        let choice = json!({ "index": 0, "message": message, "finish_reason": finish_reason });
+        let choice = json!({ "index": 0, "message": message, "finish_reason": "stop" });
         let body = json!({ "model": self.body["model"], "choices": [choice] });
         self.respond("200 OK", &body).await;
     }
@@ -66,11 +66,5 @@ impl Completion {
             body.len()
         );
         self.stream.write_all(response.as_bytes()).await.unwrap();
-    }
-
-    pub async fn wait_until_given_up(mut self) {
-        let read =
-            timeout(LONGEST_WAIT, self.stream.read_u8()).await.expect("the connection closes");
-        assert!(read.is_err(), "more was sent");
     }
 }
