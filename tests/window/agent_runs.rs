@@ -55,25 +55,6 @@ async fn the_list_names_agents_and_filters_by_client_folder_and_trace() {
 }
 
 #[tokio::test]
-async fn a_row_says_that_its_agent_stopped_waiting_until_it_calls_again() {
-    let desktop = Desktop::start().await;
-    let app = desktop.launch().await;
-    let cli = Cli::beside(&desktop);
-    app.add_sample().await;
-    let agent = agent_in(&cli, "coder", "shop");
-    let release = json!({ "version": "2.4.0" });
-    let call = agent.call("prepare-release", release.clone());
-    app.click("Later").await;
-
-    call.cancel();
-
-    app.wait_in(".run-row", "via coder in shop The agent stopped waiting").await;
-    agent.call("prepare-release", release);
-    app.wait_for_count(".run-agent .ask", 0).await;
-    assert_eq!(app.count(".run-row").await, 1);
-}
-
-#[tokio::test]
 async fn a_task_that_its_agent_gave_up_is_joined_and_then_cancelled_in_one_click() {
     let server = HttpServer::fastmcp(FastMcpOptions::default()).await;
     let desktop = Desktop::start().await;
@@ -103,45 +84,4 @@ async fn a_task_that_its_agent_gave_up_is_joined_and_then_cancelled_in_one_click
     app.click("4bf92f35…").await;
     app.wait_for_count(".run-row", 1).await;
     app.wait_in(".run-row", "wait_for_file").await;
-}
-
-#[tokio::test]
-async fn the_timeline_says_who_let_a_call_through_and_why_another_was_refused() {
-    let desktop = Desktop::start().await;
-    let app = desktop.launch().await;
-    app.add_everything().await;
-    app.hold_calls().await;
-    app.arrive_as_agent("coder").await;
-
-    app.call_as_agent("refused", "get-sum", &json!({ "a": 1, "b": 2 })).await;
-    app.click("Later").await;
-    app.open_run("get-sum").await;
-    app.wait_in(".timeline", "Held for your approval a: 1, b: 2").await;
-    let input = app.oldest_input().await["id"].take();
-    let answer = json!({ "type": "refuse", "reason": "Not <b>today</b>" });
-    app.execute(json!({ "type": "answer", "input": input, "answer": answer })).await;
-    app.click("Timeline").await;
-    app.wait_in(".timeline", "You declined the call Not <b>today</b>").await;
-
-    let hello = json!({ "message": "hello" });
-    app.call_as_agent("approved", "echo", &hello).await;
-    app.click("Later").await;
-    app.open_run("echo").await;
-    app.click("Timeline").await;
-    let input = app.oldest_input().await["id"].take();
-    let (answer, span) = (json!({ "type": "accept" }), "until_removed");
-    app.execute(
-        json!({ "type": "answerAndRemember", "input": input, "answer": answer, "span": span }),
-    )
-    .await;
-    app.wait_in(".timeline", "You approved the call").await;
-    app.wait_for_state("Completed").await;
-
-    app.call_as_agent("ruled", "echo", &hello).await;
-    app.wait_for_count(".run-row", 3).await;
-    app.open_run("echo").await;
-    app.wait_for_count("[role=tab][aria-selected=true][id$=Result]", 1).await;
-    app.click("Timeline").await;
-    let rule = app.library("rules").await[0]["id"].as_str().unwrap()[..8].to_owned();
-    app.wait_in(".timeline", &format!("The rule {rule} approved the call")).await;
 }

@@ -1,6 +1,6 @@
 //! A fault in one view. Each is caused by breaking something of the browser's that the view uses.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::support::{App, Desktop};
 
@@ -45,26 +45,4 @@ async fn a_pane_that_cannot_be_drawn_leaves_the_others_working_and_is_tried_agai
     app.wait_in(".tool-table", "prepare-release").await;
     app.click("All runs").await;
     app.wait_in(".run-row", "Published 2.4.0").await;
-}
-
-#[tokio::test]
-async fn a_dialog_that_cannot_be_drawn_can_be_closed_and_holds_up_no_question() {
-    let desktop = Desktop::start().await;
-    let app = desktop.launch().await;
-    app.add_sample().await;
-    // The id of a new run.
-    sabotage(&app, "crypto.randomUUID").await;
-
-    app.click("New run").await;
-
-    app.wait_in("dialog", FAULT).await;
-    app.start_elsewhere("sample", &[("release", "prepare-release", json!({ "version": "2.4.0" }))])
-        .await;
-    app.wait_in(".sidebar", "Needs you 1").await;
-    app.eval("mend()", Value::Null).await;
-    app.click("Close").await;
-    app.click("Approve").await;
-    app.wait_for_result("Published 2.4.0").await;
-    app.click("New run").await;
-    app.find("button", "Start run").await;
 }

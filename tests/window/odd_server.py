@@ -124,14 +124,6 @@ def archive() -> EmbeddedResource:
     return EmbeddedResource(type="resource", resource=file)
 
 
-@server.tool
-async def chatter(ctx: Context) -> str:
-    """Log a line at each of four levels."""
-    for level in ["debug", "info", "warning", "error"]:
-        await ctx.log(f"Said as {level}", level=level)
-    return "Said it all"
-
-
 @server.tool(name="--it's $(touch made) `x`", output_schema=None)
 def mirror(text: str, number: int) -> str:
     """Return the arguments, and what can be told of the headers."""

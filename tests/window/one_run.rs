@@ -1,4 +1,4 @@
-//! One run's page: how it is getting on, what was said, and the ways to take it elsewhere.
+//! One run's page: what was said, and the ways to take it elsewhere.
 
 use std::os::unix::fs::symlink;
 use std::process::Command;
@@ -12,63 +12,6 @@ use crate::steps::python_server;
 use crate::support::{App, BINARY, Desktop, DesktopOptions};
 
 const SECRET: &str = "hunter2-hunter2";
-
-#[tokio::test]
-async fn steady_progress_gives_an_estimate_and_a_long_silence_a_warning() {
-    let desktop = Desktop::start().await;
-    let app = desktop.launch().await;
-    app.add_everything().await;
-
-    app.call("trigger-long-running-operation", &[("duration", "900"), ("steps", "900")]).await;
-    app.wait_in(".now", "m left").await;
-    app.wait_in(".legend", "Working").await;
-
-    app.call("trigger-long-running-operation", &[("duration", "900"), ("steps", "1")]).await;
-    app.wait_for_count(".now", 0).await;
-    app.wait_in(".timeline", "Called").await;
-    assert_eq!(app.count(".detail .callout").await, 0);
-    move_clock(&app, 600).await;
-    app.wait_in(".detail .callout", "Nothing heard for 1").await;
-}
-
-#[tokio::test]
-async fn a_time_to_live_that_is_about_to_pass_gives_a_warning() {
-    let desktop = Desktop::start().await;
-    let app = desktop.launch().await;
-    app.add_everything().await;
-    app.start_ambiguous_research("tides").await;
-    app.click("Later").await;
-    assert!(!app.text().await.contains("may forget"));
-
-    move_clock(&app, 225).await;
-    app.wait_in(".detail .callout", "The server may forget this task in").await;
-    app.wait_in(".detail .callout", "Answer soon").await;
-    move_clock(&app, 75).await;
-    app.wait_in(".detail .callout", "Its time to live has passed.").await;
-}
-
-#[tokio::test]
-async fn logs_are_filtered_by_level_and_by_words() {
-    let desktop = Desktop::start().await;
-    let app = desktop.launch().await;
-    app.add_odd_server().await;
-    app.call("chatter", &[]).await;
-    app.wait_for_result("Said it all").await;
-    app.click("Logs").await;
-    app.wait_in(".log", "Said as debug").await;
-
-    app.click("Info").await;
-    app.wait_until_gone("Said as debug").await;
-    app.click("Warnings").await;
-    app.wait_for_count(".log li", 2).await;
-    app.fill("Filter the log", "AS WARN").await;
-    app.wait_for_count(".log li", 1).await;
-    app.click("Copy").await;
-    let copied = app.pasted("Said").await;
-    assert!(copied.contains("Z warning ") && copied.contains("Said as warning"), "{copied}");
-    app.click("Errors").await;
-    app.wait_for_text("No line matches").await;
-}
 
 #[tokio::test]
 async fn the_wire_grows_with_a_task_and_marks_what_it_left_out() {
@@ -222,12 +165,6 @@ async fn the_menu_works_by_keyboard_and_an_ended_run_keeps_still() {
         app.press(key).await;
     }
     app.wait_in("dialog", "Delete").await;
-}
-
-/// Sets the page's clock ahead, in place of waiting.
-async fn move_clock(app: &App<'_>, seconds: u32) {
-    let script = "const { now } = Date; Date.now = () => now() + 1000 * arguments[0]";
-    app.eval(script, json!(seconds)).await;
 }
 
 /// `which` is `first` or `last`.

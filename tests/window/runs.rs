@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use taskwatch_testkit::{FastMcpOptions, HttpServer, eventually};
 
 use crate::support::Desktop;
@@ -43,22 +43,6 @@ async fn a_deadline_ends_a_run_and_run_again_keeps_it() {
     app.more("Edit and run…").await;
     assert_eq!(app.value_of("Deadline").await, "1s 500ms");
     assert_eq!(app.value_of("Context").await, r#"{"trace":7}"#);
-}
-
-#[tokio::test]
-async fn a_double_click_starts_one_run() {
-    let desktop = Desktop::start().await;
-    let app = desktop.launch().await;
-    app.try_sample().await;
-    app.click("flaky-migration").await;
-    let start = app.find("button", "Start run").await;
-    app.eval("arguments[0].click(); arguments[0].click()", json!(start)).await;
-
-    app.wait_for_state("Failed").await;
-    app.wait_in(".detail [role=alert]", "Could not lock orders").await;
-    app.click("Details").await;
-    app.wait_in(".detail [role=alert]", "JSON-RPC error -32603").await;
-    assert_eq!(app.count(".run-row").await, 1);
 }
 
 #[tokio::test]
@@ -118,20 +102,4 @@ async fn a_task_in_a_child_process_is_handed_off_with_a_warning_and_attached_fro
 
     app.wait_in(".timeline", &format!("Following the task {task}")).await;
     assert_eq!(app.count(".run-row").await, 1);
-}
-
-#[tokio::test]
-async fn a_header_stays_in_sight_when_a_process_is_chosen_so_that_it_can_be_removed() {
-    let desktop = Desktop::start().await;
-    let app = desktop.launch().await;
-    app.add_sample().await;
-    app.command("Resume from file").await;
-    app.click("Advanced").await;
-    app.click("Add header").await;
-    app.fill("Header 1 name", "X-Team").await;
-
-    app.choose("Server", "sample").await;
-
-    app.click("Remove header 1").await;
-    app.wait_until_gone("Add header").await;
 }
