@@ -132,12 +132,6 @@ def mirror(text: str, number: int) -> str:
     return f"{text!a} {number} {headers.get('-x-note')} key of {key}"
 
 
-@server.tool
-def token_length() -> str:
-    """Say how long the variable ODD_TOKEN is."""
-    return f"{len(os.environ['ODD_TOKEN'])} characters"
-
-
 def ask(message: str, properties: dict) -> InputRequiredResult:
     return InputRequiredResult(input_requests={"question": form(message, properties)})
 

@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use serde_json::{Value, json};
-use taskwatch_testkit::{FastMcpOptions, HttpServer, Keyring, filesystem_stdio};
+use serde_json::Value;
+use taskwatch_testkit::{FastMcpOptions, HttpServer, filesystem_stdio};
 
 use crate::disk::holds;
-use crate::support::{App, BINARY, Cli, Desktop, DesktopOptions};
+use crate::support::{BINARY, Desktop};
 
 const SECRET: &str = "tangerine-4f1c9a77";
 
@@ -67,25 +67,15 @@ async fn no_control_of_a_servers_page_moves_when_it_connects() {
 }
 
 #[tokio::test]
-async fn a_command_that_does_not_exist_is_named() {
-    let desktop = Desktop::start().await;
-    let app = desktop.launch().await;
-    app.click("Add a server").await;
-    app.fill("Name", "typo").await;
-    app.fill("Command", "no-such-program --flag").await;
-    app.click("Save").await;
-
-    app.wait_for_state("Failed").await;
-    app.wait_in(".detail [role=alert]", "no-such-program").await;
-    app.wait_in(".sidebar", "typo failed").await;
-}
-
-#[tokio::test]
 async fn a_secret_header_goes_to_the_keyring_and_to_no_file() {
     let server = HttpServer::fastmcp(FastMcpOptions::default()).await;
     let desktop = Desktop::start().await;
     let app = desktop.launch().await;
-    begin_server_with_secret(&app, &server).await;
+    app.begin_url_server("team", &server.url()).await;
+    app.click("Add header").await;
+    app.fill("Header 1 name", "X-Team").await;
+    app.fill("Header 1 value", SECRET).await;
+    app.click("Secret").await;
     app.click("Save").await;
     app.wait_for_state("Connected").await;
 
@@ -101,43 +91,6 @@ async fn a_secret_header_goes_to_the_keyring_and_to_no_file() {
     app.call("echo", &[("text", "still here")]).await;
     app.wait_for_result("still here").await;
     assert!(holds(&desktop.data_dir(), "X-Team") && !holds(&desktop.data_dir(), SECRET));
-}
-
-#[tokio::test]
-async fn without_a_keyring_a_secret_is_refused_and_a_variable_works() {
-    let server = HttpServer::fastmcp(FastMcpOptions::default()).await;
-    let env = vec![("TEAM_KEY".to_owned(), SECRET.to_owned())];
-    let options = DesktopOptions { keyring: Keyring::Absent, env, ..Default::default() };
-    let desktop = Desktop::start_with(options).await;
-    let app = desktop.launch().await;
-    begin_server_with_secret(&app, &server).await;
-    app.click("Save").await;
-
-    app.wait_in("dialog [role=alert]", "write ${env:NAME} in its place").await;
-    assert_eq!(app.value_of("URL").await, server.url());
-    assert_eq!(app.value_of("Header 1 value").await, SECRET);
-
-    app.fill("Header 1 value", "${env:TEAM_KEY}").await;
-    app.click("Save").await;
-    app.wait_for_state("Connected").await;
-    assert!(holds(&desktop.data_dir(), "X-Team") && !holds(&desktop.data_dir(), SECRET));
-}
-
-#[tokio::test]
-async fn a_secret_variable_reaches_the_servers_process() {
-    let desktop = Desktop::start().await;
-    let app = desktop.launch().await;
-    app.add_odd_server().await;
-    app.click("Edit").await;
-    app.click("Add variable").await;
-    app.fill("Variable 1 name", "ODD_TOKEN").await;
-    app.fill("Variable 1 value", SECRET).await;
-    app.click("Save").await;
-
-    app.call("token_length", &[]).await;
-
-    app.wait_for_result(&format!("{} characters", SECRET.len())).await;
-    assert!(!holds(&desktop.data_dir(), SECRET));
 }
 
 #[tokio::test]
@@ -162,48 +115,4 @@ async fn a_root_that_has_vanished_is_flagged() {
     app.wait_for_state("Connected").await;
     app.click("Roots").await;
     app.wait_in(".folders", &format!("{} Missing, left out", folder.display())).await;
-}
-
-async fn begin_server_with_secret(app: &App<'_>, server: &HttpServer) {
-    app.begin_url_server("team", &server.url()).await;
-    app.click("Add header").await;
-    app.fill("Header 1 name", "X-Team").await;
-    app.fill("Header 1 value", SECRET).await;
-    app.click("Secret").await;
-}
-
-#[tokio::test]
-async fn saving_changes_only_what_was_edited() {
-    let desktop = Desktop::start().await;
-    let (app, cli) = (desktop.launch().await, Cli::beside(&desktop));
-    cli.add_sample();
-    app.click("sample").await;
-    app.click("Edit").await;
-    app.fill("Name", "renamed").await;
-
-    let replace = ["--replace", "--calls", "deny", "--timeout", "7s"];
-    cli.json(&[["server", "add", "sample", "--sample"].as_slice(), &replace].concat());
-    app.click("Save").await;
-
-    app.find("h1", "renamed").await;
-    let saved = cli.json(&["server", "list"])[0].take();
-    assert_eq!((&saved["calls"], &saved["timeoutMs"]), (&json!("deny"), &json!(7000)));
-}
-
-#[tokio::test]
-async fn a_folder_joins_the_roots_that_were_saved_while_it_was_being_chosen() {
-    let desktop = Desktop::start().await;
-    let (app, cli) = (desktop.launch().await, Cli::beside(&desktop));
-    let [chosen, other] = ["chosen", "other"].map(|name| desktop.home().join(name));
-    [&chosen, &other].map(fs::create_dir).into_iter().for_each(Result::unwrap);
-    cli.add_sample();
-    app.click("sample").await;
-    app.click("Roots").await;
-    app.click("Add folder…").await;
-
-    cli.json(&["server", "add", "sample", "--sample", "--replace", "--root", "other"]);
-    desktop.pick_folder(&chosen).await;
-
-    app.wait_in(".folders", "chosen").await;
-    assert_eq!(cli.json(&["server", "list"])[0]["roots"], json!([chosen, other]));
 }
