@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::Value;
-use taskwatch_testkit::{FastMcpOptions, HttpServer, filesystem_stdio};
+use taskwatch_testkit::{FastMcpOptions, HttpServer, everything_stdio, filesystem_stdio};
 
 use crate::disk::holds;
 use crate::support::{BINARY, Desktop};
@@ -14,7 +14,12 @@ const SECRET: &str = "tangerine-4f1c9a77";
 async fn a_server_is_added_edited_and_removed_and_its_history_stays() {
     let desktop = Desktop::start().await;
     let app = desktop.launch().await;
-    app.add_everything().await;
+    let (node, args) = everything_stdio();
+    app.click("Add server").await;
+    app.fill("Name", "everything").await;
+    app.fill("Command", &format!("'{node}' '{}'", args.join("' '"))).await;
+    app.click("Save").await;
+    app.wait_for_state("Connected").await;
     app.call("echo", &[("message", "hello")]).await;
     app.wait_for_result("Echo: hello").await;
 

@@ -1,8 +1,9 @@
-//! The steps that many scenarios share, each done through the page.
+//! The steps that many scenarios share.
 
 use fantoccini::actions::{InputSource, KeyAction, KeyActions};
 use fantoccini::key::Key;
 use serde_json::json;
+use taskwatch_api::{ServerSettings, Transport};
 use taskwatch_testkit::{LONGEST_WAIT, eventually, everything_stdio, servers_dir};
 use tokio::time::timeout;
 
@@ -35,18 +36,18 @@ impl App<'_> {
     }
 
     pub async fn add_command_server(&self, name: &str, (command, args): (String, Vec<String>)) {
-        let quoted: Vec<_> =
-            [command].into_iter().chain(args).map(|it| format!("'{it}'")).collect();
-        self.click("Add server").await;
-        self.fill("Name", name).await;
-        self.fill("Command", &quoted.join(" ")).await;
-        self.click("Save").await;
-        self.wait_for_state("Connected").await;
+        self.add_server(name, Transport::Stdio { command, args, env: Vec::new(), cwd: None }).await;
     }
 
     pub async fn add_url_server(&self, name: &str, url: &str) {
-        self.begin_url_server(name, url).await;
-        self.click("Save").await;
+        self.add_server(name, Transport::Http { url: url.to_owned(), headers: Vec::new() }).await;
+    }
+
+    /// Saves it without the form, which takes a command key by key, and opens its page.
+    async fn add_server(&self, name: &str, transport: Transport) {
+        let settings = ServerSettings::new(name, transport);
+        self.execute(json!({ "type": "saveServer", "id": null, "settings": settings })).await;
+        self.click(name).await;
         self.wait_for_state("Connected").await;
     }
 
