@@ -195,9 +195,7 @@ async fn every_snippet_starts_the_proxy_for_a_server_with_an_awkward_name() {
     let claude = snippet("Claude Code", "Run this in").await;
     app.click("Copy").await;
     app.wait_in(".notices", "Copied the snippet").await;
-    app.fill("Search runs", "").await;
-    app.keys(&["ctrl+v"]).await;
-    app.wait_for_value("return document.activeElement.value", json!(claude)).await;
+    assert_eq!(app.pasted("claude mcp add").await, claude);
     let cursor = read_json(snippet("Cursor", "~/.cursor/mcp.json").await);
     let vs_code = read_json(snippet("VS Code", ".vscode/mcp.json").await);
     let codex = read_toml(&desktop, &snippet("Codex", "~/.codex/config.toml").await);

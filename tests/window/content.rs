@@ -68,16 +68,14 @@ async fn what_a_server_says_of_itself_and_its_tools_stays_text() {
     app.wait_in(".detail [role=alert]", "Data <img").await;
     app.click("Arguments").await;
     shows_json(&app, &["Key", "Default"]).await;
-    app.click("More actions").await;
-    app.click("Save call…").await;
+    app.more("Save call…").await;
     shows(&app, "dialog", &["Name"]).await;
     app.click("Save").await;
     shows(&app, ".saved-call", &["Name"]).await;
     app.keys(&["ctrl+k"]).await;
     shows(&app, "dialog [role=option]", &["Name"]).await;
     app.press(Key::Escape).await;
-    app.click("More actions").await;
-    app.click("Delete…").await;
+    app.more("Delete…").await;
     shows(&app, "dialog", &["Name"]).await;
 }
 

@@ -74,8 +74,7 @@ async fn one_run_and_then_all_that_are_shown_are_deleted_after_a_question() {
     app.wait_in("dialog", "Delete this run? get-sum").await;
     app.click("Keep").await;
     assert_eq!(app.stored_runs("id").await.len(), 5);
-    app.click("More actions").await;
-    app.click("Delete…").await;
+    app.more("Delete…").await;
     app.click("Delete").await;
     app.wait_for_rows(&["live", "plum", "pear", "failed"]).await;
     app.wait_for_text("No run selected").await;

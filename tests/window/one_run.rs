@@ -100,8 +100,7 @@ async fn the_copied_command_line_makes_the_same_call_in_a_real_shell() {
         });
         let first = start(&app, TOOL, &json!({ "text": text, "number": u64::MAX }), options).await;
         app.wait_for_state("Completed").await;
-        app.click("More actions").await;
-        app.click("Copy as command line").await;
+        app.more("Copy as command line").await;
         app.wait_for_text("set HEADER_X_API_KEY").await;
         let line = app.pasted(form).await;
         assert!(!line.contains(SECRET) && !line.contains("secret:"), "{line}");

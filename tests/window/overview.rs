@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::backdating::{Past, backdate, past};
+use crate::steps::with_sample;
 use crate::support::{App, Cli, Desktop};
 
 /// One that goes well, one that fails and one that asks.
@@ -16,8 +17,7 @@ pub fn three_runs() -> [(&'static str, &'static str, Value); 3] {
 
 /// Three backfills, of which the last waited, and two tool errors within one second.
 async fn an_hour(desktop: &Desktop) -> (App<'_>, Cli<'_>) {
-    let (app, cli) = (desktop.launch().await, Cli::beside(desktop));
-    cli.add_sample();
+    let (app, cli) = with_sample(desktop).await;
     let backfill = |id, rows: u32| (id, "backfill", json!({ "seconds": 0, "rows": rows }));
     let wrong = |id| (id, "prepare-release", json!({ "version": "2" }));
     let runs = [

@@ -36,8 +36,7 @@ async fn no_dialog_moves_when_it_is_pressed() {
         ("Settings", "Settings", "Model for drafts"),
     ] {
         if opener.ends_with('…') {
-            app.point_at("button", "More actions").await;
-            desktop.input(&["click", "1"]);
+            app.click_with_the_pointer("button", "More actions").await;
         }
         app.click(opener).await;
         app.wait_in("dialog", last_part).await;

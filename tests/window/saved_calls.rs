@@ -52,8 +52,7 @@ async fn a_call_saved_from_a_run_keeps_its_digits_and_is_replaced_by_name_and_re
     for (number, button) in [("1", "Save"), ("9007199254740993", "Replace")] {
         app.call("get-sum", &[("a", number), ("b", "0")]).await;
         app.wait_for_state("Completed").await;
-        app.click("More actions").await;
-        app.click("Save call…").await;
+        app.more("Save call…").await;
         app.fill("Name", "Total").await;
         app.click(button).await;
         app.wait_for_count("dialog", 0).await;

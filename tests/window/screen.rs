@@ -22,6 +22,11 @@ impl App<'_> {
         self.point_to(x, y);
     }
 
+    pub async fn click_with_the_pointer(&self, selector: &str, name: &str) {
+        self.point_at(selector, name).await;
+        self.desktop.input(&["click", "1"]);
+    }
+
     pub async fn right_click(&self, selector: &str, name: &str) {
         self.point_at(selector, name).await;
         self.desktop.input(&["click", "3"]);

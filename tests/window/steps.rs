@@ -7,12 +7,19 @@ use taskwatch_api::{ServerSettings, Transport};
 use taskwatch_testkit::{LONGEST_WAIT, eventually, everything_stdio, servers_dir};
 use tokio::time::timeout;
 
-use crate::support::App;
+use crate::support::{App, Cli, Desktop};
 
 /// The command that starts one of the Python servers in this folder.
 pub fn python_server(script: &str) -> (String, Vec<String>) {
     let python = servers_dir().join(".venv/bin/python").display().to_string();
     (python, vec![format!("{}/tests/window/{script}", env!("CARGO_MANIFEST_DIR"))])
+}
+
+/// Opens the app, with the sample saved from a terminal beside it.
+pub async fn with_sample(desktop: &Desktop) -> (App<'_>, Cli<'_>) {
+    let (app, cli) = (desktop.launch().await, Cli::beside(desktop));
+    cli.add_sample();
+    (app, cli)
 }
 
 impl App<'_> {

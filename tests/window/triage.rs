@@ -6,13 +6,8 @@ use serde_json::{Value, json};
 
 use crate::backdating::{backdate, past};
 use crate::overview::three_runs;
-use crate::support::{App, Cli, Desktop};
-
-async fn with_sample(desktop: &Desktop) -> (App<'_>, Cli<'_>) {
-    let (app, cli) = (desktop.launch().await, Cli::beside(desktop));
-    cli.add_sample();
-    (app, cli)
-}
+use crate::steps::with_sample;
+use crate::support::{Cli, Desktop};
 
 #[tokio::test]
 async fn what_went_wrong_is_new_until_it_is_opened_or_marked_and_that_is_kept() {

@@ -1,13 +1,6 @@
 //! What is typed into a form is read by the engine, as it is for the terminal.
 
-use crate::support::{App, Desktop};
-
-impl App<'_> {
-    async fn click_with_the_pointer(&self, selector: &str, name: &str) {
-        self.point_at(selector, name).await;
-        self.desktop.input(&["click", "1"]);
-    }
-}
+use crate::support::Desktop;
 
 #[tokio::test]
 async fn a_command_keeps_every_word_and_a_span_may_be_spelled_out() {
