@@ -6,7 +6,7 @@ import fastmcp
 from fastmcp import Context, FastMCP
 from mcp_types import ElicitRequest, ElicitRequestFormParams, InputRequiredResult
 
-server = FastMCP("forms", dereference_schemas=False)
+server = FastMCP("forms")
 
 
 @server.tool(output_schema=None)
