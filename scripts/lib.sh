@@ -3,6 +3,12 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/tests/servers/.venv
+python=$venv/bin/python
+case $(uname) in
+  Linux) platform=linux ;;
+  Darwin) platform=macos ;;
+  *) platform=windows python=$venv/Scripts/python.exe ;;
+esac
 
 # A row for each need: how to look for it, its name, and its package for apt, dnf and pacman.
 # Where no package is given, the need is only named.
@@ -25,6 +31,7 @@ test_needs='
 program WebKitWebDriver           webkit2gtk-driver
 program Xvfb                      xvfb                         xorg-x11-server-Xvfb xorg-server-xvfb
 program openbox                   openbox                      openbox              openbox
+program weston                    weston                       weston               weston
 program xdotool                   xdotool                      xdotool              xdotool
 program xprop                     x11-utils                    xprop                xorg-xprop
 program import                    imagemagick                  ImageMagick          imagemagick
@@ -48,7 +55,6 @@ prepare_to_run() {
 }
 
 prepare_to_test() {
-  [[ $(uname) == Linux ]] || fail "The tests need Linux: they drive the window through WebKitGTK."
   prepare "$app_needs$python_needs$test_needs"
   install_npm_packages tests/servers
   install_node_22
@@ -68,8 +74,22 @@ prepare_to_lint() {
 
 prepare() {
   check_toolchains
-  if [[ $(uname) == Linux ]]; then install_system_packages "$1"; fi
+  if [[ $platform == linux ]]; then install_system_packages "$1"; fi
   install_npm_packages ui
+}
+
+# Where cargo builds, whether a variable or its own settings say so.
+target_folder() {
+  cargo metadata --manifest-path "$root/Cargo.toml" --format-version 1 --no-deps |
+    node --print 'JSON.parse(fs.readFileSync(0)).target_directory'
+}
+
+# The tests' own dependencies switch on features in some libraries, and all that is built on those
+# would be compiled again for the tests. Asking for the examples, of which there are none, makes cargo
+# choose the tests' features without building anything of theirs.
+build_programs() {
+  quietly cargo build --manifest-path "$root/Cargo.toml" --locked --workspace --examples \
+    --bin taskwatch --bin taskwatch-host
 }
 
 # Distributions ship these too old, so they are named and not installed.
@@ -147,12 +167,12 @@ install_node_22() {
 
 install_python_packages() {
   local pinned=$root/tests/servers/requirements.txt
-  if cmp -s "$pinned" "$venv/installed.txt" && [[ -x $venv/bin/python ]]; then return; fi
+  if cmp -s "$pinned" "$venv/installed.txt" && [[ -x $python ]]; then return; fi
   at_least 3.11 "$(version_of python3)" ||
     fail "Python 3.11 or newer is needed; found $(version_of python3)."
   say "Installing the Python packages pinned in tests/servers/requirements.txt."
   quietly python3 -m venv --clear "$venv"
-  quietly "$venv/bin/python" -m pip install -q --disable-pip-version-check -r "$pinned"
+  quietly "$python" -m pip install -q --disable-pip-version-check -r "$pinned"
   cp "$pinned" "$venv/installed.txt"
 }
 

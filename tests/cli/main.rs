@@ -6,6 +6,7 @@ mod support;
 mod inputs;
 mod offers;
 mod platform;
+mod run_states;
 mod runs;
 mod servers;
 mod tasks;

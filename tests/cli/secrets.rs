@@ -249,3 +249,15 @@ fn a_keyring_that_does_not_answer_holds_up_only_the_save_that_needs_it() {
     keyring.signal(Signal::SIGCONT);
     saving.finish().exits(0);
 }
+
+#[test]
+fn a_variable_named_like_a_secret_is_masked_also_as_a_bare_argument() {
+    let mut cli = Cli::new(Keyring::Absent);
+    cli.env.push(("DEPLOY_TOKEN", format!("{MARK}bare")));
+    let script = r#"echo "given $0" >&2; exit 1"#;
+    cli.json(&["server", "add", "own", "--", "sh", "-c", script, "${env:DEPLOY_TOKEN}"]);
+
+    cli.run(&["tools", "own"]).exits(1).says("given •••");
+
+    assert_absent_from(&cli.data_dir, MARK);
+}

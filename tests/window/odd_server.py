@@ -124,26 +124,12 @@ def archive() -> EmbeddedResource:
     return EmbeddedResource(type="resource", resource=file)
 
 
-@server.tool
-async def chatter(ctx: Context) -> str:
-    """Log a line at each of four levels."""
-    for level in ["debug", "info", "warning", "error"]:
-        await ctx.log(f"Said as {level}", level=level)
-    return "Said it all"
-
-
 @server.tool(name="--it's $(touch made) `x`", output_schema=None)
 def mirror(text: str, number: int) -> str:
     """Return the arguments, and what can be told of the headers."""
     headers = get_http_headers()
     key = len(headers.get("x-api-key", ""))
     return f"{text!a} {number} {headers.get('-x-note')} key of {key}"
-
-
-@server.tool
-def token_length() -> str:
-    """Say how long the variable ODD_TOKEN is."""
-    return f"{len(os.environ['ODD_TOKEN'])} characters"
 
 
 def ask(message: str, properties: dict) -> InputRequiredResult:

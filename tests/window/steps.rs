@@ -1,17 +1,25 @@
-//! The steps that many scenarios share, each done through the page.
+//! The steps that many scenarios share.
 
 use fantoccini::actions::{InputSource, KeyAction, KeyActions};
 use fantoccini::key::Key;
 use serde_json::json;
+use taskwatch_api::{ServerSettings, Transport};
 use taskwatch_testkit::{LONGEST_WAIT, eventually, everything_stdio, servers_dir};
 use tokio::time::timeout;
 
-use crate::support::App;
+use crate::support::{App, Cli, Desktop};
 
 /// The command that starts one of the Python servers in this folder.
 pub fn python_server(script: &str) -> (String, Vec<String>) {
     let python = servers_dir().join(".venv/bin/python").display().to_string();
     (python, vec![format!("{}/tests/window/{script}", env!("CARGO_MANIFEST_DIR"))])
+}
+
+/// Opens the app, with the sample saved from a terminal beside it.
+pub async fn with_sample(desktop: &Desktop) -> (App<'_>, Cli<'_>) {
+    let (app, cli) = (desktop.launch().await, Cli::beside(desktop));
+    cli.add_sample();
+    (app, cli)
 }
 
 impl App<'_> {
@@ -30,32 +38,23 @@ impl App<'_> {
         self.add_command_server("everything", everything_stdio()).await;
     }
 
-    pub async fn add_everything_that_may_ask_for_any_run(&self) {
-        self.add_everything().await;
-        self.click("Edit").await;
-        self.click("Advanced").await;
-        let ask = "Ask me, naming the runs it could belong to";
-        self.choose("When a question names no run", ask).await;
-        self.click("Save").await;
-    }
-
     pub async fn add_odd_server(&self) {
         self.add_command_server("odd", python_server("odd_server.py")).await;
     }
 
     pub async fn add_command_server(&self, name: &str, (command, args): (String, Vec<String>)) {
-        let quoted: Vec<_> =
-            [command].into_iter().chain(args).map(|it| format!("'{it}'")).collect();
-        self.click("Add server").await;
-        self.fill("Name", name).await;
-        self.fill("Command", &quoted.join(" ")).await;
-        self.click("Save").await;
-        self.wait_for_state("Connected").await;
+        self.add_server(name, Transport::Stdio { command, args, env: Vec::new(), cwd: None }).await;
     }
 
     pub async fn add_url_server(&self, name: &str, url: &str) {
-        self.begin_url_server(name, url).await;
-        self.click("Save").await;
+        self.add_server(name, Transport::Http { url: url.to_owned(), headers: Vec::new() }).await;
+    }
+
+    /// Saves it without the form, which takes a command key by key, and opens its page.
+    async fn add_server(&self, name: &str, transport: Transport) {
+        let settings = ServerSettings::new(name, transport);
+        self.execute(json!({ "type": "saveServer", "id": null, "settings": settings })).await;
+        self.click(name).await;
         self.wait_for_state("Connected").await;
     }
 

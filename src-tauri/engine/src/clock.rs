@@ -10,7 +10,7 @@ use crate::model::{Millis, Timestamp};
 pub struct Clock(Arc<dyn Fn() -> Now + Send + Sync>);
 
 impl Clock {
-    pub fn new(read: impl Fn() -> Now + Send + Sync + 'static) -> Self {
+    pub(crate) fn new(read: impl Fn() -> Now + Send + Sync + 'static) -> Self {
         Self(Arc::new(read))
     }
 
@@ -22,15 +22,23 @@ impl Clock {
         })
     }
 
-    pub fn now(&self) -> Now {
+    /// This clock as it will read that much later.
+    pub fn ahead_by(self, span: Millis) -> Self {
+        Self::new(move || {
+            let now = self.now();
+            Now { wall: now.wall + span, ..now }
+        })
+    }
+
+    pub(crate) fn now(&self) -> Now {
         self.0()
     }
 
-    pub fn wall(&self) -> Timestamp {
+    pub(crate) fn wall(&self) -> Timestamp {
         self.now().wall
     }
 
-    pub fn ago(&self, span: Millis) -> Timestamp {
+    pub(crate) fn ago(&self, span: Millis) -> Timestamp {
         Timestamp(self.wall().0.saturating_sub_unsigned(span.0))
     }
 }

@@ -28,6 +28,7 @@ mod workers;
 
 use std::sync::Arc;
 
+pub use clock::Clock;
 pub use feed::Subscription;
 use model::{Command, Error, Interest, Quit, Reply, Request, Result};
 pub use parts::Config;
@@ -42,8 +43,12 @@ impl Engine {
     /// Locks the data folder, opens the store, and resumes every live run. Fails with
     /// [`model::ErrorCode::Conflict`] if another process has the folder.
     pub async fn start(config: Config) -> Result<Self> {
+        Self::start_with_clock(config, Clock::system()).await
+    }
+
+    pub async fn start_with_clock(config: Config, clock: Clock) -> Result<Self> {
         mcp::raise_open_file_limit();
-        let system = System::real(config.keeper.clone());
+        let system = System { clock, ..System::real(config.keeper.clone()) };
         Self::start_on(config, system).await
     }
 

@@ -1,8 +1,9 @@
 //! The numbered records that no host has acknowledged yet.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use memchr::memmem::Finder;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -191,6 +192,7 @@ fn may_have_id(line: &[u8]) -> bool {
     }
     let is_notification =
         || serde_json::from_slice(line).is_ok_and(|it: Notification| it.id.is_none());
-    let names_id = memchr::memmem::find(line, b"\"id\"").is_some();
+    static ID: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\"id\""));
+    let names_id = ID.find(line).is_some();
     names_id && (line.len() > KEPT_OF_EACH || !is_notification())
 }

@@ -7,6 +7,9 @@ use std::{env, io};
 use directories::ProjectDirs;
 use taskwatch_api::{Error, ErrorCode, Result};
 
+/// The file in the data folder that its host keeps locked.
+pub const LOCK: &str = "host.lock";
+
 /// The data folder, as an absolute path. It is made if it is not there.
 pub fn ensure() -> Result<PathBuf> {
     if let Some(home) = env::var_os("TASKWATCH_HOME").filter(|home| !home.is_empty()) {
@@ -33,7 +36,7 @@ pub fn ensure_at(folder: &Path) -> Result<PathBuf> {
 
 /// A host holds this lock from before it opens its database until after its socket has closed.
 pub fn is_locked(data_dir: &Path) -> bool {
-    File::open(data_dir.join("host.lock"))
+    File::open(data_dir.join(LOCK))
         .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 

@@ -1,11 +1,13 @@
-//! What starting a process takes on Windows.
+//! What Windows needs done to the standard handles, and its flags for starting a process.
 
 use std::fs::File;
 use std::io::{self, stderr, stdin, stdout};
 use std::os::windows::io::{AsRawHandle, IntoRawHandle};
 
 use windows_sys::Win32::Foundation::{CloseHandle, HANDLE_FLAG_INHERIT, SetHandleInformation};
-use windows_sys::Win32::System::Console::{STD_ERROR_HANDLE, SetStdHandle};
+use windows_sys::Win32::System::Console::{
+    FlushConsoleInputBuffer, STD_ERROR_HANDLE, SetStdHandle,
+};
 pub use windows_sys::Win32::System::Threading::{
     CREATE_BREAKAWAY_FROM_JOB, CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, DETACHED_PROCESS,
 };
@@ -31,4 +33,10 @@ pub fn discard_stderr() -> io::Result<()> {
         return Err(io::Error::last_os_error());
     }
     Ok(())
+}
+
+#[expect(unsafe_code, reason = "the standard library cannot flush a console's input")]
+pub fn discard_typed() {
+    // SAFETY: It takes no pointer, and fails for what is no console, where nothing was typed.
+    unsafe { FlushConsoleInputBuffer(stdin().as_raw_handle()) };
 }

@@ -83,6 +83,10 @@ impl Shown {
         (self.live, self.needing, requests(self)) == (other.live, other.needing, requests(other))
     }
 
+    fn has_badge(&self) -> bool {
+        self.needing > 0
+    }
+
     fn summary(&self) -> String {
         match (self.live, self.needing) {
             (0, 0) => "Nothing is running".to_owned(),
@@ -122,9 +126,15 @@ async fn keep_current(tray: TrayIcon, shell: Shell) {
 /// next timer after the runtime has shut down, which panics.
 async fn draw_on_main_thread(tray: &TrayIcon, shown: Shown, last: Option<Drawn>) -> Option<Drawn> {
     let ((done, drawn), drawing) = (oneshot::channel(), tray.clone());
-    let redraw = move || match last.filter(|last| shown.has_menu_of(&last.shown)) {
-        Some(last) => relabel(last, shown),
-        None => draw(&drawing, shown),
+    let redraw = move || {
+        // On Linux each new icon is encoded as a PNG and written to a file.
+        if last.as_ref().is_none_or(|last| last.shown.has_badge() != shown.has_badge()) {
+            draw_icon(&drawing, shown.has_badge())?;
+        }
+        match last.filter(|last| shown.has_menu_of(&last.shown)) {
+            Some(last) => relabel(last, shown),
+            None => draw(&drawing, shown),
+        }
     };
     let sent = tray.app_handle().run_on_main_thread(move || drop(done.send(redraw())));
     // No reply means that the event loop has ended, and the tray with it.
@@ -160,11 +170,14 @@ fn draw(tray: &TrayIcon, shown: Shown) -> tauri::Result<Drawn> {
     }
     let menu = menu.separator().text(OPEN, "Open Taskwatch").text(QUIT, "Quit Taskwatch");
     tray.set_menu(Some(menu.build()?))?;
-    let icon = app.default_window_icon();
-    tray.set_icon(icon.map(|icon| if shown.needing > 0 { badged(icon) } else { icon.clone() }))?;
     tray.set_title(Some(if shown.live > 0 { shown.live.to_string() } else { String::new() }))?;
     tray.set_tooltip(Some(format!("Taskwatch: {summary}")))?;
     Ok(Drawn { shown, items })
+}
+
+fn draw_icon(tray: &TrayIcon, has_badge: bool) -> tauri::Result<()> {
+    let icon = tray.app_handle().default_window_icon();
+    tray.set_icon(icon.map(|icon| if has_badge { badged(icon) } else { icon.clone() }))
 }
 
 /// The icon with a dot in its upper right corner.

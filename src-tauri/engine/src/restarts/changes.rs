@@ -124,7 +124,7 @@ mod tests {
     #[test]
     fn a_change_is_found_once_although_its_folders_cannot_be_watched_again() {
         let folder = tempfile::tempdir().unwrap();
-        let file = folder.path().canonicalize().unwrap().join("main.py");
+        let file = dunce::canonicalize(folder.path()).unwrap().join("main.py");
         std::fs::write(&file, "1").unwrap();
         let mut finder = ChangeFinder::new(vec![file.clone()], Arc::default());
         assert_eq!(finder.look(None).problem, None);

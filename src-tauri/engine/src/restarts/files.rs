@@ -55,7 +55,7 @@ impl Snapshot {
     pub fn take(paths: &[PathBuf]) -> Result<Self> {
         let mut snapshot = Self::default();
         for given in paths {
-            let path = fs::canonicalize(given).unwrap_or_else(|_| given.clone());
+            let path = dunce::canonicalize(given).unwrap_or_else(|_| given.clone());
             snapshot
                 .reach
                 .folders
@@ -155,7 +155,7 @@ mod tests {
     #[test]
     fn only_what_could_be_source_counts_as_a_change() {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap();
+        let root = dunce::canonicalize(folder.path()).unwrap();
         let write = |name: &str, text: &str| {
             fs::create_dir_all(root.join(name).parent().unwrap()).unwrap();
             fs::write(root.join(name), text).unwrap();

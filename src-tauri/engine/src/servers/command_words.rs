@@ -3,7 +3,7 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
-use crate::model::{Error, Result};
+use crate::model::{Error, Platform, Result};
 
 /// Splits a line from a shell, where `#` starts a comment. Nothing is expanded.
 pub fn split_shell_line(line: &str) -> Result<Vec<String>> {
@@ -13,34 +13,24 @@ pub fn split_shell_line(line: &str) -> Result<Vec<String>> {
 /// Splits the form's Command field. It has no comments, which would drop `--colour #fff`
 /// unseen, and it takes bash's `$'…'` and `$"…"`.
 pub fn split_command(line: &str) -> Result<Vec<String>> {
-    split_typed(line, Backslash::ON_THIS_SYSTEM)
+    split_typed(line, Platform::CURRENT)
 }
 
 /// Splits a command that another client's entry gives together with its arguments.
 pub fn split_imported_command(line: &str) -> Result<Vec<String>> {
-    match Backslash::ON_THIS_SYSTEM {
-        Backslash::Escapes => split_shell_line(line),
-        Backslash::IsText => split_command(line),
+    match Platform::CURRENT {
+        Platform::Linux | Platform::MacOs => split_shell_line(line),
+        Platform::Windows => split_command(line),
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Backslash {
-    Escapes,
-    /// On Windows it separates the parts of a path, so it must stay.
-    IsText,
-}
-
-impl Backslash {
-    const ON_THIS_SYSTEM: Self = if cfg!(windows) { Self::IsText } else { Self::Escapes };
-}
-
-fn split_typed(line: &str, backslash: Backslash) -> Result<Vec<String>> {
+/// On Windows a backslash separates the parts of a path, so it must stay.
+fn split_typed(line: &str, platform: Platform) -> Result<Vec<String>> {
     let (mut posix, mut quote) = (String::new(), None);
     let mut letters = line.chars().peekable();
     while let Some(letter) = letters.next() {
         match (quote, letter) {
-            (None | Some('"'), '\\') if backslash == Backslash::IsText => posix.push_str(r"\\"),
+            (None | Some('"'), '\\') if platform == Platform::Windows => posix.push_str(r"\\"),
             (None | Some('"'), '\\') => posix.extend(['\\', letters.next().ok_or_else(unclosed)?]),
             (None, '#') => posix.push_str(r"\#"),
             (None, '\r') => posix.push(' '),
@@ -124,14 +114,14 @@ mod tests {
             ("run $HOME ~ a|b ${env:KEY}", &["run", "$HOME", "~", "a|b", "${env:KEY}"]),
             (r#"say $'it\'s\t\x41\101\z' $"a b" "$'""#, &["say", "it's\tAA\\z", "a b", "$'"]),
         ] {
-            assert_eq!(split_typed(line, Backslash::Escapes).unwrap(), words, "{line}");
+            assert_eq!(split_typed(line, Platform::Linux).unwrap(), words, "{line}");
         }
     }
 
     #[test]
     fn an_open_quote_or_a_last_backslash_is_named() {
         for line in ["npx \"a", "npx 'a", "npx $'a", r"npx a\"] {
-            let error = split_typed(line, Backslash::Escapes).unwrap_err();
+            let error = split_typed(line, Platform::Linux).unwrap_err();
             assert!(error.message.contains("quote"), "{line}");
         }
     }
@@ -140,7 +130,7 @@ mod tests {
     fn a_windows_path_keeps_its_backslashes() {
         let line = r#"C:\bin\node.exe "C:\My Tools\" '\\host\share' dist\"#;
         let words = [r"C:\bin\node.exe", r"C:\My Tools\", r"\\host\share", r"dist\"];
-        assert_eq!(split_typed(line, Backslash::IsText).unwrap(), words);
+        assert_eq!(split_typed(line, Platform::Windows).unwrap(), words);
     }
 
     const SIGNS: &[&str] = &["'", "\"", "\\", "$", "#", " ", "\n", "\r", "a", "é", "`", "~"];

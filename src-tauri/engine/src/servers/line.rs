@@ -4,7 +4,7 @@ use super::command_words::split_shell_line;
 use super::names::suggest_name;
 use super::settings::tidy;
 use super::template::{HOME, env_reference, is_variable_name};
-use crate::model::{Error, Result, ServerSettings, Setting, Transport};
+use crate::model::{Error, Platform, Result, ServerSettings, Setting, Transport};
 
 pub fn parse_line(line: &str) -> Result<ServerSettings> {
     let line = line.replace("\r\n", "\n").replace('\u{a0}', " ");
@@ -33,7 +33,7 @@ fn url_in(line: &str) -> Option<String> {
 }
 
 fn command_in(line: &str) -> Result<Transport> {
-    let words = split_shell_line(&with_references(line)?)?;
+    let words = split_shell_line(&with_references(line, Platform::CURRENT)?)?;
     let mut words = words.into_iter().peekable();
     if words.peek().is_some_and(|word| word == "env") && !line.starts_with("env -") {
         words.next();
@@ -54,7 +54,7 @@ fn assignment(word: &str) -> Option<Setting> {
 
 /// No shell runs the command, so what one would expand becomes a reference, and what only one
 /// could do is refused. Both depend on the quotes, which splitting takes away.
-fn with_references(line: &str) -> Result<String> {
+fn with_references(line: &str, platform: Platform) -> Result<String> {
     let (mut done, mut rest, mut quote) = (String::new(), line, None);
     while let Some(next) = rest.chars().next() {
         let mut length = next.len_utf8();
@@ -64,7 +64,7 @@ fn with_references(line: &str) -> Result<String> {
             (Some(open), _) if next == open => quote = None,
             (Some('\''), _) => {}
             (None, '\'' | '"') => quote = Some(next),
-            (_, '\\') if cfg!(windows) => replacement = Some(r"\\".to_owned()),
+            (_, '\\') if platform == Platform::Windows => replacement = Some(r"\\".to_owned()),
             (_, '\\') => length += after.chars().next().map_or(0, char::len_utf8),
             (_, '`') => return Err(needs_shell("`")),
             (_, '$') if after.starts_with('(') => return Err(needs_shell("$(")),
@@ -104,4 +104,18 @@ fn needs_shell(operator: &str) -> Error {
         "The command uses {operator}, which takes a shell. Put it in quotes if it is plain text, \
          or write the whole line as sh -c '…'."
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_backslash_is_part_of_a_path_on_windows_alone() {
+        let words = |platform| {
+            split_shell_line(&with_references(r#"C:\bin\node.exe "D:\my app\a.js""#, platform)?)
+        };
+        assert_eq!(words(Platform::Windows).unwrap(), [r"C:\bin\node.exe", r"D:\my app\a.js"]);
+        assert_eq!(words(Platform::Linux).unwrap(), ["C:binnode.exe", r"D:\my app\a.js"]);
+    }
 }

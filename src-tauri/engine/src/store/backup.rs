@@ -38,7 +38,7 @@ fn reason_to_spare(database: &Path, file: &Path) -> Option<&'static str> {
     let target = resolved(file);
     let real = resolved(database);
     let side_files = ["-wal", "-shm", "-journal"].map(|suffix| with_suffix(&real, suffix));
-    let lock = resolved(&database.with_file_name(open::LOCK));
+    let lock = resolved(&database.with_file_name(taskwatch_shared::data_dir::LOCK));
     if target == real || target == lock || side_files.contains(&target) {
         Some("Taskwatch is using that file")
     } else if with_suffix(&target, "-wal").exists() {

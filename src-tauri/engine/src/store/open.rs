@@ -14,7 +14,6 @@ use super::sql::Sql;
 use super::{index, results, storage};
 use crate::model::{Error, Result};
 
-pub const LOCK: &str = "host.lock";
 /// How long a write waits for another program that is writing.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(1);
 pub const IF_DAMAGED: &str =
@@ -36,7 +35,7 @@ pub fn open(folder: &Path, on_migration: &dyn Fn(Migration)) -> Result<Opened> {
         storage(format!("Could not use the data folder {}: {cause}.", folder.display()))
     };
     create_private(folder).map_err(unusable)?;
-    let lock = private_file(&folder.join(LOCK)).map_err(unusable)?;
+    let lock = private_file(&folder.join(data_dir::LOCK)).map_err(unusable)?;
     match lock.try_lock() {
         Ok(()) => {}
         Err(TryLockError::WouldBlock) => {

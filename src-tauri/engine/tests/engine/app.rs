@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use taskwatch_engine::model::*;
-use taskwatch_engine::{Config, Engine};
+use taskwatch_engine::{Clock, Config, Engine};
 use taskwatch_testkit::eventually;
 use tempfile::TempDir;
 
@@ -32,6 +32,13 @@ impl App {
         self.engine.shutdown(Quit::EndWork).await;
         meanwhile.await;
         self.reopen().await;
+    }
+
+    /// The wall clock jumps, so no time need pass.
+    pub async fn restart_later(&mut self, span: Millis) {
+        self.engine.shutdown(Quit::EndWork).await;
+        let later = Clock::system().ahead_by(span);
+        self.engine = Engine::start_with_clock(config(self.folder.path()), later).await.unwrap();
     }
 
     pub async fn restart_keeping_work(&mut self) {
@@ -236,13 +243,16 @@ impl App {
 }
 
 pub async fn start(folder: &Path) -> Result<Engine> {
-    Engine::start(Config {
+    Engine::start(config(folder)).await
+}
+
+fn config(folder: &Path) -> Config {
+    Config {
         data_dir: folder.to_owned(),
         keeper: (env!("CARGO_BIN_EXE_keeper-for-tests").into(), Vec::new()),
         sample_server: None,
         on_migration: None,
-    })
-    .await
+    }
 }
 
 fn log_text(events: Vec<Event>) -> String {

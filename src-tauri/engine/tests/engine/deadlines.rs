@@ -1,7 +1,5 @@
 //! Timeouts and deadlines hold whatever the server does.
 
-use std::time::Duration;
-
 use futures::StreamExt;
 use serde_json::json;
 use taskwatch_engine::model::*;
@@ -11,6 +9,8 @@ use tokio::net::TcpListener;
 use crate::app::*;
 use crate::calls::with;
 use crate::script::*;
+
+const HOUR: u64 = 3_600_000;
 
 fn deadline(millis: u64) -> impl Fn(&mut NewRun) {
     move |run| run.options.limits.deadline = Some(Millis(millis))
@@ -43,32 +43,15 @@ async fn a_timeout_from_the_servers_default_ends_a_silent_call_and_tells_the_ser
 }
 
 #[tokio::test]
-async fn a_timeout_pauses_while_the_person_is_asked() {
-    let (app, script, server) = with(Script::stdio(Era::Legacy).await).await;
-    let timeout = Duration::from_secs(3);
-    let run = app.work_with(&server, |run| run.options.limits.timeout = Some(timeout.into())).await;
-    let call = script.next("tools/call").await;
-    call.send(with_id(1, form("Take your time")));
-    let input = app.input(&run).await;
-    tokio::time::sleep(timeout + Duration::from_millis(500)).await;
-
-    app.answer(&input, accept(json!({ "n": 1 }))).await;
-    script.next("reply").await;
-    call.reply(text("in time"));
-    assert_has(&app.result(&run).await, "in time");
-    assert_eq!(script.seen("reply").len(), 1);
-}
-
-#[tokio::test]
 async fn a_deadline_ends_a_task_and_cancels_it_also_across_a_restart() {
     let (mut app, script, server) = with(Script::http(Era::Modern).await).await;
-    let run = app.work_with(&server, deadline(4000)).await;
+    let run = app.work_with(&server, deadline(HOUR)).await;
     script.make_task().await;
     app.task_id(&run).await;
-    app.restart_after(tokio::time::sleep(Duration::from_secs(4))).await;
+    app.restart_later(Millis(HOUR)).await;
 
     let message = app.error(&run, RunState::TimedOut).await;
-    assert_has(&message, "deadline of 4s passed while waiting for the task to finish");
+    assert_has(&message, "deadline of 1h passed while waiting for the task to finish");
     assert_has(&message, "last heard from");
     let summary = app.detail(&run).await.summary;
     assert!(summary.may_have_taken_effect && summary.actions.contains(&RunAction::FollowAgain));

@@ -6,6 +6,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 use taskwatch_engine::model::*;
+use taskwatch_testkit::eventually;
 
 use crate::app::*;
 use crate::calls::with;
@@ -118,4 +119,27 @@ async fn a_result_of_an_unknown_type_is_a_protocol_error() {
     script.on("prompts/get", move |request| request.reply(deferred()));
     let refusal = app.agent_asks(&app.arrive("one", &server).await, "prompts/get").await;
     assert_eq!(refusal.unwrap_err().code, ErrorCode::Protocol);
+}
+
+#[tokio::test]
+async fn an_event_stream_is_known_in_any_case() {
+    let (app, script, server) = with(Script::http(Era::Modern).await).await;
+    let (run, call) = (app.work(&server).await, script.next("tools/call").await);
+    let reply = versioned(json!({ "id": call.body["id"], "result": text("read") }));
+    call.status(200, &[("content-type", "Text/Event-Stream")], &format!("data: {reply}\n\n"));
+    assert_has(&app.result(&run).await, "read");
+}
+
+#[tokio::test]
+async fn an_event_past_the_limit_on_the_standing_stream_is_named_and_not_asked_for_again() {
+    let (app, script, server) = with(Script::http(Era::Legacy).await).await;
+    script.on("tools/call", |call| call.reply(text("done")));
+    app.result(&app.work(&server).await).await;
+
+    let standing = script.next("GET").await;
+    standing.event("1", String::new());
+    standing.event("2", "x".repeat(limits::LARGEST_FRAME));
+
+    assert_eq!(script.next("GET").await.header("last-event-id"), None);
+    eventually("a note", async || app.server_log(&server).await.contains("64 MiB")).await;
 }

@@ -3,6 +3,7 @@
 mod lines;
 mod outline;
 mod parse;
+mod progress_merger;
 mod reader;
 #[cfg(test)]
 mod tests;
@@ -10,4 +11,5 @@ mod tests;
 pub use lines::{is_cut, next_line, skip_long_line, split_line};
 pub use outline::UNREADABLE;
 pub use parse::{frames, mend};
+pub use progress_merger::ProgressMerger;
 pub use reader::{FrameReader, Received};

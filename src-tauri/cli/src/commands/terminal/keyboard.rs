@@ -42,6 +42,8 @@ impl Keyboard {
     pub fn discard_typed(&mut self) {
         #[cfg(unix)]
         nix::sys::termios::tcflush(stdin(), nix::sys::termios::FlushArg::TCIFLUSH).ok();
+        #[cfg(windows)]
+        taskwatch_shared::windows::discard_typed();
         self.reading.take_if(|reading| reading.try_recv() != Err(TryRecvError::Empty));
     }
 

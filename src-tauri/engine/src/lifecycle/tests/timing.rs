@@ -120,6 +120,21 @@ fn progress_that_was_held_back_is_recorded_with_its_own_time() {
 }
 
 #[test]
+fn a_timeout_pauses_while_the_person_is_asked_and_starts_afresh_at_the_answer() {
+    let mut run = Clocked::sending(TIMEOUT);
+    run.pass(1999);
+    run.observe(Happening::Noticed(peer_request("k", Scope::Request)));
+    run.pass(A_DAY);
+    assert_eq!(run.state(), RunState::NeedsInput);
+
+    assert!(matches!(run.answer()[..], [Effect::Respond { .. }]));
+    run.pass(1999);
+    assert_eq!(run.state(), RunState::Working);
+    run.pass(1);
+    assert_eq!(run.state(), RunState::TimedOut);
+}
+
+#[test]
 fn a_question_that_the_run_may_own_pauses_its_timeout() {
     let mut run = Clocked::sending(TIMEOUT);
     run.observe(Happening::SharedQuestion { open: true });

@@ -17,7 +17,7 @@ const LONGEST_ERROR_BODY: usize = 64 << 10;
 
 pub fn is_event_stream(response: &Response) -> bool {
     text_header(response, header::CONTENT_TYPE)
-        .is_some_and(|kind| kind.starts_with("text/event-stream"))
+        .is_some_and(|kind| kind.to_ascii_lowercase().starts_with("text/event-stream"))
 }
 
 pub async fn json_frames(response: Response) -> Result<Vec<Value>, Fault> {

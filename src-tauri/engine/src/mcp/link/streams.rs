@@ -9,7 +9,7 @@ use futures::{FutureExt, Stream, StreamExt};
 use reqwest::{Method, Response};
 use rmcp::transport::common::http_header::HEADER_LAST_EVENT_ID;
 use sse_stream::Sse;
-use taskwatch_shared::frames::frames;
+use taskwatch_shared::frames::{ProgressMerger, frames};
 use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
@@ -18,10 +18,9 @@ use url::Url;
 use super::endpoint::Endpoint;
 use super::events::events;
 use super::inbound::{Inbound, InboundQueue, log_line};
-use super::progress_merger::ProgressMerger;
 use super::response;
 use super::rpc::{is_nameless_error, replies_to, too_large};
-use crate::model::{Error, Fault, FaultKind, LogSource};
+use crate::model::{Error, Fault, FaultKind, LogLine, LogSource};
 
 const USUAL_RETRY: Duration = Duration::from_secs(1);
 const LONGEST_RETRY: Duration = Duration::from_secs(30);
@@ -159,7 +158,13 @@ impl EventStreams {
             match attempt {
                 Ok(response) => {
                     (failures, refusals, was_open) = (0, 0, true);
-                    self.read_events(events(response), None, &mut position).await;
+                    let end = self.read_events(events(response), None, &mut position).await;
+                    if matches!(end, End::TooLarge) {
+                        // Resuming would fetch the same event again.
+                        position.last_event = None;
+                        let note = LogLine::plain(LogSource::Taskwatch, too_large().message);
+                        self.inbound.push(Inbound::Log(note)).await;
+                    }
                 }
                 // A server need not offer the stream. Whether the session is gone is for a POST to find.
                 Err(fault)
@@ -195,7 +200,7 @@ impl EventStreams {
         stream: Option<i64>,
         position: &mut Position,
     ) -> End {
-        let (mut events, mut merger) = (pin!(events), ProgressMerger::new());
+        let (mut events, mut merger) = (pin!(events), ProgressMerger::default());
         let end = loop {
             let next = match events.next().now_or_never() {
                 Some(next) => next,

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::model::{AgentFiles, AgentKind, Environment};
+use crate::model::{AgentFiles, AgentKind, Environment, Platform};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Client {
@@ -44,7 +44,8 @@ const IN_CONFIG: &[(Client, &str)] = &[
     (ClaudeDesktop, "Claude/claude_desktop_config.json"),
     (VsCode, "Code/User/mcp.json"),
     (VsCode, "Code/User/settings.json"),
-    (Zed, if cfg!(windows) { "Zed/settings.json" } else { "zed/settings.json" }),
+    // On Windows the folder is "Zed", and its case does not matter.
+    (Zed, "zed/settings.json"),
 ];
 const IN_PROJECT: &[(Client, &str)] = &[
     (ClaudeCode, ".mcp.json"),
@@ -133,22 +134,26 @@ impl Places {
 
     /// A command's `environment` stands in for our own.
     pub fn of(environment: Option<&Environment>) -> Self {
+        Self::on(Platform::CURRENT, environment)
+    }
+
+    fn on(platform: Platform, environment: Option<&Environment>) -> Self {
         let folder = |name| {
             let value =
                 environment.map_or_else(|| env::var_os(name), |it| it.get(name).map(Into::into));
             value.map(PathBuf::from).filter(|it| it.is_absolute())
         };
-        let home =
-            folder(if cfg!(windows) { "USERPROFILE" } else { "HOME" }).or_else(env::home_dir);
+        let home = if platform == Platform::Windows { "USERPROFILE" } else { "HOME" };
+        let home = folder(home).or_else(env::home_dir);
         let below_home = |path| home.as_ref().map(|home| home.join(path));
         let xdg_config = folder("XDG_CONFIG_HOME").or_else(|| below_home(".config"));
-        let configs = if cfg!(windows) {
-            let packaged = folder("LOCALAPPDATA").map(|local| packaged_claude(&local));
-            folder("APPDATA").into_iter().chain(packaged.unwrap_or_default()).collect()
-        } else if cfg!(target_os = "macos") {
-            Vec::from_iter(below_home("Library/Application Support"))
-        } else {
-            Vec::from_iter(xdg_config.clone())
+        let configs = match platform {
+            Platform::Linux => Vec::from_iter(xdg_config.clone()),
+            Platform::MacOs => Vec::from_iter(below_home("Library/Application Support")),
+            Platform::Windows => {
+                let packaged = folder("LOCALAPPDATA").map(|local| packaged_claude(&local));
+                folder("APPDATA").into_iter().chain(packaged.unwrap_or_default()).collect()
+            }
         };
         let moved =
             MOVED_BY.iter().filter_map(|(it, name, file)| Some((*it, folder(name)?.join(file))));
@@ -217,4 +222,30 @@ fn packaged_claude(local: &Path) -> Vec<PathBuf> {
         .filter(|package| package.file_name().to_string_lossy().starts_with("Claude_"))
         .map(|package| package.path().join("LocalCache/Roaming"))
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn claude_desktop_is_looked_for_where_each_platform_keeps_it() {
+        let root = tempfile::tempdir().unwrap();
+        std::fs::create_dir_all(root.path().join("LOCALAPPDATA/Packages/Claude_abc")).unwrap();
+        let in_root = |name: &str| (name.to_owned(), root.path().join(name).display().to_string());
+        let variables = Environment(["HOME", "APPDATA", "LOCALAPPDATA"].map(in_root).into());
+        for (platform, folders) in [
+            (Platform::Linux, &["HOME/.config"][..]),
+            (Platform::MacOs, &["HOME/Library/Application Support"]),
+            (
+                Platform::Windows,
+                &["APPDATA", "LOCALAPPDATA/Packages/Claude_abc/LocalCache/Roaming"],
+            ),
+        ] {
+            let files = Places::on(platform, Some(&variables)).users_files().into_iter();
+            let found = files.filter(|it| it.0 == Client::ClaudeDesktop).map(|it| it.1);
+            let file = |it| root.path().join(it).join("Claude/claude_desktop_config.json");
+            assert_eq!(Vec::from_iter(found), Vec::from_iter(folders.iter().map(file)));
+        }
+    }
 }

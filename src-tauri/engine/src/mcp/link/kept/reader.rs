@@ -4,13 +4,12 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use taskwatch_keeper::protocol::{Ending, Kind, Record};
-use taskwatch_shared::frames::split_line;
+use taskwatch_shared::frames::{ProgressMerger, split_line};
 use tokio::io::{AsyncRead, BufReader};
 use tokio::sync::oneshot;
 
 use super::sender::KeeperLink;
 use crate::mcp::link::inbound::{Inbound, InboundQueue, log_line};
-use crate::mcp::link::progress_merger::ProgressMerger;
 use crate::mcp::link::rpc::too_large;
 use crate::model::{Error, Line, LogLine, LogSource, SessionId, Timestamp, describe_crash};
 
@@ -49,7 +48,7 @@ impl Reader {
         session: SessionId,
         pid: Option<u32>,
     ) -> Self {
-        let (merger, tail, last) = (ProgressMerger::new(), VecDeque::new(), Default::default());
+        let (merger, tail, last) = (ProgressMerger::default(), VecDeque::new(), Default::default());
         Self { kept, inbound, mode, session, pid, merger, tail, last, has_ended: false }
     }
 

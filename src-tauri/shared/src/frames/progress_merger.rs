@@ -33,11 +33,13 @@ pub struct ProgressMerger {
     held: HashMap<String, (Vec<u8>, u32)>,
 }
 
-impl ProgressMerger {
-    pub fn new() -> Self {
+impl Default for ProgressMerger {
+    fn default() -> Self {
         Self { since: Instant::now(), count: 0, held: HashMap::new() }
     }
+}
 
+impl ProgressMerger {
     /// Gives the line back unless it is progress in a flood.
     pub fn hold(&mut self, line: Vec<u8>) -> Option<Vec<u8>> {
         let Some(token) = progress_token(&line) else { return Some(line) };
