@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
-use taskwatch_shared::data_dir::create_private;
+use taskwatch_shared::data_dir::{LOCK, create_private};
 
 use super::damage::is_damage;
 use super::migrations::{self, FORMAT, Migration};
@@ -35,7 +35,7 @@ pub fn open(folder: &Path, on_migration: &dyn Fn(Migration)) -> Result<Opened> {
         storage(format!("Could not use the data folder {}: {cause}.", folder.display()))
     };
     create_private(folder).map_err(unusable)?;
-    let lock = private_file(&folder.join(data_dir::LOCK)).map_err(unusable)?;
+    let lock = private_file(&folder.join(LOCK)).map_err(unusable)?;
     match lock.try_lock() {
         Ok(()) => {}
         Err(TryLockError::WouldBlock) => {
