@@ -2,6 +2,7 @@
 
 import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef } from "react";
 import { Notices } from "./Notices";
+import { showOnTop } from "./popupLayer";
 import { useStillFooter } from "./useStillFooter";
 
 type Props = {
@@ -19,11 +20,12 @@ export function Dialog({ label, size = "medium", closesOutside, onClose, childre
   const stillFooter = useStillFooter();
   useLayoutEffect(() => {
     const dialog = ref.current;
-    dialog?.showModal();
-    const first = dialog?.querySelector<HTMLElement>("[data-autofocus]") ?? dialog;
-    first?.focus();
+    if (!dialog) return undefined;
+    const close = showOnTop(dialog);
+    const first = dialog.querySelector<HTMLElement>("[data-autofocus]") ?? dialog;
+    first.focus();
     if (first instanceof HTMLInputElement) first.select();
-    return () => dialog?.close();
+    return close;
   }, []);
 
   function onKeyDown(event: KeyboardEvent<HTMLDialogElement>) {
