@@ -96,3 +96,39 @@ test("a name is refused just where a terminal would act on it or hide it", () =>
     else expect(shellWords(write()).at(-1)).toBe(tool);
   });
 });
+
+function powerShellLineOf(part: Partial<Call>, home: string | null = null): string {
+  const call = { ...plainCall, tool: "deploy", arguments: "{}", ...part };
+  return commandLine({ server: "ci", call, options: noOptions, home }, "powerShell").line;
+}
+
+test.each([
+  [{ taskTtl: 1000 }, "taskwatch run ci deploy --task-ttl '1s'"],
+  [{ tool: "@all,$x" }, "taskwatch run ci '@all,$x'"],
+  [{ tool: "-x.y" }, "taskwatch run '--' ci '-x.y'"],
+  [{ arguments: `{"a":"it's ‘b’"}` }, `taskwatch run ci deploy --args '{"a":"it''s ‘‘b’’"}'`],
+])("PowerShell expands no part of %j", (part, line) => {
+  expect(powerShellLineOf(part)).toBe(line);
+});
+
+test("PowerShell gets the data folder first, and long arguments through a pipe", () => {
+  const args = JSON.stringify({ a: "x".repeat(12_000) });
+  expect(powerShellLineOf({ arguments: args }, "data")).toBe(
+    `$env:TASKWATCH_HOME = 'data'; '${args}' | taskwatch run ci deploy --args '@-'`,
+  );
+});
+
+test("a value that starts with a hyphen is one word with its option in each shell", () => {
+  const call = { ...plainCall, tool: "deploy", arguments: "{}" };
+  const parts = { server: "ci", call, options: { ...noOptions, context: "-1.5" }, home: null };
+  expect(commandLine(parts, "posix").line).toBe("taskwatch run ci deploy --context=-1.5");
+  expect(commandLine(parts, "powerShell").line).toBe("taskwatch run ci deploy '--context=-1.5'");
+});
+
+test("the data folder is set for the command, not for what writes into its pipe", () => {
+  const args = JSON.stringify({ a: "x".repeat(31_000) });
+  const call = { ...plainCall, tool: "deploy", arguments: args };
+  expect(commandLine({ server: "ci", call, options: noOptions, home: "/data" }).line).toBe(
+    `printf %s '${args}' | TASKWATCH_HOME=/data taskwatch run ci deploy --args @-`,
+  );
+});

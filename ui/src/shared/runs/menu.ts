@@ -20,6 +20,7 @@ import { type OpenDialog, openDialog } from "../../state/navigation";
 import { notify } from "../../state/notices";
 import { questionOf, showInput } from "../../state/questions";
 import { type MenuItem, openContextMenu } from "../components/Menu";
+import { PLATFORM } from "../platform/platform";
 import { save } from "../results/save";
 import { shortId } from "../text/text";
 import { offers } from "./actions";
@@ -80,8 +81,13 @@ async function copyCommandLine(run: RunSummary) {
   const server = findServer(useEngine.getState(), run.serverId)?.settings.name;
   if (!call || !server) return;
   const { home } = await proxyLaunch();
-  const { line, variables } = commandLine({ server, call, options, home });
-  await copy(line, "command line");
+  const shell = PLATFORM === "windows" ? "powerShell" : "posix";
+  const { line, variables } = commandLine({ server, call, options, home }, shell);
+  // Windows has several shells, and the others would read the quotes differently.
+  await copy(
+    line,
+    shell === "powerShell" ? "command line, for PowerShell 7.3 or later" : "command line",
+  );
   if (variables.length > 0) {
     notify(`It holds no secret: set ${variables.join(" and ")} where Taskwatch is started.`);
   }
