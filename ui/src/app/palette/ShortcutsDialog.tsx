@@ -3,9 +3,9 @@
 import { X } from "lucide-react";
 import { Dialog } from "../../shared/components/Dialog";
 import { IconButton } from "../../shared/components/IconButton";
+import { showKeys } from "../../shared/platform/keys";
 import { closeDialog } from "../../state/navigation";
 import { RUN_SHORTCUTS, SHORTCUTS } from "./actions";
-import { showKeys } from "./keys";
 import "./palette.css";
 
 const IN_PLACE = [

@@ -1,9 +1,9 @@
 // Listens for shortcuts. In a dialog they do nothing, so none can discard a form or hide a question.
 
+import { keysOf } from "../../shared/platform/keys";
 import { notifyFailure } from "../../state/notices";
 import { isInTextField } from "../../state/typing";
 import { type Action, RUN_SHORTCUTS, SHORTCUTS } from "./actions";
-import { keysOf } from "./keys";
 
 export function followShortcuts() {
   document.addEventListener("keydown", ignoreHeldEnter, { capture: true });

@@ -21,12 +21,12 @@ import { SavedCalls } from "../../features/calls/saved/SavedCalls";
 import { openServerMenu } from "../../features/servers/menu";
 import { describeStatus } from "../../features/servers/status";
 import { Tip } from "../../shared/components/Tip";
+import { showKeys } from "../../shared/platform/keys";
 import { formatCount } from "../../shared/text/text";
 import { useEngine } from "../../state/engine";
 import { openDialog, showView, useNavigation, type View } from "../../state/navigation";
 import { requestQuit } from "../../state/quit";
 import { useUnseen } from "../../state/unseen";
-import { showKeys } from "../palette/keys";
 import "./sidebar.css";
 
 const WANTS_ROOTS = "Asked which folders it may read";

@@ -3,6 +3,7 @@
 import { type KeyboardEvent, type MouseEvent, useEffect, useMemo, useRef } from "react";
 import type { RunFilter, RunId, RunSummary } from "../../../backend";
 import { openContextMenu } from "../../../shared/components/Menu";
+import { isMenuClick, keysOf } from "../../../shared/platform/keys";
 import { openRunMenu } from "../../../shared/runs/menu";
 import { useEngine } from "../../../state/engine";
 import { findRun } from "../../../state/engineState";
@@ -55,7 +56,7 @@ export function useSelection(rows: Row[], filter: RunFilter, reveal: (index: num
   function onClick(event: MouseEvent) {
     const target = rowAt(event);
     const run = rows[target]?.run;
-    if (!run) return;
+    if (!run || isMenuClick(event)) return;
     if (event.ctrlKey || event.metaKey) toggle(run);
     else moveTo(target, event.shiftKey);
   }
@@ -110,9 +111,9 @@ export function useSelection(rows: Row[], filter: RunFilter, reveal: (index: num
       Escape: run && chosen.size > 0 && (() => selectRun(run.id)),
       ContextMenu: run && (() => showMenuByKey(run)),
       F10: run && event.shiftKey && (() => showMenuByKey(run)),
-      a: (event.ctrlKey || event.metaKey) && all,
+      "Ctrl+A": all,
     };
-    const act = actions[event.key];
+    const act = actions[keysOf(event.nativeEvent)] ?? actions[event.key];
     if (!act) return;
     event.preventDefault();
     act();

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { forAll } from "../../testing/properties";
-import { IS_MAC, keysOf } from "./keys";
+import { ariaKeys, isMenuClick, keysOf, showKeys } from "./keys";
+import { PLATFORM } from "./platform";
 
-const [COMMAND, OTHER] = IS_MAC
-  ? (["metaKey", "ctrlKey"] as const)
-  : (["ctrlKey", "metaKey"] as const);
+const [COMMAND, OTHER] =
+  PLATFORM === "mac" ? (["metaKey", "ctrlKey"] as const) : (["ctrlKey", "metaKey"] as const);
 const command = { ctrlKey: false, metaKey: false, altKey: false, shiftKey: false, [COMMAND]: true };
 const letter = fc.constantFrom(..."ABCDEFGHIJKLMNOPQRSTUVWXYZ");
 
@@ -48,4 +48,41 @@ test.each([
   [{ ...plain, key: "/", code: "Slash", altKey: true }, ""],
 ])("a press is named the same on every layout (%#)", (press, keys) => {
   expect(keysOf(press)).toBe(keys);
+});
+
+test.each([
+  ["mac", { metaKey: true }, "Ctrl+K"],
+  ["mac", { ctrlKey: true }, ""],
+  ["mac", { ctrlKey: true, altKey: true }, ""],
+  ["windows", { ctrlKey: true }, "Ctrl+K"],
+  ["windows", { metaKey: true }, ""],
+] as const)("on %s, K with %j is %j", (platform, held, keys) => {
+  expect(keysOf({ ...plain, ...held, key: "k", code: "KeyK" }, platform)).toBe(keys);
+});
+
+test("the key that a Mac labels delete is Delete there, and only there", () => {
+  const press = { ...plain, key: "Backspace", code: "Backspace" };
+  expect(keysOf(press, "mac")).toBe("Delete");
+  expect(keysOf(press, "linux")).toBe("Backspace");
+});
+
+test.each([
+  ["Ctrl+K", "⌘K"],
+  ["Shift+F10", "⇧F10"],
+  ["Delete", "⌫"],
+  ["/", "/"],
+])("%s is shown as %s on a Mac, and as it is elsewhere", (keys, onMac) => {
+  expect(showKeys(keys, "mac")).toBe(onMac);
+  expect(showKeys(keys, "windows")).toBe(keys);
+});
+
+test("a screen reader is told the platform's own command key", () => {
+  expect(ariaKeys("Ctrl+R", "mac")).toBe("Meta+R");
+  expect(ariaKeys("Ctrl+R", "linux")).toBe("Control+R");
+});
+
+test("a click with Ctrl asks for a menu only on a Mac", () => {
+  expect(isMenuClick({ ctrlKey: true }, "mac")).toBe(true);
+  expect(isMenuClick({ ctrlKey: false }, "mac")).toBe(false);
+  expect(isMenuClick({ ctrlKey: true }, "windows")).toBe(false);
 });
