@@ -14,10 +14,10 @@ import { ErrorNote } from "../shared/components/ErrorNote";
 import { useAction } from "../shared/hooks/useAction";
 import { runName } from "../shared/runs/words";
 import { counted } from "../shared/text/text";
+import { HOUR } from "../shared/text/time";
 import { stopAsking, useQuit } from "../state/quit";
 
 const REFRESH_SPACING = 500;
-const HOUR = 3_600_000;
 
 const EFFECTS: Record<QuitEffect, string> = {
   resumes: "Resumes at the next start, in a new process",

@@ -1,6 +1,6 @@
 // The agents' settings, which are files of other programs and so are read when they are shown.
 
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type AgentSetup, execute } from "../backend";
 import { queryClient } from "./queries";
 
@@ -10,7 +10,7 @@ export function useAgentSetups(project: string | null = null) {
   return useQuery({
     queryKey: [KEY, "all", project],
     queryFn: () => execute({ type: "listAgentSetups", project, environment: null }),
-    placeholderData: (before) => before,
+    placeholderData: keepPreviousData,
     refetchOnWindowFocus: true,
     meta: { revision: (engine) => engine.library },
   });

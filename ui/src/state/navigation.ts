@@ -143,6 +143,11 @@ export function openDialog(dialog: OpenDialog) {
   useNavigation.setState({ dialog });
 }
 
+/** Gives the action of a menu or palette entry that opens this dialog. */
+export function opens(dialog: OpenDialog): () => void {
+  return () => openDialog(dialog);
+}
+
 export function closeDialog() {
   useNavigation.setState({ dialog: null });
 }

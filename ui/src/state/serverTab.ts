@@ -13,7 +13,7 @@ export const SERVER_TABS = [
   "About",
   "Log",
 ] as const;
-export type ServerTab = (typeof SERVER_TABS)[number];
+type ServerTab = (typeof SERVER_TABS)[number];
 
 export const useServerTab = create<{ tab: ServerTab }>(() => ({ tab: "Tools" }));
 

@@ -8,9 +8,13 @@ document.addEventListener("input", () => {
   lastTyped = performance.now();
 });
 
-export function isInTextField(): boolean {
+export function isTextField(target: EventTarget | null): boolean {
   const fields = "textarea, input:not([type=checkbox], [type=radio])";
-  return document.activeElement?.matches(fields) ?? false;
+  return target instanceof Element && target.matches(fields);
+}
+
+export function isInTextField(): boolean {
+  return isTextField(document.activeElement);
 }
 
 export function isTyping(): boolean {

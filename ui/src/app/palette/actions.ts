@@ -6,14 +6,7 @@ import { editAndRun, runAgain } from "../../shared/runs/again";
 import { can, copyMarkdown } from "../../shared/runs/menu";
 import { useEngine } from "../../state/engine";
 import { setPreference } from "../../state/library";
-import {
-  isPage,
-  type OpenDialog,
-  openDialog,
-  openNewRun,
-  showView,
-  useNavigation,
-} from "../../state/navigation";
+import { isPage, openNewRun, opens, showView, useNavigation } from "../../state/navigation";
 import { acknowledge } from "../../state/notices";
 import { selectedRun } from "../../state/openRun";
 import { questionOf, showInput } from "../../state/questions";
@@ -28,8 +21,6 @@ export type Action = {
   detail?: string;
   perform: () => unknown;
 };
-
-const opens = (dialog: OpenDialog) => () => openDialog(dialog);
 
 export const PALETTE: Action = {
   name: "Command palette",

@@ -3,7 +3,7 @@
 import type { RunId, RunSummary } from "../../backend";
 import { describeActivity } from "../../shared/runs/words";
 
-export type Problem = { latest: RunSummary; text: string; count: number; isNew: boolean };
+type Problem = { latest: RunSummary; text: string; count: number; isNew: boolean };
 
 /** Those with a run that the person has not seen come first, and then the latest. */
 export function groupProblems(runs: RunSummary[], unseen: ReadonlySet<RunId>): Problem[] {

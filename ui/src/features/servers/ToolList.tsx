@@ -1,6 +1,6 @@
 // A server's tools, each a way into New run, and what last changed in them.
 
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Braces } from "lucide-react";
 import { useState } from "react";
 import { execute, type ServerId, type Tool } from "../../backend";
@@ -81,7 +81,7 @@ function Changes({ server, listedAt }: { server: ServerId; listedAt: number }) {
   const { data: changes } = useQuery({
     queryKey: ["toolChanges", server, listedAt],
     queryFn: () => execute({ type: "getToolChanges", server }),
-    placeholderData: (earlier) => earlier,
+    placeholderData: keepPreviousData,
   });
   if (!changes) return null;
   const { at, added, removed, changed } = changes;

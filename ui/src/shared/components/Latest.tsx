@@ -1,7 +1,7 @@
 // The end of a list that can be very long, with the rest a click away.
 
 import { type ReactNode, useState } from "react";
-import { formatCount } from "../text/text";
+import { ShowMore } from "./ShowMore";
 
 const PAGE = 300;
 
@@ -15,11 +15,11 @@ export function Latest<Item>({ className, items, children }: Props<Item>) {
   const [shown, setShown] = useState(PAGE);
   return (
     <>
-      {items.length > shown && (
-        <button type="button" className="start" onClick={() => setShown(shown + PAGE)}>
-          Show earlier ({formatCount(items.length - shown)})
-        </button>
-      )}
+      <ShowMore
+        label="Show earlier"
+        hidden={items.length - shown}
+        onClick={() => setShown(shown + PAGE)}
+      />
       <ol className={className}>{items.slice(-shown).map(children)}</ol>
     </>
   );

@@ -6,6 +6,7 @@ import { type MouseEvent, useState } from "react";
 import { create } from "zustand";
 import { copy } from "../../state/clipboard";
 import { notifyFailure } from "../../state/notices";
+import { isTextField } from "../../state/typing";
 import { popupLayer } from "./popupLayer";
 import { Tip } from "./Tip";
 
@@ -39,8 +40,7 @@ export function openContextMenu({ clientX, clientY }: Point, label: string, item
 /** WebKit's own menu stays only in a text field, where it has no Back and Reload. */
 export function replaceBrowserMenu() {
   document.addEventListener("contextmenu", (event) => {
-    const fields = "textarea, input:not([type=checkbox], [type=radio])";
-    if (event.target instanceof Element && event.target.matches(fields)) return;
+    if (isTextField(event.target)) return;
     const text = event.defaultPrevented ? "" : String(getSelection() ?? "");
     event.preventDefault();
     if (text === "") return;

@@ -1,8 +1,8 @@
 // Has the engine check a form as it is filled in, and decides when its problems are shown.
 
-import { useEffect, useState } from "react";
+import { useCallback, useEffect, useState } from "react";
 import type { FieldProblem } from "../../backend";
-import { toFailure } from "../../backend";
+import { execute, toFailure } from "../../backend";
 
 /** Long enough not to scold halfway through a word. */
 const PAUSE = 250;
@@ -45,6 +45,15 @@ export function useCheck(check: Check, text: string, unreadable: FieldProblem[])
 
   const others = found.filter(({ pointer }) => unreadable.every((it) => it.pointer !== pointer));
   return { problems: [...unreadable, ...others], attempted: attempts > 0, passes };
+}
+
+/** Checks a call's arguments against its tool's schema. */
+export function useArgumentsCheck(schema: string, text: string, unreadable: FieldProblem[] = []) {
+  const check = useCallback(
+    (text: string) => execute({ type: "checkArguments", schema, arguments: text }),
+    [schema],
+  );
+  return useCheck(check, text, unreadable);
 }
 
 async function problemsOf(check: Check, text: string): Promise<FieldProblem[]> {

@@ -1,6 +1,6 @@
 // The policies of one server or of all, each with its last use.
 
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
 import { useRef } from "react";
 import { execute, type PolicyView, type ServerId } from "../../backend";
@@ -23,7 +23,7 @@ export function PolicyList({ server }: { server?: ServerId }) {
   const { data: all = [], error: unread } = useQuery({
     queryKey: ["policies", ids],
     queryFn: () => execute({ type: "listPolicies" }),
-    placeholderData: (before) => before,
+    placeholderData: keepPreviousData,
     meta: FOLLOWS_USE,
   });
   const { error, perform } = useAction();

@@ -6,10 +6,11 @@ import { copy } from "../../state/clipboard";
 import { ErrorNote } from "../components/ErrorNote";
 import { IconButton } from "../components/IconButton";
 import { LongText } from "../components/LongText";
+import { ShowMore } from "../components/ShowMore";
 import { Tip } from "../components/Tip";
 import { useAction } from "../hooks/useAction";
 import { JsonView } from "../json/JsonView";
-import { clip, formatCount, formatSize } from "../text/text";
+import { clip, formatSize } from "../text/text";
 import { Address } from "./Address";
 import type { Block, DataBlock, LinkBlock, Source, TextBlock } from "./blocks";
 import { loadBlocks } from "./loadBlocks";
@@ -49,11 +50,7 @@ export const BlockList = memo(function BlockList(props: Shared & { blocks: Block
           )}
         </div>
       ))}
-      {blocks.length > shown && (
-        <button type="button" className="start" onClick={() => setShown(shown + BLOCKS_AT_ONCE)}>
-          Show more ({formatCount(blocks.length - shown)})
-        </button>
-      )}
+      <ShowMore hidden={blocks.length - shown} onClick={() => setShown(shown + BLOCKS_AT_ONCE)} />
     </>
   );
 });

@@ -16,7 +16,7 @@ import { execute, proxyLaunch, type RunAction, type RunSummary } from "../../bac
 import { copy } from "../../state/clipboard";
 import { useEngine } from "../../state/engine";
 import { findServer } from "../../state/engineState";
-import { type OpenDialog, openDialog } from "../../state/navigation";
+import { opens } from "../../state/navigation";
 import { notify } from "../../state/notices";
 import { questionOf, showInput } from "../../state/questions";
 import { type MenuItem, openContextMenu } from "../components/Menu";
@@ -26,8 +26,6 @@ import { shortId } from "../text/text";
 import { offers } from "./actions";
 import { editAndRun, runAgain } from "./again";
 import { commandLine } from "./commandLine";
-
-const opens = (dialog: OpenDialog) => () => openDialog(dialog);
 
 export function openRunMenu(point: Pick<MouseEvent, "clientX" | "clientY">, run: RunSummary) {
   const question = questionOf(run.id);

@@ -1,14 +1,14 @@
 // A call's arguments, as a form or as raw JSON. Switching between the two keeps them.
 
-import { useCallback, useMemo, useState } from "react";
-import { execute, type ToolView } from "../../../backend";
+import { useMemo, useState } from "react";
+import type { ToolView } from "../../../backend";
 import { JsonArea } from "../../../shared/components/fields";
 import { Segmented } from "../../../shared/components/Segmented";
 import { finish, type GroupDraft, startGroup } from "../../../shared/forms/draft";
 import { Problems } from "../../../shared/forms/FieldFrame";
 import { withValues } from "../../../shared/forms/fields";
 import { SchemaForm } from "../../../shared/forms/SchemaForm";
-import { useCheck } from "../../../shared/forms/useCheck";
+import { useArgumentsCheck } from "../../../shared/forms/useCheck";
 import { isObject, tryParseJson, writeJson } from "../../../shared/json/values";
 
 const MODES = [
@@ -24,10 +24,6 @@ export function useArguments({ inputSchema: schema, fields }: ToolView, earlier?
   );
   const form = typeof draft === "string" ? undefined : finish(properties, draft);
   const text = form ? writeJson(form.value, 2) : String(draft);
-  const check = useCallback(
-    (text: string) => execute({ type: "checkArguments", schema, arguments: text }),
-    [schema],
-  );
   const unreadable = form?.unreadable ?? [];
   const reset = () => setDraft(startGroup(properties));
   return {
@@ -37,7 +33,7 @@ export function useArguments({ inputSchema: schema, fields }: ToolView, earlier?
     reset,
     text,
     unreadable,
-    ...useCheck(check, text, unreadable),
+    ...useArgumentsCheck(schema, text, unreadable),
   };
 }
 

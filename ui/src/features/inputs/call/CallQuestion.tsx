@@ -1,9 +1,8 @@
 // An agent's call, which is held until the person approves it.
 
-import { useCallback } from "react";
-import { type Answer, execute, type InputView, type Question } from "../../../backend";
+import type { Answer, InputView, Question } from "../../../backend";
 import { JsonArea, verbatim } from "../../../shared/components/fields";
-import { useCheck } from "../../../shared/forms/useCheck";
+import { useArgumentsCheck } from "../../../shared/forms/useCheck";
 import { CallArguments } from "../../../shared/json/CallArguments";
 import { exactJson } from "../../../shared/json/exactJson";
 import { AnswerLayout, type Choice } from "../answer/AnswerLayout";
@@ -94,11 +93,7 @@ export function CallQuestion({ input, tool, arguments: asked }: Props) {
 type FieldProps = { schema: string; text: string; onChange: (text: string) => void };
 
 function ArgumentsField({ schema, text, onChange }: FieldProps) {
-  const check = useCallback(
-    (text: string) => execute({ type: "checkArguments", schema, arguments: text }),
-    [schema],
-  );
-  const { problems } = useCheck(check, text, []);
+  const { problems } = useArgumentsCheck(schema, text);
   const said = problems.map(({ pointer, message }) =>
     pointer ? `${pointer.slice(1)}: ${message}` : message,
   );

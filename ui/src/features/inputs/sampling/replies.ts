@@ -1,7 +1,7 @@
 // The replies that the person has to choose from. A draft joins them, and replaces no text.
 
 export type Reply = { text: string; model: string | null; cutShort: boolean };
-export type Replies = { all: Reply[]; shown: number };
+type Replies = { all: Reply[]; shown: number };
 
 const BLANK: Reply = { text: "", model: null, cutShort: false };
 

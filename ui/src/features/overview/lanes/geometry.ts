@@ -11,7 +11,7 @@ const LOWEST_LANE = 38;
 const REACH = 5;
 
 export type Scale = { period: Period; cells: number; width: number };
-export type Box = { x: number; y: number; width: number; height: number };
+type Box = { x: number; y: number; width: number; height: number };
 export type Placed = Box & { mark: Mark; lane: Lane };
 export type PlacedLane = { lane: Lane; top: number; height: number; marks: Placed[] };
 /** Path data for each kind of ink. */

@@ -13,8 +13,9 @@ import { Callout } from "../../../shared/components/Callout";
 import { Diff } from "../../../shared/components/Diff";
 import { Empty } from "../../../shared/components/Empty";
 import { ErrorNote } from "../../../shared/components/ErrorNote";
+import { ShowMore } from "../../../shared/components/ShowMore";
 import { describeState } from "../../../shared/runs/words";
-import { clip, formatCount } from "../../../shared/text/text";
+import { clip } from "../../../shared/text/text";
 import { formatMeasure, formatMoment } from "../../../shared/text/time";
 import { findRun } from "../../../state/engineState";
 import "./compare.css";
@@ -85,15 +86,10 @@ function Part({ title, differences }: { title: string; differences: Differences 
           <Diff lines={lines} />
         </div>
       ))}
-      {places.length > shown && (
-        <button
-          type="button"
-          className="start"
-          onClick={() => setShown(shown + 3 * PLACES_AT_ONCE)}
-        >
-          Show more ({formatCount(places.length - shown)})
-        </button>
-      )}
+      <ShowMore
+        hidden={places.length - shown}
+        onClick={() => setShown(shown + 3 * PLACES_AT_ONCE)}
+      />
       {shortfall && <Callout tone="info">{shortfall}</Callout>}
     </section>
   );

@@ -3,7 +3,7 @@
 import type { EngineEvent, InputId } from "../../../backend";
 
 export type PhaseKind = "working" | "waiting" | "held" | "unwatched";
-export type Phase = { kind: PhaseKind; from: number; to: number };
+type Phase = { kind: PhaseKind; from: number; to: number };
 
 /** Phases that cover `start` to `end` without gap or overlap, even if the clock went backwards. */
 export function derivePhases(events: EngineEvent[], start: number, end: number): Phase[] {

@@ -6,6 +6,7 @@ import { execute, type Offer, type ServerId } from "../../../backend";
 import { Empty } from "../../../shared/components/Empty";
 import { ErrorNote } from "../../../shared/components/ErrorNote";
 import { verbatim } from "../../../shared/components/fields";
+import { ShowMore } from "../../../shared/components/ShowMore";
 import { clip, formatCount } from "../../../shared/text/text";
 import { useServer } from "../../../state/engine";
 import { findServer } from "../../../state/engineState";
@@ -85,11 +86,7 @@ export function OfferList({ server, of }: { server: ServerId; of: keyof typeof K
           </li>
         ))}
       </ul>
-      {matches.length > shown && (
-        <button type="button" className="start" onClick={() => setShown(shown + PAGE)}>
-          Show more ({formatCount(matches.length - shown)})
-        </button>
-      )}
+      <ShowMore hidden={matches.length - shown} onClick={() => setShown(shown + PAGE)} />
     </>
   );
 }
