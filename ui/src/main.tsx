@@ -6,6 +6,8 @@ import "@fontsource-variable/inter";
 import "@fontsource-variable/jetbrains-mono";
 import "./shared/styles/base.css";
 import "./shared/styles/controls.css";
+import "./shared/components/dialog.css";
+import "./shared/components/callout.css";
 import "./shared/components/components.css";
 import "./shared/components/popups.css";
 
