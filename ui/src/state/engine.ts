@@ -26,7 +26,7 @@ export const useEngine = create(() => emptyEngineState);
 const QUESTION_FIRST = 150;
 
 /** Progress while the window is hidden, and changes that would hold up a question. */
-const setAside = new Map<RunId, RunSummary>();
+const deferredRuns = new Map<RunId, RunSummary>();
 
 /** Keeps the store current. `observer` sees each update once the store has it. */
 export function connect(observer: (update: Update) => void) {
@@ -37,31 +37,31 @@ export function connect(observer: (update: Update) => void) {
       useEngine.setState((engine) => applyUpdate(engine, { ...update, runs }));
       observer(update);
       if (runs.length < update.runs.length && update.opened.length > 0) {
-        setTimeout(takeInSetAside, QUESTION_FIRST);
+        setTimeout(applyDeferredRuns, QUESTION_FIRST);
       }
     },
   );
-  document.addEventListener("visibilitychange", takeInSetAside);
+  document.addEventListener("visibilitychange", applyDeferredRuns);
 }
 
 /** Sets the others aside. */
 function urgentRuns(update: Update): RunSummary[] {
   if (update.number === 0) {
-    setAside.clear();
+    deferredRuns.clear();
     return update.runs;
   }
   const engine = useEngine.getState();
   for (const run of update.runs) {
     const isUnseen = document.hidden && isProgress(engine, run);
-    if (isUnseen || yieldsToQuestion(engine, update, run)) setAside.set(run.id, run);
-    else setAside.delete(run.id);
+    if (isUnseen || yieldsToQuestion(engine, update, run)) deferredRuns.set(run.id, run);
+    else deferredRuns.delete(run.id);
   }
-  return update.runs.filter((run) => !setAside.has(run.id));
+  return update.runs.filter((run) => !deferredRuns.has(run.id));
 }
 
-function takeInSetAside() {
-  rememberRuns([...setAside.values()]);
-  setAside.clear();
+function applyDeferredRuns() {
+  rememberRuns([...deferredRuns.values()]);
+  deferredRuns.clear();
 }
 
 /** For runs that a command returned, which may be ahead of the feed or not in it. */

@@ -6,7 +6,7 @@ import { execute, type KnownTool, type RunSummary, type ServerView } from "../..
 import { startSavedCall } from "../../features/calls/saved/start";
 import { EVERY_RUN } from "../../features/runs/list/filter";
 import { describeState, runName } from "../../shared/runs/words";
-import { hasProcess, renewServer } from "../../shared/servers/restart";
+import { hasProcess, restartOrStop } from "../../shared/servers/restart";
 import { searchTools, useKnownTools } from "../../shared/servers/useTools";
 import { useEngine } from "../../state/engine";
 import { findServer } from "../../state/engineState";
@@ -23,7 +23,7 @@ type Group = { title: string; actions: Action[]; isForSearch?: boolean };
 /** Runs come last, so that the engine's late answer moves nothing under the person's Enter. */
 export function useEntries(typed: string) {
   // Fixed while the palette is open, for the same reason.
-  const [groups] = useState(offered);
+  const [groups] = useState(fixedGroups);
   const search = typed.trim() || null;
   const { data: runs = [], isPending: loading } = useQuery({
     queryKey: ["paletteRuns", search],
@@ -39,21 +39,24 @@ export function useEntries(typed: string) {
   const isNamed = ({ name }: Action) => name.toLowerCase().startsWith(typed.trim().toLowerCase());
   const found = groups
     .filter(({ isForSearch }) => search || !isForSearch)
-    .map(({ title, actions }) => ({ title, actions: first(actions.filter(isFound), isNamed) }))
+    .map(({ title, actions }) => ({
+      title,
+      actions: moveToFront(actions.filter(isFound), isNamed),
+    }))
     .filter(({ actions }) => actions.length > 0);
-  const ranked = first(found, ({ actions }) => actions.some(isNamed));
+  const ranked = moveToFront(found, ({ actions }) => actions.some(isNamed));
   if (tools.length > 0) ranked.push({ title: "Tools", actions: tools.map(toolAction) });
   if (runs.length > 0) {
-    ranked.push({ title: search ? "Runs" : "Recent runs", actions: runs.map(toAction) });
+    ranked.push({ title: search ? "Runs" : "Recent runs", actions: runs.map(runAction) });
   }
   return { groups: ranked, loading };
 }
 
-function first<Item>(items: Item[], isBetter: (item: Item) => boolean): Item[] {
+function moveToFront<Item>(items: Item[], isBetter: (item: Item) => boolean): Item[] {
   return [...items.filter(isBetter), ...items.filter((item) => !isBetter(item))];
 }
 
-function offered(): Group[] {
+function fixedGroups(): Group[] {
   const { servers, library } = useEngine.getState();
   const nameOf = (server: string) => servers.find(({ id }) => id === server)?.settings.name;
   const saved = library.savedCalls.map(({ id, name, server, call }) => ({
@@ -78,15 +81,15 @@ function offered(): Group[] {
 
 function serverActions(server: ServerView): Action[] {
   const { name } = server.settings;
-  const renewals = [
-    { name: `Restart ${name}`, perform: () => renewServer(server, "restartServer") },
-    { name: `Stop ${name}`, perform: () => renewServer(server, "stopServer") },
+  const processActions = [
+    { name: `Restart ${name}`, perform: () => restartOrStop(server, "restartServer") },
+    { name: `Stop ${name}`, perform: () => restartOrStop(server, "stopServer") },
   ];
   const tabs = (["Resources", "Prompts", "Log"] as const).map((tab) => ({
     name: `${tab} of ${name}`,
     perform: () => showServerTab(server.id, tab),
   }));
-  return [...(hasProcess(server) ? renewals : []), ...tabs];
+  return [...(hasProcess(server) ? processActions : []), ...tabs];
 }
 
 function toolAction({ server, name, description }: KnownTool): Action {
@@ -98,7 +101,7 @@ function toolAction({ server, name, description }: KnownTool): Action {
   };
 }
 
-function toAction(run: RunSummary): Action {
+function runAction(run: RunSummary): Action {
   return {
     name: runName(run),
     detail: [describeState(run).word, run.server, run.argumentsPreview].filter(Boolean).join(" · "),

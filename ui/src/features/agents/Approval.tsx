@@ -8,7 +8,7 @@ import { Segmented } from "../../shared/components/Segmented";
 import { useAction } from "../../shared/hooks/useAction";
 import { PolicyList } from "../../shared/policies/PolicyList";
 import { PERMISSIONS } from "../../shared/policies/permissions";
-import { listed } from "../../shared/text/text";
+import { formatList } from "../../shared/text/text";
 import { readAgentSetupsAgain, useServerUsers } from "../../state/agents";
 import { acknowledge } from "../../state/notices";
 import { useAgentSettings } from "./useAgentSettings";
@@ -68,7 +68,7 @@ function Unguarded({ server }: { server: string }) {
   );
   const { error, perform } = useAction();
   if (users.length === 0) return null;
-  const agents = listed(users.map((user) => user.title));
+  const agents = formatList(users.map((user) => user.title));
 
   async function restore() {
     await execute({ type: "restorePrompts", server });

@@ -1,7 +1,7 @@
 // Asks what becomes of a server's live runs when it is restarted or stopped.
 
 import { FormDialog } from "../../shared/components/FormDialog";
-import { renewServer } from "../../shared/servers/restart";
+import { restartOrStop } from "../../shared/servers/restart";
 import { closeDialog, type OpenDialog } from "../../state/navigation";
 
 export function BusyServerDialog({
@@ -10,7 +10,7 @@ export function BusyServerDialog({
   why,
 }: Extract<OpenDialog, { type: "busyServer" }>) {
   const go = (liveRuns: "finish" | "interrupt") =>
-    renewServer(server, how, liveRuns).then(closeDialog);
+    restartOrStop(server, how, liveRuns).then(closeDialog);
   return (
     <FormDialog
       title={`${how === "restartServer" ? "Restart" : "Stop"} ${server.settings.name}?`}

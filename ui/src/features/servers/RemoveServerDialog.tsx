@@ -3,7 +3,7 @@
 import { execute, type ServerView } from "../../backend";
 import { Callout } from "../../shared/components/Callout";
 import { FormDialog } from "../../shared/components/FormDialog";
-import { counted, listed } from "../../shared/text/text";
+import { counted, formatList } from "../../shared/text/text";
 import { useServerUsers } from "../../state/agents";
 import { useEngine } from "../../state/engine";
 import { closeDialog, showView } from "../../state/navigation";
@@ -33,8 +33,8 @@ export function RemoveServerDialog({ server }: { server: ServerView }) {
       <p>Its settings and secrets are deleted. Its runs stay in the history.</p>
       {users.length > 0 && (
         <Callout tone="warn">
-          It is connected to {listed(users.map((user) => user.title))}, where it will fail to start.
-          Disconnect that on the Agents page first.
+          It is connected to {formatList(users.map((user) => user.title))}, where it will fail to
+          start. Disconnect that on the Agents page first.
         </Callout>
       )}
       {live > 0 && (

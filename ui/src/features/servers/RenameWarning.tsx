@@ -1,7 +1,7 @@
 // Agents start the proxy with a server's name, so a new name cuts them off.
 
 import { Callout } from "../../shared/components/Callout";
-import { listed } from "../../shared/text/text";
+import { formatList } from "../../shared/text/text";
 import { useServerUsers } from "../../state/agents";
 
 export function RenameWarning({ oldName }: { oldName: string }) {
@@ -9,7 +9,7 @@ export function RenameWarning({ oldName }: { oldName: string }) {
   if (users.length === 0) return null;
   return (
     <Callout tone="warn">
-      It is connected to {listed(users.map((user) => user.title))} as {oldName}. After saving,
+      It is connected to {formatList(users.map((user) => user.title))} as {oldName}. After saving,
       update that on the Agents page.
     </Callout>
   );

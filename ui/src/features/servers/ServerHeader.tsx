@@ -6,17 +6,17 @@ import { MenuButton } from "../../shared/components/Menu";
 import { Tip } from "../../shared/components/Tip";
 import type { Action } from "../../shared/hooks/useAction";
 import { folderName } from "../../shared/runs/words";
-import { hasProcess, renewServer } from "../../shared/servers/restart";
+import { hasProcess, restartOrStop } from "../../shared/servers/restart";
 import { formatMoment } from "../../shared/text/time";
 import { openDialog } from "../../state/navigation";
-import { rarerItems } from "./menu";
+import { moreServerActions } from "./menu";
 import { addressOf } from "./settings";
 import { describeStatus } from "./status";
 
 export function ServerHeader({ server, action }: { server: ServerView; action: Action }) {
   const { name, transport, tenant } = server.settings;
   const signOut = () => action.perform(() => execute({ type: "signOut", server: server.id }));
-  const restart = () => action.perform(() => renewServer(server, "restartServer"));
+  const restart = () => action.perform(() => restartOrStop(server, "restartServer"));
   const { word, tone } = describeStatus(server);
   return (
     <>
@@ -50,7 +50,7 @@ export function ServerHeader({ server, action }: { server: ServerView; action: A
           >
             Remove
           </button>
-          <MenuButton label="More actions" items={rarerItems(server)} />
+          <MenuButton label="More actions" items={moreServerActions(server)} />
         </div>
       </header>
       {/* What connecting reveals is under About: here it would move the tabs from under a click. */}

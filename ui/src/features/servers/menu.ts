@@ -4,7 +4,7 @@ import { FileInput, Link, Pencil, Play, RotateCw, Square, Trash2 } from "lucide-
 import type { MouseEvent } from "react";
 import type { ServerView } from "../../backend";
 import { type MenuItem, openContextMenu } from "../../shared/components/Menu";
-import { hasProcess, renewServer } from "../../shared/servers/restart";
+import { hasProcess, restartOrStop } from "../../shared/servers/restart";
 import { openDialog } from "../../state/navigation";
 
 export function openServerMenu(event: MouseEvent, server: ServerView) {
@@ -13,16 +13,16 @@ export function openServerMenu(event: MouseEvent, server: ServerView) {
     { icon: Play, title: "New run…", act: () => openDialog({ type: "newRun", server: server.id }) },
     { icon: Pencil, title: "Edit…", act: () => openDialog({ type: "server", server }) },
     ...(hasProcess(server)
-      ? [{ icon: RotateCw, title: "Restart", act: () => renewServer(server, "restartServer") }]
+      ? [{ icon: RotateCw, title: "Restart", act: () => restartOrStop(server, "restartServer") }]
       : []),
-    ...rarerItems(server),
+    ...moreServerActions(server),
     { icon: Trash2, title: "Remove…", act: () => openDialog({ type: "removeServer", server }) },
   ]);
 }
 
 /** Those for which a server's page has no button. */
-export function rarerItems(server: ServerView): MenuItem[] {
-  const stop = { icon: Square, title: "Stop", act: () => renewServer(server, "stopServer") };
+export function moreServerActions(server: ServerView): MenuItem[] {
+  const stop = { icon: Square, title: "Stop", act: () => restartOrStop(server, "stopServer") };
   return [
     ...(hasProcess(server) ? [stop] : []),
     { icon: Link, title: "Attach a task…", act: () => openDialog({ type: "attach", server }) },

@@ -82,7 +82,7 @@ function List<Value extends string | number>({ options, label = "Options" }: Lis
         sideOffset={4}
         alignItemWithTrigger={false}
       >
-        <Base.Popup className="popup select-list" aria-label={label} onKeyDown={spareDialog}>
+        <Base.Popup className="popup select-list" aria-label={label} onKeyDown={keepDialogOpen}>
           {options.map(([option, title]) => (
             <Base.Item key={option} value={option} className="popup-item">
               <Base.ItemText className="grow">{clip(title, LONGEST_TITLE)}</Base.ItemText>
@@ -98,6 +98,6 @@ function List<Value extends string | number>({ options, label = "Options" }: Lis
 }
 
 /** Escape closes the list, and not the dialog around it. */
-function spareDialog(event: KeyboardEvent) {
+function keepDialogOpen(event: KeyboardEvent) {
   if (event.key === "Escape") event.preventDefault();
 }

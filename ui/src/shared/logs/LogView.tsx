@@ -102,7 +102,7 @@ const Log = memo(function Log({ events, isOfRun, wentWrong }: LogProps) {
           value={words}
           onChange={(event) => narrowing(setWords)(event.target.value)}
         />
-        <button type="button" className="plain" onClick={() => copy(written(entries), "log")}>
+        <button type="button" className="plain" onClick={() => copy(asText(entries), "log")}>
           Copy
         </button>
       </div>
@@ -142,7 +142,7 @@ const Log = memo(function Log({ events, isOfRun, wentWrong }: LogProps) {
   );
 });
 
-function written(entries: Entry[]): string {
+function asText(entries: Entry[]): string {
   return entries
     .map((it) => `${new Date(it.at).toISOString()} ${it.tag} ${withFields(it)}\n`)
     .join("");

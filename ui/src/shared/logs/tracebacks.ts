@@ -18,7 +18,7 @@ export function joinTracebacks(lines: Line[]): Entry[] {
   const blocks: Block[] = [];
   let open: Block | undefined;
   for (const line of lines) {
-    if (line.isStderr && open && takes(open, line.plain)) {
+    if (line.isStderr && open && continuesBlock(open, line.plain)) {
       open.lines.push(line);
       continue;
     }
@@ -43,7 +43,7 @@ function startOf({ plain }: Line): "python" | "node" | undefined {
 }
 
 /** Whether the line belongs to the block, whose state it moves on. */
-function takes(block: Block, text: string): boolean {
+function continuesBlock(block: Block, text: string): boolean {
   if (block.state === "node") return NODE_REST.test(text);
   if (block.state === "closed") {
     if (!PYTHON_LINK.test(text)) return false;

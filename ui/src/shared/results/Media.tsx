@@ -52,12 +52,12 @@ export function Sound({ block }: { block: DataBlock }) {
   }
   return (
     // biome-ignore lint/a11y/useMediaCaption: a server sends none
-    <audio ref={begin} src={url} controls onError={() => setFailed(true)} />
+    <audio ref={focusAndPlay} src={url} controls onError={() => setFailed(true)} />
   );
 }
 
 /** WebKitGTK never starts a short sound by `autoplay`. A failure comes as the `error` event. */
-function begin(player: HTMLAudioElement | null) {
+function focusAndPlay(player: HTMLAudioElement | null) {
   player?.focus();
   player?.play().catch(() => undefined);
 }

@@ -38,11 +38,11 @@ export function openRunMenu(point: Pick<MouseEvent, "clientX" | "clientY">, run:
       act: opens({ type: "endRun", how: "cancelRun", run }),
     },
   ];
-  openContextMenu(point, "Run", [...usual.filter((it) => !!it), ...rarerItems(run)]);
+  openContextMenu(point, "Run", [...usual.filter((it) => !!it), ...moreRunActions(run)]);
 }
 
 /** Those for which a run's page has no button. */
-export function rarerItems(run: RunSummary): MenuItem[] {
+export function moreRunActions(run: RunSummary): MenuItem[] {
   const items = [
     can(run, "saveCall") && { icon: Pencil, title: "Edit and run…", act: () => editAndRun(run) },
     can(run, "saveCall") && {

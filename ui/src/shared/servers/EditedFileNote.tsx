@@ -6,7 +6,7 @@ import { execute, type ServerView } from "../../backend";
 import { notifyFailure } from "../../state/notices";
 import { editServer } from "../../state/servers";
 import { Callout } from "../components/Callout";
-import { renewServer } from "./restart";
+import { restartOrStop } from "./restart";
 
 export function EditedFileNote({ server }: { server: ServerView }) {
   const { transport, watch = [] } = server.settings;
@@ -37,7 +37,7 @@ function Note({ server }: { server: ServerView }) {
       </button>
       <button
         type="button"
-        onClick={() => renewServer(server, "restartServer").catch(notifyFailure)}
+        onClick={() => restartOrStop(server, "restartServer").catch(notifyFailure)}
       >
         Restart now
       </button>

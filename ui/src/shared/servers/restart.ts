@@ -11,7 +11,7 @@ export function hasProcess(server: ServerView): boolean {
 }
 
 /** With live runs, the person is asked what becomes of them. */
-export async function renewServer(server: ServerView, how: How, runs: LiveRuns = "refuse") {
+export async function restartOrStop(server: ServerView, how: How, runs: LiveRuns = "refuse") {
   try {
     await execute({ type: how, server: server.id, runs });
     acknowledge(`${how === "restartServer" ? "Restarted" : "Stopped"} ${server.settings.name}`);

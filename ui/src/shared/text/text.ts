@@ -36,6 +36,6 @@ export function shortId(id: string): string {
 }
 
 /** Such as `a, b, and c`. */
-export function listed(names: Iterable<string>): string {
+export function formatList(names: Iterable<string>): string {
   return new Intl.ListFormat("en").format(new Set(names));
 }

@@ -2,7 +2,7 @@
 
 import type { AgentActivity, RunSummary } from "../../../backend";
 import { describeState, runName } from "../../../shared/runs/words";
-import { clip, listed } from "../../../shared/text/text";
+import { clip, formatList } from "../../../shared/text/text";
 import { formatMoment } from "../../../shared/text/time";
 import { rememberRuns } from "../../../state/engine";
 import { selectRun, showRuns } from "../../../state/navigation";
@@ -29,7 +29,7 @@ export function Activity({ activities }: { activities: AgentActivity[] }) {
               >
                 {folder}
               </button>{" "}
-              <span className="dim">{listed(servers)}</span>
+              <span className="dim">{formatList(servers)}</span>
             </p>
           ))}
         </dd>

@@ -3,7 +3,7 @@
 import type { AgentActivity, AgentSetup } from "../../../backend";
 import { Callout } from "../../../shared/components/Callout";
 import { folderName } from "../../../shared/runs/words";
-import { clip, listed } from "../../../shared/text/text";
+import { clip, formatList } from "../../../shared/text/text";
 import { useEngine } from "../../../state/engine";
 import { openDialog } from "../../../state/navigation";
 import { Activity } from "./Activity";
@@ -18,7 +18,8 @@ export function AgentCard({
   const { files, found, entries, problem, isConnected } = setup;
   const saved = useEngine((engine) => engine.servers);
   const title = files.project ? `${setup.title} in ${folderName(files.project)}` : setup.title;
-  const names = (chosen: typeof entries) => clip(listed(chosen.map((entry) => entry.name)), 400);
+  const names = (chosen: typeof entries) =>
+    clip(formatList(chosen.map((entry) => entry.name)), 400);
   const routed = entries.filter((entry) => entry.server !== null);
   const offered = entries.filter((entry) => entry.isOffered);
   const broken = routed.filter((entry) => saved.every((it) => it.settings.name !== entry.server));

@@ -23,7 +23,7 @@ export function RenameField({ saved, onDone }: Props) {
   return (
     <input
       {...verbatim}
-      ref={begin}
+      ref={focusAndSelect}
       className="rename-field"
       aria-label={`New name for ${saved.name}`}
       value={name}
@@ -34,7 +34,7 @@ export function RenameField({ saved, onDone }: Props) {
   );
 }
 
-function begin(field: HTMLInputElement | null) {
+function focusAndSelect(field: HTMLInputElement | null) {
   field?.focus();
   field?.select();
 }

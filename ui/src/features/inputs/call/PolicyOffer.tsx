@@ -2,7 +2,7 @@
 
 import type { PolicyTrial } from "../../../backend";
 import { Tick, verbatim } from "../../../shared/components/fields";
-import { clip, counted, listed } from "../../../shared/text/text";
+import { clip, counted, formatList } from "../../../shared/text/text";
 import { escapeUnseen } from "../../../shared/text/unseen";
 import type { Offer, PolicyDraft, Row } from "./useOfferedPolicy";
 
@@ -39,7 +39,7 @@ export function PolicyOffer({ tool, offer, draft, onChange }: Props) {
               }
             />
           ))}
-          {free.length > 0 && <p className="ask">It allows any value of {listed(free)}.</p>}
+          {free.length > 0 && <p className="ask">It allows any value of {formatList(free)}.</p>}
           <p className={error ? "bad" : "dim"} role="status">
             {error?.message ?? (trial ? describeTrial(trial) : "…")}
           </p>

@@ -5,11 +5,11 @@ import { type Draft, execute, type Failure, type InputId, toFailure } from "../.
 
 type Drafting = Record<InputId, "busy" | Failure | undefined>;
 
-const useAll = create<Drafting>(() => ({}));
+const useStatuses = create<Drafting>(() => ({}));
 
 export function useDrafting(input: InputId) {
-  const status = useAll((all) => all[input]);
-  const set = (status: Drafting[InputId]) => useAll.setState({ [input]: status });
+  const status = useStatuses((all) => all[input]);
+  const set = (status: Drafting[InputId]) => useStatuses.setState({ [input]: status });
   const fail = (thrown: unknown) => {
     const failure = toFailure(thrown);
     // It was stopped, or its question closed.

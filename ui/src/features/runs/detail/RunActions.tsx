@@ -9,7 +9,7 @@ import {
 import { MenuButton } from "../../../shared/components/Menu";
 import type { Action } from "../../../shared/hooks/useAction";
 import { offers } from "../../../shared/runs/actions";
-import { rarerItems } from "../../../shared/runs/menu";
+import { moreRunActions } from "../../../shared/runs/menu";
 import { useServer } from "../../../state/engine";
 import { openDialog } from "../../../state/navigation";
 import { RunAgainButton } from "./RunAgainButton";
@@ -51,7 +51,7 @@ export function RunActions({ detail, action }: { detail: RunDetail; action: Acti
         </button>
       )}
       {can("runAgain") && <RunAgainButton run={run} action={action} />}
-      <MenuButton label="More actions" items={rarerItems(run)} />
+      <MenuButton label="More actions" items={moreRunActions(run)} />
     </div>
   );
 }

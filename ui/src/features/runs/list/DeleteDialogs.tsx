@@ -14,7 +14,7 @@ import { acknowledge } from "../../../state/notices";
 import { partOf, stateWords } from "./filter";
 
 const MOST_COUNTED = 1000;
-const LOOK = { submit: "Delete", dismiss: "Keep", size: "small", danger: true } as const;
+const DIALOG_PROPS = { submit: "Delete", dismiss: "Keep", size: "small", danger: true } as const;
 
 export function DeleteRunDialog({ run }: { run: RunId }) {
   const { data, error } = useQuery({
@@ -29,7 +29,7 @@ export function DeleteRunDialog({ run }: { run: RunId }) {
   }
 
   return (
-    <FormDialog {...LOOK} title="Delete this run?" onSubmit={remove}>
+    <FormDialog {...DIALOG_PROPS} title="Delete this run?" onSubmit={remove}>
       {data && (
         <p className="clamp">
           <strong>{runName(data.summary)}</strong>{" "}
@@ -66,7 +66,7 @@ export function DeleteRunsDialog({ filter }: { filter: RunFilter }) {
   }
 
   return (
-    <FormDialog {...LOOK} title={`Delete ${describeCount(count)}?`} onSubmit={remove}>
+    <FormDialog {...DIALOG_PROPS} title={`Delete ${describeCount(count)}?`} onSubmit={remove}>
       {Object.values(facts).some(Boolean) ? (
         <>
           <p>Every run that has ended and matches this is deleted:</p>

@@ -57,7 +57,7 @@ export const RunRow = memo(({ listed, selected, current, unseen }: Props) => {
           <span className="figure">{formatFinalSpan(run.outcome.at - run.createdAt)}</span>
         </div>
       ) : (
-        <Going run={run} />
+        <LiveLine run={run} />
       )}
       {run.origin && <Agent origin={run.origin} />}
       {unseen && <span className="unseen" role="img" aria-label="New" />}
@@ -65,7 +65,7 @@ export const RunRow = memo(({ listed, selected, current, unseen }: Props) => {
   );
 });
 
-function Going({ run }: { run: RunSummary }) {
+function LiveLine({ run }: { run: RunSummary }) {
   const now = useNow();
   const usual = useUsualTime(run, now);
   return (

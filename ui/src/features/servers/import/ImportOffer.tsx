@@ -1,14 +1,14 @@
 // The first launch's offer to import, with what was found.
 
 import { Import } from "lucide-react";
-import { counted, listed } from "../../../shared/text/text";
+import { counted, formatList } from "../../../shared/text/text";
 import { openDialog } from "../../../state/navigation";
 import { addable, canAdd } from "./choices";
 import { THIS_MACHINE, usePreview } from "./usePreview";
 
 export function ImportOffer() {
   const lists = usePreview(THIS_MACHINE).data?.filter((list) => list.entries.some(canAdd)) ?? [];
-  const clients = listed(lists.flatMap((it) => it.client ?? []));
+  const clients = formatList(lists.flatMap((it) => it.client ?? []));
   return (
     <button type="button" className="way" onClick={() => openDialog({ type: "import" })}>
       <Import />

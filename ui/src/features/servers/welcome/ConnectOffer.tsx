@@ -1,7 +1,7 @@
 // The first launch's offer to connect an agent, if one is found.
 
 import { Bot } from "lucide-react";
-import { listed } from "../../../shared/text/text";
+import { formatList } from "../../../shared/text/text";
 import { useAgentSetups } from "../../../state/agents";
 import { openDialog, showView } from "../../../state/navigation";
 
@@ -21,8 +21,8 @@ export function ConnectOffer() {
       <Bot />
       <strong>Connect {others.length === 0 ? first.title : "your agents"}</strong>
       <span className="dim">
-        Watch and approve the tool calls of {listed([first, ...others].map((it) => it.title))}. You
-        can undo this.
+        Watch and approve the tool calls of {formatList([first, ...others].map((it) => it.title))}.
+        You can undo this.
       </span>
     </button>
   );
