@@ -22,10 +22,10 @@ import { notifyFailure } from "./notices";
 
 export const useEngine = create(() => emptyEngineState);
 
-/** Time enough for a dialog to be painted. */
+/** Deferred runs wait this many milliseconds, so that a question's dialog is painted first. */
 const QUESTION_FIRST = 150;
 
-/** Progress while the window is hidden, and changes that would hold up a question. */
+/** This holds progress while the window is hidden, and changes that would delay a question. */
 const deferredRuns = new Map<RunId, RunSummary>();
 
 /** Keeps the store current. `observer` sees each update once the store has it. */
@@ -44,7 +44,7 @@ export function connect(observer: (update: Update) => void) {
   document.addEventListener("visibilitychange", applyDeferredRuns);
 }
 
-/** Sets the others aside. */
+/** Gives the runs to apply at once, and defers the others. */
 function urgentRuns(update: Update): RunSummary[] {
   if (update.number === 0) {
     deferredRuns.clear();
@@ -64,12 +64,12 @@ function applyDeferredRuns() {
   deferredRuns.clear();
 }
 
-/** For runs that a command returned, which may be ahead of the feed or not in it. */
+/** Stores runs that a command returned, since they may be ahead of the feed or not in it. */
 export function rememberRuns(runs: RunSummary[]) {
   useEngine.setState((engine) => mergeRuns(engine, runs));
 }
 
-/** For a server that was just saved, so that it can be shown before the feed brings it. */
+/** Stores a server that was just saved, so that it can be shown before the feed brings it. */
 export function rememberServer(server: ServerView) {
   const { servers } = useEngine.getState();
   if (servers.every(({ id }) => id !== server.id)) {

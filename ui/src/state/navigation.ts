@@ -26,7 +26,7 @@ export type StateChoice = RunState | "tool_error";
 /** What the person has narrowed a view to. */
 export type Filters = {
   search?: string;
-  /** Never empty. */
+  /** The list is absent rather than empty, so that it does not count as a filter. */
   states?: StateChoice[];
   server?: ServerId;
   tool?: string | null;

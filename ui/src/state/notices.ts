@@ -18,7 +18,7 @@ export function notify(text: string, shownFor = SHOWN_FOR) {
   setTimeout(() => dismissNotice(id), shownFor);
 }
 
-/** For what the person has just done, and so needs only a glance. */
+/** Confirms what the person has just done. That needs only a glance, so it goes sooner. */
 export function acknowledge(text: string) {
   notify(text, CONFIRMED_FOR);
 }

@@ -4,7 +4,7 @@ import { create } from "zustand";
 import { execute, quit } from "../backend";
 import { notifyFailure } from "./notices";
 
-/** Apart from the other dialogs, so that asking does not discard what was typed into one. */
+/** This is kept apart from the other dialogs, so that asking discards nothing typed into one. */
 export const useQuit = create(() => ({ asking: false }));
 
 export function requestQuit() {

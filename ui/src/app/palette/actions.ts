@@ -16,7 +16,7 @@ import { focusNextPane, focusSearch } from "../panes/focus";
 
 export type Action = {
   name: string;
-  /** As they are shown, such as `Ctrl+K`. */
+  /** The keys are written as on Linux, such as `Ctrl+K`, and `showKeys` adapts them to a Mac. */
   keys?: string;
   detail?: string;
   perform: () => unknown;
@@ -103,7 +103,7 @@ function search() {
   requestAnimationFrame(focusSearch);
 }
 
-/** For the run that is open. None ends or deletes it without a dialog. */
+/** Gives the actions for the open run. None of them ends or deletes it without a dialog. */
 export function runActions(): Action[] {
   const run = selectedRun();
   if (!run) return [];

@@ -17,12 +17,12 @@ import { ACTIONS, type Action, runActions, THEME_ACTIONS, VIEWS } from "./action
 const MOST_RUNS = 8;
 const MOST_TOOLS = 8;
 
-/** One that is for search would only lengthen the list that the palette opens with. */
+/** A group that `isForSearch` shows only once something is typed, to keep the first list short. */
 type Group = { title: string; actions: Action[]; isForSearch?: boolean };
 
 /** Runs come last, so that the engine's late answer moves nothing under the person's Enter. */
 export function useEntries(typed: string) {
-  // Fixed while the palette is open, for the same reason.
+  // The groups are fixed while the palette is open, so that no entry moves under an Enter.
   const [groups] = useState(fixedGroups);
   const search = typed.trim() || null;
   const { data: runs = [], isPending: loading } = useQuery({

@@ -12,7 +12,7 @@ export function usePanes() {
   const [moved, setMoved] = useState<Panes>();
   const total = useSyncExternalStore(watchWidth, () => window.innerWidth);
   const ranges = fitPanes(moved ?? saved, total);
-  /** Not state, since a quick drag ends before its last move has been drawn. */
+  /** This is a ref, since a quick drag ends before its last move has been drawn. */
   const unsaved = useRef<Panes>(undefined);
 
   const control = (pane: keyof Panes) => ({

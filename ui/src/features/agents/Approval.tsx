@@ -61,7 +61,7 @@ export function Approval({ server }: { server: ServerView }) {
   );
 }
 
-/** For a server that no longer asks in place of an agent whose own prompt is off. */
+/** Warns when Taskwatch has stopped asking and an agent's own prompt is still switched off. */
 function Unguarded({ server }: { server: string }) {
   const users = useServerUsers(server).filter((it) =>
     it.entries.some((entry) => entry.promptIsOff),

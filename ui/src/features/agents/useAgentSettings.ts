@@ -8,7 +8,7 @@ export function useAgentSettings(server: ServerId) {
   const [error, setError] = useState<Failure>();
   const latest = useRef(Promise.resolve());
 
-  /** In turn, each on the engine's own copy, so that a quick second one does not undo the first. */
+  /** Changes are saved in turn on the engine's copy, so that a quick second one keeps the first. */
   function change(part: Partial<AgentSettings>) {
     setError(undefined);
     latest.current = latest.current

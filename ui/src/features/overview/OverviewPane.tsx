@@ -19,10 +19,10 @@ import { chooseRange, useScope, zoomIn, zoomOut } from "./useScope";
 import { WentWrong } from "./WentWrong";
 import "./overview.css";
 
-/** In pixels. */
+/** The axis has at most one tick in this many pixels, so that its labels do not touch. */
 const WIDTH_OF_TICK = 70;
 
-/** Of the lanes. It outlasts the page, so that on a return the query need not wait for a layout. */
+/** The lanes' width outlasts the page, so that on a return the query need not wait for a layout. */
 const useWidth = create(() => ({ width: 0 }));
 const setWidth = (width: number) => useWidth.setState({ width });
 

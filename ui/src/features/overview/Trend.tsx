@@ -8,7 +8,7 @@ import { cross } from "./lanes/geometry";
 
 const PITCH = 6;
 const HIGHEST = 12;
-/** Above the bars, for the crosses. */
+/** This many pixels stay free above the bars, for the crosses. */
 const HEADROOM = 7;
 
 export function Trend({ runs }: { runs: LatestRun[] }) {

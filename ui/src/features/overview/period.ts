@@ -46,7 +46,7 @@ export function ticksOf({ from, to }: Period, most: number): { at: number; label
   const step = STEPS.find((it) => (to - from) / it <= most) ?? 4 * DAY;
   const label = step < MINUTE ? formatClock : formatMinute;
   const ticks: { at: number; label: string }[] = [];
-  // By the calendar, since a day on which the clocks change is not 24 hours long.
+  // Ticks are counted by the calendar, since a day on which the clocks change is not 24 hours long.
   const midnight = new Date(startOfDay(from));
   for (
     let count = Math.max(0, Math.floor((from - midnight.getTime() - HOUR) / step));

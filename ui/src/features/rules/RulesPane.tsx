@@ -87,7 +87,7 @@ function RuleCard({ rule, now, usedAt, onRemoved }: CardProps) {
   const { error, perform } = useAction();
   const question = describeQuestion(rule.question);
   const schema = rule.question.kind === "form" ? rule.question.schema : null;
-  // Without them, the values stand under their keys rather than their titles.
+  // Without the form's fields, the values would stand under their keys rather than their titles.
   const { data: fields } = useQuery({
     queryKey: ["fields", schema],
     queryFn: async () =>

@@ -47,7 +47,7 @@ export function describeAnswer(
   }
 }
 
-/** With the titles that the person saw in the form. */
+/** Lists the values under the titles that the person saw in the form. */
 function formValues(
   properties: Property[],
   { content }: Extract<Answer, { type: "accept" }>,

@@ -60,7 +60,7 @@ export function ServerHeader({ server, action }: { server: ServerView; action: A
   );
 }
 
-/** Always one line, for the same reason. */
+/** It always takes one line, so that connecting does not move the tabs from under a click. */
 function ProcessLine({ server: { status, connectedAt, settings } }: { server: ServerView }) {
   const watched = settings.watch ?? [];
   const words = {

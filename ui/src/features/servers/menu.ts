@@ -20,7 +20,7 @@ export function openServerMenu(event: MouseEvent, server: ServerView) {
   ]);
 }
 
-/** Those for which a server's page has no button. */
+/** Gives the actions for which a server's page has no button. */
 export function moreServerActions(server: ServerView): MenuItem[] {
   const stop = { icon: Square, title: "Stop", act: () => restartOrStop(server, "stopServer") };
   return [

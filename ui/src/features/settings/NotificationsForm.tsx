@@ -20,7 +20,7 @@ const LENGTHS = [
 ] as const;
 
 export function NotificationsForm() {
-  // A copy, so that a second click builds on the first before the feed has brought that back.
+  // The form keeps a copy, so that a second click builds on the first before the feed confirms it.
   const [wanted, setWanted] = useState(useLibrary().preferences.notifications);
   const [line, setLine] = useState(wanted.command ?? "");
   const { busy, error, perform } = useAction();

@@ -8,7 +8,7 @@ import { useStillFooter } from "./useStillFooter";
 type Props = {
   label: string;
   size?: "small" | "medium" | "large";
-  /** For one that holds nothing to lose: a click beside it closes it. */
+  /** A click beside the dialog closes it, which suits one that holds nothing to lose. */
   closesOutside?: boolean;
   onClose: () => void;
   children: ReactNode;
@@ -57,7 +57,7 @@ export function Dialog({ label, size = "medium", closesOutside, onClose, childre
   );
 }
 
-/** Wherever the focus is. What cannot be undone still takes a press of its own button. */
+/** Submits the form wherever the focus is. What cannot be undone still needs its own button. */
 function submitForm(event: KeyboardEvent<HTMLDialogElement>) {
   event.stopPropagation();
   if (event.defaultPrevented) return;

@@ -78,7 +78,7 @@ function List({ label, items, ...place }: ListProps) {
   );
 }
 
-/** By then the focus is back where it was, and a dialog that opens will return it there. */
+/** Waits until the menu has given the focus back, so that a dialog which opens returns it there. */
 function actOnceClosed(act: MenuItem["act"]) {
   new Promise((closed) => setTimeout(closed)).then(act).catch(notifyFailure);
 }

@@ -82,7 +82,10 @@ export function childPointer(pointer: string, name: string | number): string {
   return `${pointer}/${String(name).replaceAll("~", "~0").replaceAll("/", "~1")}`;
 }
 
-/** For what no schema describes, or does no longer: a tool may change while its form is open. */
+/**
+ * This stands in for a field that the schema lacks, since a tool may change while its form is
+ * open.
+ */
 const ANYTHING: Field = { kind: "json", nullable: false };
 
 /** The JSON to send, and the fields whose typed JSON could not be read. */

@@ -4,7 +4,7 @@ import { useCallback, useEffect, useState } from "react";
 import type { FieldProblem } from "../../backend";
 import { execute, toFailure } from "../../backend";
 
-/** Long enough not to scold halfway through a word. */
+/** The check waits this many milliseconds, so that no problem shows halfway through a word. */
 const PAUSE = 250;
 
 type Check = (text: string) => Promise<FieldProblem[]>;

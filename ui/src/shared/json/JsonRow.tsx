@@ -5,7 +5,10 @@ import { clip, counted } from "../text/text";
 import { childrenOf, indentOf, type Outline, partnerOf, readRow } from "./outline";
 import type { Folding } from "./useFolding";
 
-/** Characters of a key or value. The chosen row's value is shown whole below the rows. */
+/**
+ * A key or value is cut to this many characters. The chosen row's value shows whole below the
+ * rows.
+ */
 export const LONGEST = 600;
 
 type Props = { id: string; outline: Outline; row: number; folding: Folding; pattern?: RegExp };

@@ -18,7 +18,7 @@ import "./json.css";
 
 /** Up to this many rows are all drawn, and wrap. */
 const MOST_IN_FLOW = 150;
-/** So few rows need no search. */
+/** A document of at most this many rows is read at a glance, so it gets no search. */
 const MOST_WITHOUT_SEARCH = 12;
 
 /** `text` must be valid JSON. `label` goes into names, such as "Search the result". */

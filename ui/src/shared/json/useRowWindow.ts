@@ -3,7 +3,7 @@
 
 import { useCallback, useRef, useState } from "react";
 
-/** As in json.css. */
+/** This must equal the height of a row in json.css. */
 const ROW_HEIGHT = 19;
 export const ROWS_IN_SIGHT = 22;
 const TALLEST = 10_000_000;

@@ -6,7 +6,7 @@ import { LogEntry } from "./LogEntry";
 import type { Entry } from "./tracebacks";
 
 const LINE_HEIGHT = 21;
-/** In pixels. Zooming leaves the end a fraction short. */
+/** Within this many pixels counts as the end, since zooming leaves a scroll a fraction short. */
 const NEAR_THE_END = 6;
 
 type Props = {

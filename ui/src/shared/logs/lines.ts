@@ -35,7 +35,7 @@ const LEVELS = new Map<string, Level>([
   ["alert", "error"],
   ["emergency", "error"],
 ]);
-/** Those of pino and bunyan, by tens. */
+/** pino and bunyan number their levels by tens, so a tenth of the number is an index here. */
 const NUMBERED_LEVELS = ["trace", "trace", "debug", "info", "warning", "error", "fatal"];
 const LEVEL_IN_TEXT = /^.{0,60}?\b(DEBUG|INFO|WARN|WARNING|ERROR|FATAL|CRITICAL)\b/;
 

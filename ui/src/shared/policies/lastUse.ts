@@ -2,5 +2,5 @@
 
 import type { EngineState } from "../../state/engineState";
 
-/** For a query of last uses. Each use changes a run's state, and so the list of live runs. */
+/** A query of last uses follows the list of live runs, since each use changes a run's state. */
 export const FOLLOWS_USE = { revision: (engine: EngineState) => engine.listed, spacing: 1000 };

@@ -10,7 +10,7 @@ export function Address({ address }: { address: string }) {
   const url = webAddress(address);
   if (!url) return <bdi>{clip(address, LONGEST)}</bdi>;
   const open = () => openLink(url).catch(notifyFailure);
-  // No anchor, whose host a browser may look up as soon as the pointer is over it.
+  // This is no anchor, since a browser may look up an anchor's host as the pointer passes over it.
   return (
     <button type="button" className="link web-address" onClick={open}>
       {clip(url, LONGEST)}

@@ -23,7 +23,7 @@ const EXTENSIONS = { plain: "txt", markdown: "md", json: "json" };
 type Props = {
   json: RawText;
   blocks: Block[];
-  /** For the file that it is saved as. */
+  /** The content is saved under this name, with an extension for its format. */
   name: string;
   isToolError?: boolean;
   readResource: ReadResource;

@@ -21,7 +21,7 @@ const TEXT_TYPES = /^text\/|^application\/(.*\+)?(json|xml|yaml)$/;
 /** A heading, a fence, a table's rule, bold words or a link. A lone * or _ is too common. */
 const MARKDOWN_SIGNS =
   /^#{1,6} \S|^```|^\|? ?:?-{3,}:? ?\||(^|\s)\*\*\w[^*\n]{0,200}\*\*|\]\(https?:\/\//m;
-/** Characters. More Markdown than this would stall the page, and is shown as it was written. */
+/** More characters of Markdown than this would stall the page, so they are shown as written. */
 const LONGEST_MARKDOWN = 100_000;
 
 const EXTENSIONS = new Map([
@@ -145,7 +145,7 @@ export function decodeBase64(data: string): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
-/** Only where saving the text would give the same bytes. */
+/** Decodes a blob only if saving the text would give the same bytes. */
 function decode(blob: string): string | undefined {
   try {
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(decodeBase64(blob));

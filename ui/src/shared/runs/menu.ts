@@ -41,7 +41,7 @@ export function openRunMenu(point: Pick<MouseEvent, "clientX" | "clientY">, run:
   openContextMenu(point, "Run", [...usual.filter((it) => !!it), ...moreRunActions(run)]);
 }
 
-/** Those for which a run's page has no button. */
+/** Gives the actions for which a run's page has no button. */
 export function moreRunActions(run: RunSummary): MenuItem[] {
   const items = [
     can(run, "saveCall") && { icon: Pencil, title: "Edit and run…", act: () => editAndRun(run) },

@@ -20,7 +20,7 @@ function toolsRevision(server: ServerView | undefined): string | undefined {
   return JSON.stringify([server.toolsRevision, transport, envFile, project, protocol, isSignedIn]);
 }
 
-/** Those that any server has ever listed. Asking for them starts none. */
+/** Gives the tools that any server has ever listed. Asking for them starts no server. */
 export function useKnownTools(): KnownTool[] {
   const { data } = useQuery({
     queryKey: ["knownTools"],

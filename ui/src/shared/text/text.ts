@@ -9,7 +9,7 @@ export function counted(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** Never in the middle of a character, such as an emoji, that takes two code units. */
+/** Never cuts in the middle of a character, such as an emoji, that takes two code units. */
 export function startOf(text: string, limit: number): string {
   return text.length > limit ? text.slice(0, limit).replace(/[\ud800-\udbff]$/, "") : text;
 }
@@ -18,7 +18,7 @@ export function clip(text: string, limit: number): string {
   return text.length > limit ? `${startOf(text, limit)}…` : text;
 }
 
-/** With no folder in it, not hidden, and short. The end is kept, for its extension. */
+/** Makes a short name that has no folder and is not hidden. It keeps the end, for the extension. */
 export function safeFileName(name: string): string {
   const plain = [...name.slice(-200).replace(/[^\p{L}\p{N}._-]+/gu, "-")].slice(-60).join("");
   return plain.replace(/^[.-]+/, "") || "result";

@@ -43,7 +43,7 @@ export function startOfDay(at: number): number {
   return new Date(at).setHours(0, 0, 0, 0);
 }
 
-// Named, since the system's own locale can be one that Intl refuses, such as C.
+// The locale is named, since the system's own can be one that Intl refuses, such as C.
 const DATE = new Intl.DateTimeFormat("en-GB", { dateStyle: "long" });
 
 export function formatDay(at: number, now: number): string {

@@ -28,7 +28,9 @@ type Props = {
   tool: ToolView;
   runId: string;
   again?: RunToRepeat;
-  /** Those of the person's latest run of this tool. */
+  /**
+   * The form starts with these, which are the arguments of the person's latest run of this tool.
+   */
   lastArguments?: string;
 };
 

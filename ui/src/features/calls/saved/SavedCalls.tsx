@@ -36,7 +36,7 @@ function Item({ saved }: { saved: SavedCall }) {
   function stopRenaming({ byKey }: { byKey: boolean }) {
     if (!byKey) return setRenaming(false);
     flushSync(() => setRenaming(false));
-    // Not to the button that starts the call, which a second Enter would press.
+    // The focus avoids the button that starts the call, which a second Enter would press.
     row.current?.querySelector<HTMLElement>(".icon")?.focus();
   }
 

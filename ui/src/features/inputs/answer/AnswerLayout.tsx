@@ -14,9 +14,9 @@ export type Choice = {
   label: string;
   primary?: boolean;
   disabled?: boolean;
-  /** It never becomes a rule. */
+  /** The answer never becomes a rule, even if the person has ticked that offer. */
   once?: boolean;
-  /** It also adds a policy that allows under these. */
+  /** The answer also adds a policy that allows calls under these conditions. */
   allows?: Conditions;
   /** `undefined` sends nothing, and leaves the question open. */
   answer: () => Answer | undefined | Promise<Answer | undefined>;

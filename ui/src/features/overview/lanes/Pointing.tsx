@@ -30,7 +30,7 @@ type Props = {
 };
 
 export function Pointing({ lanes, scale, onZoomIn, onZoomOut, children }: Props) {
-  // By its run, which stays the same when the lanes are read again.
+  // The mark is remembered by its run, which stays the same when the lanes are read again.
   const [pointed, setPointed] = useState<RunNumber>();
   const [drag, setDrag] = useState<{ from: number; to: number }>();
   const current =

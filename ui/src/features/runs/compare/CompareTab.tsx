@@ -11,7 +11,7 @@ import { formatMoment } from "../../../shared/text/time";
 import { Comparison } from "./Comparison";
 
 const MOST_OFFERED = 50;
-/** No run has this id. */
+/** This stands for the previous run among the options, since no run can have it as its id. */
 const PREVIOUS = "(previous)";
 
 export function CompareTab({ run }: { run: RunSummary }) {

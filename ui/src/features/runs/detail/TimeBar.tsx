@@ -16,7 +16,7 @@ export function TimeBar({ run, events }: { run: RunSummary; events: EngineEvent[
   const now = useNow(!run.outcome);
   const end = Math.max(run.outcome?.at ?? now, run.createdAt + 1);
   const phases = derivePhases(events, run.createdAt, end);
-  // In thousandths, so that the bar is laid out again only when it would look different.
+  // Shares are whole thousandths, so that the bar is laid out only when it would look different.
   const share = (span: number) => Math.round((1000 * span) / (end - run.createdAt));
   const growing = run.outcome ? undefined : phases.at(-1)?.kind;
   return (

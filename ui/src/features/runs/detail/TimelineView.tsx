@@ -19,7 +19,7 @@ const ICONS: Record<Mark, LucideIcon> = {
   problem: TriangleAlert,
 };
 
-/** Characters of each part of an entry, until all of it is asked for. */
+/** Each part of an entry is cut to this many characters until the person asks for all of it. */
 const LONGEST = 400;
 
 type Props = { run: RunSummary; events: EngineEvent[]; args?: string };

@@ -11,7 +11,7 @@ import { useSelection } from "./useSelection";
 const RUN_HEIGHT = 54;
 const AGENT_RUN_HEIGHT = 72;
 const HEADING_HEIGHT = 34;
-/** Rows. The next page is there before a quick scroll reaches the end. */
+/** The next page is read this many rows before the end, so that a quick scroll finds it there. */
 const READ_AHEAD = 50;
 
 type Props = { filter: RunFilter; rows: Row[]; onNearEnd: () => void };

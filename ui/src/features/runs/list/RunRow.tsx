@@ -26,12 +26,12 @@ export function rowId(run: RunId): string {
 type Props = {
   listed: RunSummary;
   selected: boolean;
-  /** The keys go on from it. */
+  /** The arrow keys move on from the current row. */
   current?: boolean;
   unseen?: boolean;
 };
 
-/** Its list takes the clicks and the keys. */
+/** A row has no handlers, since its list takes the clicks and the keys. */
 export const RunRow = memo(({ listed, selected, current, unseen }: Props) => {
   const run = useEngine((engine) => findRun(engine, listed.id)) ?? listed;
   return (

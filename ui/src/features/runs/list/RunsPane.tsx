@@ -113,7 +113,7 @@ function UnseenLine() {
   );
 }
 
-/** These have no run to be listed under. */
+/** Questions that belong to no run have no row, so they stand above the list. */
 function UnownedInputs() {
   const inputs = useEngine((engine) => engine.inputs);
   return inputs

@@ -48,7 +48,7 @@ export function isNarrowed({ search, ...others }: Filters): boolean {
   return [search?.trim(), ...Object.values(others)].some(Boolean);
 }
 
-/** All but the search, which only the engine can do. */
+/** Applies all of the filter but its search, which only the engine can do. */
 export function matches(run: RunSummary, filter: ListFilter): boolean {
   const { period } = filter;
   const fits = <T>(wanted: T | null, value?: T | null) => wanted === null || wanted === value;

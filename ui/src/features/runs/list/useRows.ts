@@ -9,7 +9,7 @@ import { EVERY_RUN, type ListFilter, matches, partOf } from "./filter";
 import { endedRuns, historyQuery, listRuns } from "./history";
 import { historyRows, liveRows, type Row } from "./rows";
 
-/** Enough to fill a tall window. */
+/** This many rows fill a tall window. */
 const FIRST_ROWS = 30;
 
 /** Lets the window's first drawing have rows in it. */

@@ -6,7 +6,7 @@ import { useEngine } from "../../../state/engine";
 import { findServer } from "../../../state/engineState";
 import { notify } from "../../../state/notices";
 
-/** One at a time, since each may first download its package. */
+/** Tests the servers one at a time, since each may first download its package. */
 export async function testConnections(servers: ServerId[]) {
   const failed: string[] = [];
   const nameOf = (id: ServerId) => findServer(useEngine.getState(), id)?.settings.name ?? "";

@@ -14,7 +14,7 @@ import { OfferView } from "./OfferView";
 
 const KINDS = { Resources: ["resource", "template"], Prompts: ["prompt"] } as const;
 const PAGE = 100;
-/** So few need no filter. */
+/** A list of at most this many is read at a glance, so it gets no filter. */
 const MOST_WITHOUT_FILTER = 12;
 
 const idOf = ({ kind, key }: Offer) => `${kind} ${key}`;
