@@ -22,11 +22,11 @@ import { notifyFailure } from "./notices";
 
 export const useEngine = create(() => emptyEngineState);
 
-/** Time enough for a dialog to be painted. */
+/** Deferred runs wait this many milliseconds, so that a question's dialog is painted first. */
 const QUESTION_FIRST = 150;
 
-/** Progress while the window is hidden, and changes that would hold up a question. */
-const setAside = new Map<RunId, RunSummary>();
+/** This holds progress while the window is hidden, and changes that would delay a question. */
+const deferredRuns = new Map<RunId, RunSummary>();
 
 /** Keeps the store current. `observer` sees each update once the store has it. */
 export function connect(observer: (update: Update) => void) {
@@ -37,39 +37,39 @@ export function connect(observer: (update: Update) => void) {
       useEngine.setState((engine) => applyUpdate(engine, { ...update, runs }));
       observer(update);
       if (runs.length < update.runs.length && update.opened.length > 0) {
-        setTimeout(takeInSetAside, QUESTION_FIRST);
+        setTimeout(applyDeferredRuns, QUESTION_FIRST);
       }
     },
   );
-  document.addEventListener("visibilitychange", takeInSetAside);
+  document.addEventListener("visibilitychange", applyDeferredRuns);
 }
 
-/** Sets the others aside. */
+/** Gives the runs to apply at once, and defers the others. */
 function urgentRuns(update: Update): RunSummary[] {
   if (update.number === 0) {
-    setAside.clear();
+    deferredRuns.clear();
     return update.runs;
   }
   const engine = useEngine.getState();
   for (const run of update.runs) {
     const isUnseen = document.hidden && isProgress(engine, run);
-    if (isUnseen || yieldsToQuestion(engine, update, run)) setAside.set(run.id, run);
-    else setAside.delete(run.id);
+    if (isUnseen || yieldsToQuestion(engine, update, run)) deferredRuns.set(run.id, run);
+    else deferredRuns.delete(run.id);
   }
-  return update.runs.filter((run) => !setAside.has(run.id));
+  return update.runs.filter((run) => !deferredRuns.has(run.id));
 }
 
-function takeInSetAside() {
-  rememberRuns([...setAside.values()]);
-  setAside.clear();
+function applyDeferredRuns() {
+  rememberRuns([...deferredRuns.values()]);
+  deferredRuns.clear();
 }
 
-/** For runs that a command returned, which may be ahead of the feed or not in it. */
+/** Stores runs that a command returned, since they may be ahead of the feed or not in it. */
 export function rememberRuns(runs: RunSummary[]) {
   useEngine.setState((engine) => mergeRuns(engine, runs));
 }
 
-/** For a server that was just saved, so that it can be shown before the feed brings it. */
+/** Stores a server that was just saved, so that it can be shown before the feed brings it. */
 export function rememberServer(server: ServerView) {
   const { servers } = useEngine.getState();
   if (servers.every(({ id }) => id !== server.id)) {

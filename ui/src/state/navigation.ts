@@ -26,7 +26,7 @@ export type StateChoice = RunState | "tool_error";
 /** What the person has narrowed a view to. */
 export type Filters = {
   search?: string;
-  /** Never empty. */
+  /** The list is absent rather than empty, so that it does not count as a filter. */
   states?: StateChoice[];
   server?: ServerId;
   tool?: string | null;
@@ -141,6 +141,11 @@ export function showStartedRun(run: RunSummary) {
 
 export function openDialog(dialog: OpenDialog) {
   useNavigation.setState({ dialog });
+}
+
+/** Gives the action of a menu or palette entry that opens this dialog. */
+export function opens(dialog: OpenDialog): () => void {
+  return () => openDialog(dialog);
 }
 
 export function closeDialog() {

@@ -6,14 +6,7 @@ import { editAndRun, runAgain } from "../../shared/runs/again";
 import { can, copyMarkdown } from "../../shared/runs/menu";
 import { useEngine } from "../../state/engine";
 import { setPreference } from "../../state/library";
-import {
-  isPage,
-  type OpenDialog,
-  openDialog,
-  openNewRun,
-  showView,
-  useNavigation,
-} from "../../state/navigation";
+import { isPage, openNewRun, opens, showView, useNavigation } from "../../state/navigation";
 import { acknowledge } from "../../state/notices";
 import { selectedRun } from "../../state/openRun";
 import { questionOf, showInput } from "../../state/questions";
@@ -23,13 +16,11 @@ import { focusNextPane, focusSearch } from "../panes/focus";
 
 export type Action = {
   name: string;
-  /** As they are shown, such as `Ctrl+K`. */
+  /** The keys are written as on Linux, such as `Ctrl+K`, and `showKeys` adapts them to a Mac. */
   keys?: string;
   detail?: string;
   perform: () => unknown;
 };
-
-const opens = (dialog: OpenDialog) => () => openDialog(dialog);
 
 export const PALETTE: Action = {
   name: "Command palette",
@@ -112,7 +103,7 @@ function search() {
   requestAnimationFrame(focusSearch);
 }
 
-/** For the run that is open. None ends or deletes it without a dialog. */
+/** Gives the actions for the open run. None of them ends or deletes it without a dialog. */
 export function runActions(): Action[] {
   const run = selectedRun();
   if (!run) return [];

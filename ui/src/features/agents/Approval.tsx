@@ -8,7 +8,7 @@ import { Segmented } from "../../shared/components/Segmented";
 import { useAction } from "../../shared/hooks/useAction";
 import { PolicyList } from "../../shared/policies/PolicyList";
 import { PERMISSIONS } from "../../shared/policies/permissions";
-import { listed } from "../../shared/text/text";
+import { formatList } from "../../shared/text/text";
 import { readAgentSetupsAgain, useServerUsers } from "../../state/agents";
 import { acknowledge } from "../../state/notices";
 import { useAgentSettings } from "./useAgentSettings";
@@ -61,14 +61,14 @@ export function Approval({ server }: { server: ServerView }) {
   );
 }
 
-/** For a server that no longer asks in place of an agent whose own prompt is off. */
+/** Warns when Taskwatch has stopped asking and an agent's own prompt is still switched off. */
 function Unguarded({ server }: { server: string }) {
   const users = useServerUsers(server).filter((it) =>
     it.entries.some((entry) => entry.promptIsOff),
   );
   const { error, perform } = useAction();
   if (users.length === 0) return null;
-  const agents = listed(users.map((user) => user.title));
+  const agents = formatList(users.map((user) => user.title));
 
   async function restore() {
     await execute({ type: "restorePrompts", server });

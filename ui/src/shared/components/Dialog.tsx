@@ -2,12 +2,13 @@
 
 import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef } from "react";
 import { Notices } from "./Notices";
+import { showOnTop } from "./popupLayer";
 import { useStillFooter } from "./useStillFooter";
 
 type Props = {
   label: string;
   size?: "small" | "medium" | "large";
-  /** For one that holds nothing to lose: a click beside it closes it. */
+  /** A click beside the dialog closes it, which suits one that holds nothing to lose. */
   closesOutside?: boolean;
   onClose: () => void;
   children: ReactNode;
@@ -19,11 +20,12 @@ export function Dialog({ label, size = "medium", closesOutside, onClose, childre
   const stillFooter = useStillFooter();
   useLayoutEffect(() => {
     const dialog = ref.current;
-    dialog?.showModal();
-    const first = dialog?.querySelector<HTMLElement>("[data-autofocus]") ?? dialog;
-    first?.focus();
+    if (!dialog) return undefined;
+    const close = showOnTop(dialog);
+    const first = dialog.querySelector<HTMLElement>("[data-autofocus]") ?? dialog;
+    first.focus();
     if (first instanceof HTMLInputElement) first.select();
-    return () => dialog?.close();
+    return close;
   }, []);
 
   function onKeyDown(event: KeyboardEvent<HTMLDialogElement>) {
@@ -55,7 +57,7 @@ export function Dialog({ label, size = "medium", closesOutside, onClose, childre
   );
 }
 
-/** Wherever the focus is. What cannot be undone still takes a press of its own button. */
+/** Submits the form wherever the focus is. What cannot be undone still needs its own button. */
 function submitForm(event: KeyboardEvent<HTMLDialogElement>) {
   event.stopPropagation();
   if (event.defaultPrevented) return;

@@ -16,17 +16,16 @@ import { execute, proxyLaunch, type RunAction, type RunSummary } from "../../bac
 import { copy } from "../../state/clipboard";
 import { useEngine } from "../../state/engine";
 import { findServer } from "../../state/engineState";
-import { type OpenDialog, openDialog } from "../../state/navigation";
+import { opens } from "../../state/navigation";
 import { notify } from "../../state/notices";
 import { questionOf, showInput } from "../../state/questions";
 import { type MenuItem, openContextMenu } from "../components/Menu";
+import { PLATFORM } from "../platform/platform";
 import { save } from "../results/save";
 import { shortId } from "../text/text";
 import { offers } from "./actions";
 import { editAndRun, runAgain } from "./again";
 import { commandLine } from "./commandLine";
-
-const opens = (dialog: OpenDialog) => () => openDialog(dialog);
 
 export function openRunMenu(point: Pick<MouseEvent, "clientX" | "clientY">, run: RunSummary) {
   const question = questionOf(run.id);
@@ -39,11 +38,11 @@ export function openRunMenu(point: Pick<MouseEvent, "clientX" | "clientY">, run:
       act: opens({ type: "endRun", how: "cancelRun", run }),
     },
   ];
-  openContextMenu(point, "Run", [...usual.filter((it) => !!it), ...rarerItems(run)]);
+  openContextMenu(point, "Run", [...usual.filter((it) => !!it), ...moreRunActions(run)]);
 }
 
-/** Those for which a run's page has no button. */
-export function rarerItems(run: RunSummary): MenuItem[] {
+/** Gives the actions for which a run's page has no button. */
+export function moreRunActions(run: RunSummary): MenuItem[] {
   const items = [
     can(run, "saveCall") && { icon: Pencil, title: "Edit and run…", act: () => editAndRun(run) },
     can(run, "saveCall") && {
@@ -80,8 +79,13 @@ async function copyCommandLine(run: RunSummary) {
   const server = findServer(useEngine.getState(), run.serverId)?.settings.name;
   if (!call || !server) return;
   const { home } = await proxyLaunch();
-  const { line, variables } = commandLine({ server, call, options, home });
-  await copy(line, "command line");
+  const shell = PLATFORM === "windows" ? "powerShell" : "posix";
+  const { line, variables } = commandLine({ server, call, options, home }, shell);
+  // Windows has several shells, and the others would read the quotes differently.
+  await copy(
+    line,
+    shell === "powerShell" ? "command line, for PowerShell 7.3 or later" : "command line",
+  );
   if (variables.length > 0) {
     notify(`It holds no secret: set ${variables.join(" and ")} where Taskwatch is started.`);
   }

@@ -6,6 +6,7 @@ import { execute, type Offer, type ServerId } from "../../../backend";
 import { Empty } from "../../../shared/components/Empty";
 import { ErrorNote } from "../../../shared/components/ErrorNote";
 import { verbatim } from "../../../shared/components/fields";
+import { ShowMore } from "../../../shared/components/ShowMore";
 import { clip, formatCount } from "../../../shared/text/text";
 import { useServer } from "../../../state/engine";
 import { findServer } from "../../../state/engineState";
@@ -13,7 +14,7 @@ import { OfferView } from "./OfferView";
 
 const KINDS = { Resources: ["resource", "template"], Prompts: ["prompt"] } as const;
 const PAGE = 100;
-/** So few need no filter. */
+/** A list of at most this many is read at a glance, so it gets no filter. */
 const MOST_WITHOUT_FILTER = 12;
 
 const idOf = ({ kind, key }: Offer) => `${kind} ${key}`;
@@ -85,11 +86,7 @@ export function OfferList({ server, of }: { server: ServerId; of: keyof typeof K
           </li>
         ))}
       </ul>
-      {matches.length > shown && (
-        <button type="button" className="start" onClick={() => setShown(shown + PAGE)}>
-          Show more ({formatCount(matches.length - shown)})
-        </button>
-      )}
+      <ShowMore hidden={matches.length - shown} onClick={() => setShown(shown + PAGE)} />
     </>
   );
 }
