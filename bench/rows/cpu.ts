@@ -12,24 +12,22 @@ export const cpu: Row = async (options) => {
     const load = await startHttpLoad();
     const app = await Taskwatch.open(await folderWith(load));
     await app.followTasks(load, 1, 1000);
-    return steadyCpu(app.processes());
+    return cpuFromNow(app.processes());
   });
   const load = await startHttpLoad();
   const inspector = await withInspector(options, load, async (it) => {
     await it.connect();
     await it.followTasks(load, 1);
-    return steadyCpu(it.processes());
+    return cpuFromNow(it.processes());
   });
 
   const work = "CPU with one task polled each second";
   return [
-    { work, unit: "cpu", figure, baseline: ["Inspector", inspector], target: "< 3% of a core" },
+    { work, unit: "cpu", figure, baseline: ["Inspector", inspector], target: "≤ 2% of a core" },
   ];
 };
 
-async function steadyCpu(processes: number[]): Promise<number> {
-  // Until then the page's scripts are still being compiled.
-  await sleep(15_000);
+async function cpuFromNow(processes: number[]): Promise<number> {
   const used = meterCpu(processes);
   await sleep(30_000);
   return used();

@@ -23,7 +23,7 @@ export const launch: Row = async (options) => {
   const work = "Launch to the overview, with 100,000 runs";
   const line = { work, unit: "ms", figure: median(times.map((it) => it.ours)) } as const;
   return [
-    { ...line, baseline: ["Bare window", median(times.map((it) => it.bare))], target: "≤ 1.25×" },
+    { ...line, baseline: ["Bare window", median(times.map((it) => it.bare))], target: "≤ 1.15×" },
     { ...line, baseline: ["Inspector, empty, browser open", inspector] },
   ];
 };

@@ -216,7 +216,7 @@ fn describe(AgentPlan { entries, files, notes, .. }: &AgentPlan) -> String {
         format!("{name} {status}{}", notes.collect::<String>())
     };
     let file = |FileChange { path, lines, backup }: &FileChange| {
-        let backup = backup.as_ref().map(|it| format!("\nIts backup is {}", it.display()));
+        let backup = backup.as_ref().map(|it| format!("\nIts backup goes to {}", it.display()));
         format!("{}\n{}{}", path.display(), diff(lines), backup.unwrap_or_default())
     };
     let entries = entries.iter().map(entry).collect::<Vec<_>>().join("\n");

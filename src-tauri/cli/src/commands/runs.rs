@@ -200,7 +200,7 @@ pub async fn hand_off(client: &Client, output: Output, prefix: String, file: &Pa
 pub async fn accept_address(client: &Client, output: Output, prefix: String) -> CliResult {
     let run = client.execute(command::FindRun { prefix }).await?;
     client.execute(command::AcceptNewAddress { run: run.clone() }).await?;
-    confirm_with_run(client, output, &run, "The run now goes to the server's new address.").await
+    confirm_with_run(client, output, &run, "The run goes to the server's present address.").await
 }
 
 async fn confirm_with_run(client: &Client, output: Output, id: &RunId, remark: &str) -> CliResult {

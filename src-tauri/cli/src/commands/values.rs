@@ -111,8 +111,8 @@ pub fn absolute(path: impl AsRef<Path>) -> Result<PathBuf> {
 /// Spells a folder as a process that works there does, with no link and no final slash, so that it
 /// can be compared with an agent's.
 pub fn real_folder(given: &Path) -> Result<String> {
-    let folder = absolute(canonical(given).unwrap_or_else(|_| given.components().collect()))?;
-    Ok(folder.display().to_string())
+    let real = dunce::canonicalize(given).unwrap_or_else(|_| given.components().collect());
+    Ok(absolute(real)?.display().to_string())
 }
 
 /// A `..` is resolved, since a root is sent as a URL, where it would not pass through links.

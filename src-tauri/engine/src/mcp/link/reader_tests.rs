@@ -9,9 +9,9 @@ use reqwest::Body;
 use serde_json::{Value, json};
 
 use super::events::events;
-use super::kept::ProgressMerger;
 use super::response::refusal;
 use crate::model::{FaultKind, Millis};
+use taskwatch_shared::frames::ProgressMerger;
 use taskwatch_testkit::{JSON_SYNTAX as SYNTAX, any_json, seeded};
 
 const STRAY_LINES: &[&str] = &[": comment", "keep-alive", "trace: 1", "id: 1", "retry: 1.5"];
@@ -28,7 +28,7 @@ proptest! {
             let params = format!(r#"{{"progressToken":"{token}","progress":{at}}}"#);
             format!(r#"{{"method":"notifications/progress","params":{params}}}"#).into_bytes()
         };
-        let mut merger = ProgressMerger::new();
+        let mut merger = ProgressMerger::default();
         let passed = tokens.iter().enumerate().filter_map(|it| merger.hold(line(it))).count();
         prop_assert!(merger.hold(other.to_string().into_bytes()).is_some());
         let mut merged = 0;

@@ -6,8 +6,6 @@ mod sender;
 mod supervisor;
 
 pub use arrival::{Arrival, Ledger, ProcessOwner};
-#[cfg(test)]
-pub use progress_merger::ProgressMerger;
 pub use reader::ReadMode;
 pub use sender::KeeperLink;
 pub use supervisor::{KeeperProcess, Supervisor};
