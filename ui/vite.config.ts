@@ -7,7 +7,7 @@ export default defineConfig({
   build: {
     // The content security policy lets no font come from a data URL.
     assetsInlineLimit: 0,
-    // The dialogs' code is loaded later, and must not restyle what is already drawn.
+    // Most of the code is loaded later, and must not restyle what is already drawn.
     cssCodeSplit: false,
   },
   test: {

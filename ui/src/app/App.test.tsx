@@ -1,11 +1,14 @@
 import { screen, within } from "@testing-library/react";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import type { RunSummary, ServerView } from "../backend";
 import { showView } from "../state/navigation";
 import { armed, button, draw, feed, giveElementsAHeight } from "../testing/page";
 import { aDetail, aQuestion, aRun, aServer } from "../testing/samples";
 import { onCommand, sent } from "../testing/script";
 import { App } from "./App";
+import { loadLaterParts } from "./later/load";
+
+beforeEach(loadLaterParts);
 
 function open(server: ServerView = aServer()) {
   for (const name of ["listRuns", "listAgents", "runEvents", "runLog"] as const)

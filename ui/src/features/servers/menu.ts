@@ -3,7 +3,7 @@
 import { FileInput, Link, Pencil, Play, RotateCw, Square, Trash2 } from "lucide-react";
 import type { MouseEvent } from "react";
 import type { ServerView } from "../../backend";
-import { type MenuItem, openContextMenu } from "../../shared/components/Menu";
+import { type MenuItem, openContextMenu } from "../../shared/components/contextMenu";
 import { hasProcess, restartOrStop } from "../../shared/servers/restart";
 import { openDialog } from "../../state/navigation";
 

@@ -1,16 +1,12 @@
 // A short list of actions, under a button or at a right-click.
 
 import { Menu as Base } from "@base-ui/react/menu";
-import { Copy, Ellipsis, type LucideIcon } from "lucide-react";
-import { type MouseEvent, useState } from "react";
-import { create } from "zustand";
-import { copy } from "../../state/clipboard";
+import { Ellipsis } from "lucide-react";
+import { useState } from "react";
 import { notifyFailure } from "../../state/notices";
-import { isTextField } from "../../state/typing";
+import { type MenuItem, useContextMenu } from "./contextMenu";
 import { popupLayer } from "./popupLayer";
 import { Tip } from "./Tip";
-
-export type MenuItem = { icon: LucideIcon; title: string; act: () => unknown };
 
 export function MenuButton({ label, items }: { label: string; items: MenuItem[] }) {
   // Opening must draw it anew, since the dialog that was on top at its last drawing may be gone.
@@ -25,27 +21,6 @@ export function MenuButton({ label, items }: { label: string; items: MenuItem[] 
       <List label={label} items={items} align="end" sideOffset={4} />
     </Base.Root>
   );
-}
-
-type Point = Pick<MouseEvent, "clientX" | "clientY">;
-type Opened = { label: string; items: MenuItem[]; anchor: { getBoundingClientRect(): DOMRect } };
-
-const useContextMenu = create<{ opened: Opened | null }>(() => ({ opened: null }));
-
-export function openContextMenu({ clientX, clientY }: Point, label: string, items: MenuItem[]) {
-  const anchor = { getBoundingClientRect: () => new DOMRect(clientX, clientY) };
-  useContextMenu.setState({ opened: { label, items, anchor } });
-}
-
-/** WebKit's own menu stays only in a text field, where it has no Back and Reload. */
-export function replaceBrowserMenu() {
-  document.addEventListener("contextmenu", (event) => {
-    if (isTextField(event.target)) return;
-    const text = event.defaultPrevented ? "" : String(getSelection() ?? "");
-    event.preventDefault();
-    if (text === "") return;
-    openContextMenu(event, "Text", [{ icon: Copy, title: "Copy", act: () => copy(text, "text") }]);
-  });
 }
 
 /** The one place where every right-click's menu is drawn. */

@@ -19,7 +19,7 @@ import { findServer } from "../../state/engineState";
 import { opens } from "../../state/navigation";
 import { notify } from "../../state/notices";
 import { questionOf, showInput } from "../../state/questions";
-import { type MenuItem, openContextMenu } from "../components/Menu";
+import { type MenuItem, openContextMenu } from "../components/contextMenu";
 import { PLATFORM } from "../platform/platform";
 import { save } from "../results/save";
 import { shortId } from "../text/text";

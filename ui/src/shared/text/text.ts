@@ -1,7 +1,8 @@
 // Small helpers for sentences.
 
+/** Such as `1,284`. `toLocaleString` would load the locale's data during a launch. */
 export function formatCount(count: number): string {
-  return count.toLocaleString("en");
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 /** Such as `1 folder` or `1,284 runs`. */

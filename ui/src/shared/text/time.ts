@@ -1,4 +1,5 @@
-// Spans and points of time as people read them.
+// Spans and points of time as people read them. What the first drawing needs is written without
+// Intl and `toTimeString`, whose first use loads the locale's data and delays a launch.
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
@@ -6,11 +7,12 @@ export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 const UNITS = { d: DAY, h: HOUR, m: MINUTE, s: SECOND, ms: 1 };
 
+const padded = (count: number) => String(count).padStart(2, "0");
+
 /** Such as `41s` or `14m 08s`. */
 export function formatSpan(millis: number): string {
   const span = Math.max(0, millis);
   const whole = (unit: number) => Math.floor(span / unit);
-  const padded = (count: number) => String(count).padStart(2, "0");
   if (span < MINUTE) return `${whole(SECOND)}s`;
   if (span < HOUR) return `${whole(MINUTE)}m ${padded(whole(SECOND) % 60)}s`;
   if (span < DAY) return `${whole(HOUR)}h ${padded(whole(MINUTE) % 60)}m`;
@@ -36,20 +38,23 @@ export function writeSpan(millis: number | null): string {
 
 /** Such as `10:30:02`, in the local time zone. */
 export function formatClock(at: number): string {
-  return new Date(at).toTimeString().slice(0, 8);
+  const date = new Date(at);
+  return [date.getHours(), date.getMinutes(), date.getSeconds()].map(padded).join(":");
 }
 
 export function startOfDay(at: number): number {
   return new Date(at).setHours(0, 0, 0, 0);
 }
 
-// The locale is named, since the system's own can be one that Intl refuses, such as C.
-const DATE = new Intl.DateTimeFormat("en-GB", { dateStyle: "long" });
+let longDate: Intl.DateTimeFormat | undefined;
 
 export function formatDay(at: number, now: number): string {
   const daysAgo = Math.round((startOfDay(now) - startOfDay(at)) / DAY);
   if (daysAgo === 0) return "Today";
-  return daysAgo === 1 ? "Yesterday" : DATE.format(at);
+  if (daysAgo === 1) return "Yesterday";
+  // The locale is named, since the system's own can be one that Intl refuses, such as C.
+  longDate ??= new Intl.DateTimeFormat("en-GB", { dateStyle: "long" });
+  return longDate.format(at);
 }
 
 /** Such as `Today, 10:30:02`. */
@@ -62,25 +67,34 @@ export function formatMinute(at: number): string {
   return formatClock(at).slice(0, 5);
 }
 
-const WEEKDAY = new Intl.DateTimeFormat("en-GB", { weekday: "short", day: "numeric" });
-const SHORT_DATE = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short" });
+function partsOfDate(at: number) {
+  const [weekday, month, day] = new Date(at).toDateString().split(" ");
+  return { weekday, month, day: Number(day) };
+}
+
+/** Such as `29 Dec`. */
+function formatShortDate(at: number): string {
+  const { day, month } = partsOfDate(at);
+  return `${day} ${month}`;
+}
 
 /** Such as `Tue 29`. */
 export function formatWeekday(at: number): string {
-  return WEEKDAY.format(at);
+  const { weekday, day } = partsOfDate(at);
+  return `${weekday} ${day}`;
 }
 
 /** Such as `10:30` for today, and `29 Dec 10:30` for another day. */
 export function formatRecent(at: number, now: number): string {
   const isToday = startOfDay(at) === startOfDay(now);
-  return isToday ? formatMinute(at) : `${SHORT_DATE.format(at)} ${formatMinute(at)}`;
+  return isToday ? formatMinute(at) : `${formatShortDate(at)} ${formatMinute(at)}`;
 }
 
 /** Such as `10:30 – 11:15`, with the days unless it is today, and with seconds if it is short. */
 export function formatPeriod({ from, to }: { from: number; to: number }, now: number): string {
   const time = to - from < 5 * MINUTE ? formatClock : formatMinute;
   const dated = (at: number, day: number) =>
-    startOfDay(at) === startOfDay(day) ? time(at) : `${SHORT_DATE.format(at)} ${time(at)}`;
+    startOfDay(at) === startOfDay(day) ? time(at) : `${formatShortDate(at)} ${time(at)}`;
   const [start, end] = [dated(from, now), dated(to, from)];
   return time(from) === end ? start : `${start} – ${end}`;
 }

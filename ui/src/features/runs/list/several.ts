@@ -2,7 +2,7 @@
 
 import { Ban, Trash2 } from "lucide-react";
 import { execute, type RunId, type RunSummary, toFailure } from "../../../backend";
-import type { MenuItem } from "../../../shared/components/Menu";
+import type { MenuItem } from "../../../shared/components/contextMenu";
 import { counted } from "../../../shared/text/text";
 import { useEngine } from "../../../state/engine";
 import { findRun } from "../../../state/engineState";

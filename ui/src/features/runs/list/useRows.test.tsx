@@ -6,7 +6,8 @@ import { feed, WithQueries } from "../../../testing/page";
 import { aRun, aSettledRun } from "../../../testing/samples";
 import { onCommand, sent } from "../../../testing/script";
 import { EVERY_RUN } from "./filter";
-import { readNewestRuns, useRows } from "./useRows";
+import { readNewestRuns } from "./newest";
+import { useRows } from "./useRows";
 
 /** Newest first. The engine lists whatever the array holds at the time. */
 function aHistory(count: number): RunSummary[] {

@@ -3,19 +3,11 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { useCallback, useEffect, useMemo, useState } from "react";
 import type { RunSummary } from "../../../backend";
-import { rememberRuns, useEngine } from "../../../state/engine";
+import { useEngine } from "../../../state/engine";
 import { forgetRuns } from "../../../state/engineState";
-import { EVERY_RUN, type ListFilter, matches, partOf } from "./filter";
-import { endedRuns, historyQuery, listRuns } from "./history";
+import { type ListFilter, matches } from "./filter";
+import { endedRuns, historyQuery } from "./history";
 import { historyRows, liveRows, type Row } from "./rows";
-
-/** This many rows fill a tall window. */
-const FIRST_ROWS = 30;
-
-/** Lets the window's first drawing have rows in it. */
-export async function readNewestRuns() {
-  rememberRuns(await listRuns(partOf({ ...EVERY_RUN, limit: FIRST_ROWS }, "ended")));
-}
 
 /** `filter` must be memoized. */
 export function useRows(filter: ListFilter) {

@@ -2,7 +2,7 @@
 
 import { type KeyboardEvent, type MouseEvent, useEffect, useMemo, useRef } from "react";
 import type { RunFilter, RunId, RunSummary } from "../../../backend";
-import { openContextMenu } from "../../../shared/components/Menu";
+import { openContextMenu } from "../../../shared/components/contextMenu";
 import { isMenuClick, keysOf } from "../../../shared/platform/keys";
 import { openRunMenu } from "../../../shared/runs/menu";
 import { useEngine } from "../../../state/engine";
