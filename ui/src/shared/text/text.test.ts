@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { awkwardText, forAll } from "../../testing/properties";
-import { clip, safeFileName } from "./text";
+import { clip, formatCount, safeFileName } from "./text";
 
 // The engine refuses a command that has half a character in it.
 test("clipped text is the start of the whole, and ends on a whole character", () => {
@@ -16,5 +16,11 @@ test("clipped text is the start of the whole, and ends on a whole character", ()
 test("a file name is short, in sight, and names no folder", () => {
   forAll(fc.tuple(awkwardText, fc.nat(40)), ([name, times]) => {
     expect(safeFileName(name.repeat(times))).toMatch(/^(?![.-])[^\p{C}\p{Z}/\\:]{1,60}$/u);
+  });
+});
+
+test("a count is grouped as in English", () => {
+  forAll(fc.maxSafeNat(), (count) => {
+    expect(formatCount(count)).toBe(count.toLocaleString("en"));
   });
 });

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { forAll } from "../../testing/properties";
 import { sumOfSpan } from "../../testing/spans";
-import { formatFinalSpan, formatSpan, writeSpan } from "./time";
+import { formatClock, formatFinalSpan, formatRecent, formatSpan, formatWeekday, writeSpan } from "./time";
 
 test.each([
   [-5, "0s"],
@@ -31,4 +31,12 @@ test("every span is written as parts that add up to it", () => {
   forAll(fc.integer({ min: 1, max: Number.MAX_SAFE_INTEGER }), (millis) => {
     expect(sumOfSpan(writeSpan(millis))).toBe(millis);
   });
+});
+
+test("a moment is written in the local time zone", () => {
+  const at = new Date(2026, 11, 1, 7, 5, 9).getTime();
+  const nextDay = new Date(2026, 11, 2).getTime();
+  expect(formatClock(at)).toBe("07:05:09");
+  expect(formatWeekday(at)).toBe("Tue 1");
+  expect([formatRecent(at, at), formatRecent(at, nextDay)]).toEqual(["07:05", "1 Dec 07:05"]);
 });

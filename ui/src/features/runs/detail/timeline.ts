@@ -12,7 +12,6 @@ import type {
 import type { Tone } from "../../../shared/components/tone";
 import { tryParseJson } from "../../../shared/json/values";
 import { describeState, HOLDS, percent, STATES } from "../../../shared/runs/words";
-import { formatCount } from "../../../shared/text/text";
 import { formatFinalSpan } from "../../../shared/text/time";
 import { answerLine, askedLine, listFields, rootsGivenLine } from "./inputLines";
 
@@ -148,7 +147,8 @@ function problem(text: string, note?: string): Line {
 
 function progressText({ progress }: Extract<EventKind, { type: "progress" }>): string {
   const done = percent(progress);
-  return progress.message ?? `Progress ${done === null ? formatCount(progress.value) : `${done}%`}`;
+  const amount = done === null ? progress.value.toLocaleString("en") : `${done}%`;
+  return progress.message ?? `Progress ${amount}`;
 }
 
 /** "Row 10 of 500" and "Row 20 of 500" are one step. */
