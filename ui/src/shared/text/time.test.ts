@@ -2,7 +2,14 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { forAll } from "../../testing/properties";
 import { sumOfSpan } from "../../testing/spans";
-import { formatClock, formatFinalSpan, formatRecent, formatSpan, formatWeekday, writeSpan } from "./time";
+import {
+  formatClock,
+  formatFinalSpan,
+  formatRecent,
+  formatSpan,
+  formatWeekday,
+  writeSpan,
+} from "./time";
 
 test.each([
   [-5, "0s"],

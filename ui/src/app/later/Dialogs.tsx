@@ -1,24 +1,24 @@
 // Draws the dialog that the person has opened.
 
-import { AgentChangeDialog } from "../features/agents/connect/AgentChangeDialog";
-import { NewRunDialog } from "../features/calls/newRun/NewRunDialog";
-import { RemoveSavedCallDialog } from "../features/calls/saved/RemoveSavedCallDialog";
-import { SaveRunDialog } from "../features/calls/saved/SaveCallDialog";
-import { PolicyDialog } from "../features/rules/PolicyDialog";
-import { EndRunDialog } from "../features/runs/detail/EndRunDialog";
-import { AttachDialog } from "../features/runs/follow/AttachDialog";
-import { HandedOffDialog } from "../features/runs/follow/HandedOffDialog";
-import { ResumeDialog } from "../features/runs/follow/ResumeDialog";
-import { DeleteRunDialog, DeleteRunsDialog } from "../features/runs/list/DeleteDialogs";
-import { EndRunsDialog } from "../features/runs/list/EndRunsDialog";
-import { BusyServerDialog } from "../features/servers/BusyServerDialog";
-import { ImportDialog } from "../features/servers/import/ImportDialog";
-import { RemoveServerDialog } from "../features/servers/RemoveServerDialog";
-import { ServerDialog } from "../features/servers/ServerDialog";
-import { SettingsDialog } from "../features/settings/SettingsDialog";
-import { useNavigation } from "../state/navigation";
-import { Palette } from "./palette/Palette";
-import { ShortcutsDialog } from "./palette/ShortcutsDialog";
+import { AgentChangeDialog } from "../../features/agents/connect/AgentChangeDialog";
+import { NewRunDialog } from "../../features/calls/newRun/NewRunDialog";
+import { RemoveSavedCallDialog } from "../../features/calls/saved/RemoveSavedCallDialog";
+import { SaveRunDialog } from "../../features/calls/saved/SaveCallDialog";
+import { PolicyDialog } from "../../features/rules/PolicyDialog";
+import { EndRunDialog } from "../../features/runs/detail/EndRunDialog";
+import { AttachDialog } from "../../features/runs/follow/AttachDialog";
+import { HandedOffDialog } from "../../features/runs/follow/HandedOffDialog";
+import { ResumeDialog } from "../../features/runs/follow/ResumeDialog";
+import { DeleteRunDialog, DeleteRunsDialog } from "../../features/runs/list/DeleteDialogs";
+import { EndRunsDialog } from "../../features/runs/list/EndRunsDialog";
+import { BusyServerDialog } from "../../features/servers/BusyServerDialog";
+import { ImportDialog } from "../../features/servers/import/ImportDialog";
+import { RemoveServerDialog } from "../../features/servers/RemoveServerDialog";
+import { ServerDialog } from "../../features/servers/ServerDialog";
+import { SettingsDialog } from "../../features/settings/SettingsDialog";
+import { useNavigation } from "../../state/navigation";
+import { Palette } from "../palette/Palette";
+import { ShortcutsDialog } from "../palette/ShortcutsDialog";
 
 export function Dialogs() {
   const dialog = useNavigation((state) => state.dialog);

@@ -8,14 +8,14 @@ import {
   type QuitEffect,
   type QuitPreview,
   quit,
-} from "../backend";
-import { Dialog } from "../shared/components/Dialog";
-import { ErrorNote } from "../shared/components/ErrorNote";
-import { useAction } from "../shared/hooks/useAction";
-import { runName } from "../shared/runs/words";
-import { counted } from "../shared/text/text";
-import { HOUR } from "../shared/text/time";
-import { stopAsking, useQuit } from "../state/quit";
+} from "../../backend";
+import { Dialog } from "../../shared/components/Dialog";
+import { ErrorNote } from "../../shared/components/ErrorNote";
+import { useAction } from "../../shared/hooks/useAction";
+import { runName } from "../../shared/runs/words";
+import { counted } from "../../shared/text/text";
+import { HOUR } from "../../shared/text/time";
+import { stopAsking, useQuit } from "../../state/quit";
 
 const REFRESH_SPACING = 500;
 

@@ -1,9 +1,9 @@
 import { screen, waitFor } from "@testing-library/react";
 import { expect, test } from "vitest";
-import { requestQuit } from "../state/quit";
-import { draw, feed } from "../testing/page";
-import { aRun, aSettledRun } from "../testing/samples";
-import { backend, onCommand, refuse } from "../testing/script";
+import { requestQuit } from "../../state/quit";
+import { draw, feed } from "../../testing/page";
+import { aRun, aSettledRun } from "../../testing/samples";
+import { backend, onCommand, refuse } from "../../testing/script";
 import { QuitDialog } from "./QuitDialog";
 
 const DAY = 86_400_000;

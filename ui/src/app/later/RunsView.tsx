@@ -1,18 +1,18 @@
 // The list of runs, and beside it the selected runs or the server.
 
 import { memo } from "react";
-import { ApprovalTab } from "../features/agents/ApprovalTab";
-import { RunPane } from "../features/runs/detail/RunPane";
-import { RunsPane } from "../features/runs/list/RunsPane";
-import { SeveralPane } from "../features/runs/list/SeveralPane";
-import { ServerPane } from "../features/servers/ServerPane";
-import { Boundary } from "../shared/components/Boundary";
-import { Empty } from "../shared/components/Empty";
-import { showKeys } from "../shared/platform/keys";
-import { useServer } from "../state/engine";
-import { useNavigation } from "../state/navigation";
-import { Splitter } from "./panes/Splitter";
-import type { usePanes } from "./panes/usePanes";
+import { ApprovalTab } from "../../features/agents/ApprovalTab";
+import { RunPane } from "../../features/runs/detail/RunPane";
+import { RunsPane } from "../../features/runs/list/RunsPane";
+import { SeveralPane } from "../../features/runs/list/SeveralPane";
+import { ServerPane } from "../../features/servers/ServerPane";
+import { Boundary } from "../../shared/components/Boundary";
+import { Empty } from "../../shared/components/Empty";
+import { showKeys } from "../../shared/platform/keys";
+import { useServer } from "../../state/engine";
+import { useNavigation } from "../../state/navigation";
+import { Splitter } from "../panes/Splitter";
+import type { usePanes } from "../panes/usePanes";
 
 export function RunsView({ list }: Pick<ReturnType<typeof usePanes>, "list">) {
   return (
