@@ -394,7 +394,7 @@ export type Comparison = {
 	before: ComparedRun,
 	after: ComparedRun,
 	arguments: Differences,
-	/**  Of the state and the error too. */
+	/**  How the results differ, and the states and errors too. */
 	result: Differences,
 };
 
@@ -678,13 +678,13 @@ export type InputView = {
 	question: Question,
 	/**  The agent behind its run. */
 	origin: Origin | null,
-	/**  For the approval of a call. */
+	/**  This is set only for the approval of a call. */
 	heldCall: HeldCall | null,
-	/**  Of its run's tool, as they were when the call was sent. */
+	/**  The hints of its run's tool, as they were when the call was sent. */
 	toolHints: ToolHints,
 	/**  The question on one line. */
 	headline: string,
-	/**  Those of its form. Other kinds of question have none. */
+	/**  The fields of its form. Other kinds of question have none. */
 	fields: Property[],
 	/**  Its answer can become a rule. */
 	canBeRemembered: boolean,
@@ -803,7 +803,7 @@ export type Mark = {
 	to: Timestamp | null,
 	runs: number,
 	problems: number,
-	/**  That of its first run. */
+	/**  The number of its first run. */
 	run: RunNumber,
 	/**  For a single run, when it needed the person before. */
 	waits: Period[],
@@ -852,7 +852,7 @@ export type Notifications = {
 
 /**  Most servers need none of this: Taskwatch then registers itself with them. */
 export type OAuthSettings = {
-	/**  Of a client that was registered beforehand. */
+	/**  The id of a client that was registered beforehand. */
 	clientId: string | null,
 	/**  Always a secret, and so a reference once it is saved. */
 	clientSecret: string | null,
@@ -873,7 +873,7 @@ export type Offer = {
 	title: string | null,
 	description: string | null,
 	mime: string | null,
-	/**  A prompt's. */
+	/**  Only a prompt has arguments. */
 	arguments: OfferArgument[],
 	/**  Everything, as the server sent it. */
 	declaration: Json,
@@ -1094,13 +1094,13 @@ export type Resumed = {
 
 /**  A run that has ended is deleted once it is past either limit. */
 export type Retention = {
-	/**  Since it ended. */
+	/**  For how many days after its end a run is kept. */
 	days: number | null,
 	/**  How many of those that ended last are kept. */
 	runs: number | null,
 };
 
-/**  "Answer this way again." */
+/**  A standing answer, which is given whenever a tool asks the same question again. */
 export type Rule = {
 	id: RuleId,
 	server: ServerId,
@@ -1148,7 +1148,7 @@ export type RunFilter = {
 	wentWrong: boolean,
 	server: ServerId | null,
 	tool: string | null,
-	/**  It was live at some moment of this. */
+	/**  Only the runs that were live at some moment of this period. */
 	period: Period | null,
 	byPerson: boolean,
 	/**  An agent's name and folder, and the id of its trace. */
@@ -1452,13 +1452,13 @@ export type Unseen = {
  */
 export type Update = {
 	number: number,
-	/**  All of them, when one was added or removed. */
+	/**  Every server, in an update where one was added or removed. */
 	servers: ServerView[] | null,
 	changedServers: ServerView[],
 	runs: RunSummary[],
 	opened: InputView[],
 	closed: ClosedInput[],
-	/**  All of it, when any of it changed. */
+	/**  The whole library, in an update where any of it changed. */
 	library: Library | null,
 	listChanges: ListChange[],
 	overview: Overview,
