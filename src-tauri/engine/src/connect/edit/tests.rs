@@ -101,10 +101,10 @@ z = 1.50 # not 1.5
 command = "tw" # pinned
 args = ["proxy", "db"]
 own = true
-wait = 5
-
 # Staging
 # no prompt
+wait = 5
+
 [other]
 when = 1979-05-27
 "#
