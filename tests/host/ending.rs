@@ -24,7 +24,7 @@ fn quit_names_the_runs_that_it_harms_and_cancels_no_task() {
     cli.run(&["quit"]).exits(0).says(&harmed);
 
     assert!(!host.is_running() && !cli.socket().exists());
-    assert_eq!(cli.json(&["show", &call])["state"], "interrupted");
+    cli.run_in_state(&call, "interrupted");
     cli.json(&["answer", &id_of(&input), "--accept", "--content", r#"{"channel": "beta"}"#]);
     cli.run(&["wait", &task]).exits(0).prints("Published");
 }

@@ -124,7 +124,8 @@ async fn quit_first_lists_the_runs_at_work_and_keeps_or_ends_them_as_asked() {
     app.find("button", "Quit and end work").await.click().await.ok();
 
     eventually_blocking("all to end", || !children.iter().any(|it| it.is_running()));
-    assert_eq!(cli.json(&["show", &run])["state"], "interrupted");
+    // A busy machine takes in what the keeper left only after the start.
+    cli.run_in_state(&run, "interrupted");
 }
 
 #[tokio::test]

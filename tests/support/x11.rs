@@ -57,6 +57,11 @@ impl Desktop {
         (!ids.is_empty()).then(|| ids.join("\n"))
     }
 
+    /// A search fails when any window closes during it, so this tries until one succeeds.
+    pub fn open_window(&self) -> String {
+        eventually_blocking("the window", || self.window())
+    }
+
     /// Runs an xdotool command on the app's window, such as `windowsize`, and gives its output.
     pub fn on_window(&self, command: &str, args: &[&str]) -> String {
         eventually_blocking(&format!("the window to take {command}"), || {

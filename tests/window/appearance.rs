@@ -169,7 +169,7 @@ async fn a_size_from_just_before_closing_is_kept_and_gives_way_to_a_smaller_scre
 
 /// With a double click on the title bar.
 fn toggle_maximized(desktop: &Desktop) {
-    let window = desktop.window().unwrap();
+    let window = desktop.open_window();
     desktop.input(&["mousemove", "--window", &window, "--", "300", "-10"]);
     desktop.input(&["click", "--repeat", "2", "--delay", "20", "1"]);
 }

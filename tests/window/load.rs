@@ -74,7 +74,7 @@ async fn nothing_moves_while_the_window_is_minimized_or_idle() {
     app.start_elsewhere("sample", &[busy_run()]).await;
     app.wait_in("#run-busy", "of 18000 rows").await;
 
-    let window = desktop.window().unwrap();
+    let window = desktop.open_window();
     desktop.on_window("windowminimize", &[]);
     app.wait_for_value("return document.hidden", json!(true)).await;
     let before = rows_copied(&app).await;

@@ -86,7 +86,7 @@ async fn the_menu_of_an_ended_run_is_painted_over_the_tabs() {
         return bottom - 3 > tabs.top && `1x1+${Math.round(left + 20)}+${Math.round(bottom - 3)}`";
     let foot = app.eval(mark, json!(app.find("[role=menu]", "More actions").await)).await;
     let foot = foot.as_str().expect("the menu reaches the tabs");
-    let window = desktop.window().unwrap();
+    let window = desktop.open_window();
     eventually_blocking("the menu's foot on the screen", || {
         let pixel = ["-silent", "-window", &window, "-crop", foot, "-depth", "8", "rgb:-"];
         let colour = desktop.command("import").args(pixel).output().unwrap().stdout;

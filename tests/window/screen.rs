@@ -35,7 +35,7 @@ impl App<'_> {
     /// Puts the real pointer on a point of the page.
     pub fn point_to(&self, x: f64, y: f64) {
         let [x, y] = [x, y].map(|it| it.round().to_string());
-        self.desktop.input(&["mousemove", "--window", &self.desktop.window().unwrap(), &x, &y]);
+        self.desktop.input(&["mousemove", "--window", &self.desktop.open_window(), &x, &y]);
     }
 
     /// Presses real keys, named as xdotool does, once the window has the focus.

@@ -139,12 +139,15 @@ impl Runs {
         let (keepers, leases) =
             sessions.find_keepers(&Vec::from_iter(live.iter().chain(&left))).await?;
         feed.restore(total, &live);
-        let kept = Vec::from_iter(leases.keys().cloned());
+        // A call that no keeper holds ends here, so the first command should not find it working.
+        let may_have_ended = |run: &&Run| run.task.is_none() || leases.contains_key(&run.id);
+        let awaited = Vec::from_iter(live.iter().filter(may_have_ended).map(|run| run.id.clone()));
         self.drivers.reopen(live, leases, last_alive);
         let rejoined = join_all(keepers.into_iter().map(Rejoining::start));
         let taken_in = async {
             rejoined.await;
-            join_all(kept.iter().map(|id| self.drivers.instruct(id, Instruction::CatchUp))).await
+            let catch_up = |id| self.drivers.instruct(id, Instruction::CatchUp);
+            join_all(awaited.iter().map(catch_up)).await
         };
         // What a slow keeper holds is taken in after the start.
         timeout(KEEPERS_WAIT, taken_in).await.ok();
