@@ -1,7 +1,7 @@
 // The list of runs. Only the rows in sight are drawn.
 
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { useCallback, useEffect, useRef } from "react";
+import { useCallback, useEffect, useLayoutEffect, useRef } from "react";
 import type { RunFilter } from "../../../backend";
 import { useUnseen } from "../../../state/unseen";
 import { RunRow, rowId } from "./RunRow";
@@ -11,7 +11,7 @@ import { useSelection } from "./useSelection";
 const RUN_HEIGHT = 54;
 const AGENT_RUN_HEIGHT = 72;
 const HEADING_HEIGHT = 34;
-/** The next page is read this many rows before the end, so that a quick scroll finds it there. */
+/** The next page is added this many rows before the end, so that a quick scroll finds it there. */
 const READ_AHEAD = 50;
 
 type Props = { filter: RunFilter; rows: Row[]; onNearEnd: () => void };
@@ -29,7 +29,7 @@ export function RunList({ filter, rows, onNearEnd }: Props) {
   const items = list.getVirtualItems();
 
   const nearEnd = (items.at(-1)?.index ?? 0) >= rows.length - READ_AHEAD;
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (nearEnd) onNearEnd();
   }, [nearEnd, onNearEnd]);
 

@@ -39,7 +39,7 @@ export const RunsPane = memo(() => {
   const view = useNavigation((state) => state.view);
   const filters = useNavigation((state) => state.filters);
   const filter = useMemo(() => toRunFilter(view, filters), [view, filters]);
-  const { rows, loaded, error, loadOlder } = useRows(filter);
+  const { rows, loaded, error, showOlder } = useRows(filter);
   const [title, advice] = isNarrowed(filters) ? NO_MATCH : (WHEN_EMPTY[view.type] ?? NO_RUNS);
 
   return (
@@ -56,7 +56,7 @@ export const RunsPane = memo(() => {
       {view.type === "wrong" && rows.length > 0 && <UnseenLine />}
       <ErrorNote error={error} />
       {rows.length > 0 ? (
-        <RunList filter={filter} rows={rows} onNearEnd={loadOlder} />
+        <RunList filter={filter} rows={rows} onNearEnd={showOlder} />
       ) : (
         loaded && <Empty title={title}>{advice}</Empty>
       )}

@@ -13,7 +13,7 @@ const READ_AGAIN_EVERY = 400;
 
 type Settled = EngineState["settled"];
 
-type Page = {
+export type Page = {
   ended: RunSummary[];
   /** The run that the next page follows, unless this is the last. */
   oldest?: RunSummary;

@@ -2,6 +2,7 @@ import { act, renderHook, waitFor } from "@testing-library/react";
 import { expect, test } from "vitest";
 import type { RunSummary } from "../../../backend";
 import { useEngine } from "../../../state/engine";
+import { queryClient } from "../../../state/queries";
 import { feed, WithQueries } from "../../../testing/page";
 import { aRun, aSettledRun } from "../../../testing/samples";
 import { onCommand, sent } from "../../../testing/script";
@@ -26,7 +27,7 @@ function list() {
   const hook = renderHook(useRows, { wrapper: WithQueries, initialProps: EVERY_RUN });
   const ids = () => hook.result.current.rows.flatMap((row) => row.run?.id ?? []);
   const shows = (count: number) => waitFor(() => expect(ids()).toHaveLength(count));
-  return { ...hook, ids, shows, loadOlder: () => act(() => hook.result.current.loadOlder()) };
+  return { ...hook, ids, shows, showOlder: () => act(() => hook.result.current.showOlder()) };
 }
 
 function noteDeletion() {
@@ -36,20 +37,34 @@ function noteDeletion() {
 
 test("history comes a page at a time, and each page is read once", async () => {
   aHistory(230);
-  const { shows, loadOlder } = list();
+  const { shows, showOlder } = list();
   for (const count of [100, 200, 230]) {
     await shows(count);
-    loadOlder();
-    loadOlder();
+    showOlder();
+    showOlder();
   }
   expect(sent("listRuns").map(({ filter }) => filter.before)).toEqual([null, "run-99", "run-199"]);
 });
 
+test("once the person scrolls, the page after the last is ready and unshown", async () => {
+  aHistory(450);
+  const { ids, shows, showOlder } = list();
+  await shows(100);
+  expect(sent("listRuns")).toHaveLength(1);
+  showOlder();
+  const held = () => queryClient.getQueriesData({ queryKey: ["history"] })[0]?.[1];
+  await waitFor(() => expect(held()).toHaveProperty("pages.length", 3));
+  await shows(200);
+  await act(() => new Promise((notified) => setTimeout(notified)));
+  showOlder();
+  expect(ids()).toHaveLength(300);
+});
+
 test("a deleted run leaves the list, and the pages below it stay", async () => {
   const runs = aHistory(150);
-  const { ids, shows, loadOlder } = list();
+  const { ids, shows, showOlder } = list();
   await shows(100);
-  loadOlder();
+  showOlder();
   await shows(150);
   runs.splice(5, 1);
   noteDeletion();

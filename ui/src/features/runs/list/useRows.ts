@@ -1,25 +1,19 @@
 // The rows of a filter: live runs from the feed, and history read a page at a time.
 
-import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
-import { useCallback, useEffect, useMemo, useState } from "react";
+import { useEffect, useMemo, useState } from "react";
 import type { RunSummary } from "../../../backend";
 import { useEngine } from "../../../state/engine";
 import { forgetRuns } from "../../../state/engineState";
 import { type ListFilter, matches } from "./filter";
-import { endedRuns, historyQuery } from "./history";
+import { endedRuns } from "./history";
 import { historyRows, liveRows, type Row } from "./rows";
+import { usePages } from "./usePages";
 
 /** `filter` must be memoized. */
 export function useRows(filter: ListFilter) {
   const listed = useEngine((engine) => engine.listed);
   const settled = useEngine((engine) => engine.settled);
-  // The pages of the filter before stand in, so that the list does not blink at a change of view.
-  const { data, error, isPlaceholderData, fetchNextPage } = useInfiniteQuery({
-    ...historyQuery(filter),
-    placeholderData: keepPreviousData,
-  });
-  const pages = data?.pages;
-  const loaded = pages !== undefined && !isPlaceholderData;
+  const { pages, loaded, error, showOlder } = usePages(filter);
 
   const replaced = pages?.[0]?.replaces;
   useEffect(() => {
@@ -45,10 +39,5 @@ export function useRows(filter: ListFilter) {
   const isSearching = filter.search !== null && !loaded && !error;
   if (!isSearching && shown !== rows) setShown(rows);
 
-  // It joins a reading that is under way. The list asks again when that has brought new pages.
-  const loadOlder = useCallback(() => {
-    if (loaded && pages.at(-1)?.oldest) void fetchNextPage({ cancelRefetch: false });
-  }, [loaded, pages, fetchNextPage]);
-
-  return { rows: isSearching ? shown : rows, loaded, error, loadOlder };
+  return { rows: isSearching ? shown : rows, loaded, error, showOlder };
 }
