@@ -1,6 +1,6 @@
 // A launch shows the overview, and does not wait for the code of any other view or dialog.
 
-import { useEffect } from "react";
+import { useDeferredValue, useEffect } from "react";
 import { create } from "zustand";
 import { notifyFailure } from "../../state/notices";
 
@@ -19,5 +19,6 @@ export function useLaterParts(areNeeded: boolean) {
     const timer = setTimeout(loadLaterParts, areNeeded ? 0 : AFTER_FIRST_DRAWING);
     return () => clearTimeout(timer);
   }, [areNeeded]);
-  return useLoaded((loaded) => loaded.parts);
+  // Reading the code and drawing a whole view with it would be too much for one frame.
+  return useDeferredValue(useLoaded((loaded) => loaded.parts));
 }
