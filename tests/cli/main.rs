@@ -10,6 +10,7 @@ mod run_states;
 mod runs;
 mod servers;
 mod tasks;
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "Linux's tests use the rest"))]
 mod witness;
 
 // These need /proc, signals, tmux or a keyring of their own.

@@ -5,8 +5,7 @@ use std::fs;
 use serde_json::json;
 use taskwatch_testkit::Keyring;
 
-use crate::support::{Cli, Running};
-use crate::witness::Witness;
+use crate::support::Cli;
 
 #[test]
 fn servers_are_saved_without_being_reached() {
@@ -88,6 +87,9 @@ fn settings_that_cannot_work_are_wrong_usage() {
 #[cfg(unix)]
 #[test]
 fn relative_paths_start_from_the_callers_folder() {
+    use crate::support::Running;
+    use crate::witness::Witness;
+
     let (cli, witness) = (Cli::with_sample(), Witness::stdio());
     let (project, (node, args)) = (cli.home().join("My Project"), witness.command());
     fs::create_dir_all(project.join("work")).unwrap();

@@ -10,7 +10,7 @@ use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
 use crate::backlog::{Backlog, KEPT_OF_EACH, THINNED_FROM};
-use crate::protocol::{Ending, Hello, Kind, Launch, Record};
+use crate::protocol::{Ending, Hello, Kind, Record};
 use crate::relay::Relay;
 use crate::spool::{self, Spool};
 
@@ -46,10 +46,14 @@ fn version_1_of_the_protocol_is_still_read() {
     let hello = r#"{"version":1,"pid":7,"earlier_hosts":2,"secrets":["hunter22"],"later":0}"#;
     assert_eq!(serde_json::from_str::<Hello>(hello).unwrap().earlier_hosts, 2);
     assert!(serde_json::from_str::<Ending>(r#"{"cause":"Gone.","is_own":true}"#).unwrap().is_own);
+}
+
+#[cfg(unix)]
+#[test]
+fn version_1_of_a_launch_is_still_read() {
     let launch = r#"{"program":{"Unix":[115,104]},"args":[],"env":[["A","b"]],"cwd":null,
                      "secrets":[],"longest_alone":{"secs":5,"nanos":0}}"#;
-    #[cfg(unix)]
-    assert_eq!(serde_json::from_str::<Launch>(launch).unwrap().program, "sh");
+    assert_eq!(serde_json::from_str::<crate::protocol::Launch>(launch).unwrap().program, "sh");
 }
 
 #[test]

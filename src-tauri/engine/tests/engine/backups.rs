@@ -1,7 +1,5 @@
 //! A backup is whole or is not there, and never harms what it copies.
 
-use std::path::PathBuf;
-
 use serde_json::json;
 use taskwatch_engine::model::*;
 
@@ -49,7 +47,7 @@ async fn a_backup_never_takes_the_place_of_a_database_in_use() {
         (other.path("taskwatch.db"), "a database which is open"),
         (other.path(""), "not a regular file"),
         (other.path("missing/copy.db"), "No such file"),
-        (PathBuf::from("copy.db"), "absolute path"),
+        ("copy.db".into(), "absolute path"),
     ]) {
         assert_has(&app.refusal(Command::Backup { file }).await.message, cause);
     }

@@ -2,7 +2,6 @@
 //! discovery need a keyring and a home folder of their own, so the built binary is tested for those.
 
 use std::fs;
-use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use taskwatch_engine::model::*;
@@ -149,7 +148,7 @@ async fn a_projects_servers_keep_its_folder_apart_from_their_address() {
     let roots = json!([{ "uri": format!("file://{shop}") }, { "uri": "file:///no/such" }]);
     let inspector = one(json!({ "command": "x", "protocolEra": "legacy", "roots": roots }));
     let saved = app.settings_from(&pasted(inspector)).await.remove(0);
-    assert_eq!((saved.roots, saved.protocol), (vec![PathBuf::from(shop)], ProtocolChoice::Legacy));
+    assert_eq!((saved.roots, saved.protocol), (vec![shop.into()], ProtocolChoice::Legacy));
 }
 
 #[tokio::test]

@@ -5,7 +5,7 @@ use std::path::Path;
 use rusqlite::Connection;
 use serde_json::json;
 use taskwatch_engine::model::*;
-use taskwatch_testkit::{LONGEST_WAIT, eventually};
+use taskwatch_testkit::eventually;
 
 use crate::app::*;
 use crate::calls::with;
@@ -132,7 +132,7 @@ async fn once_the_data_folder_is_deleted_calls_are_refused_and_the_engine_says_s
     let refused = app.refusal(Command::StartRun { run: new_run(&server, "work", json!({})) }).await;
     assert_eq!((refused.code, script.seen("tools/call").len()), (ErrorCode::Storage, 0));
     assert_has(&refused.message, "was deleted or moved");
-    tokio::time::timeout(LONGEST_WAIT, app.engine.folder_gone()).await.unwrap();
+    tokio::time::timeout(taskwatch_testkit::LONGEST_WAIT, app.engine.folder_gone()).await.unwrap();
     app.engine.shutdown(Quit::EndWork).await;
     assert!(!app.path("").exists(), "the folder was made again");
 }

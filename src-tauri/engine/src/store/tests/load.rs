@@ -1,7 +1,6 @@
 //! Many results at once, large results, and the room that they take.
 
-use futures::future::join_all;
-use taskwatch_testkit::{LONGEST_WAIT, eventually};
+use taskwatch_testkit::eventually;
 
 use super::*;
 use crate::store::results::LONGEST_PART;
@@ -32,7 +31,7 @@ impl Folder {
 async fn results_that_are_read_at_once_share_a_few_connections() {
     let folder = Folder::new();
     folder.store.commit(completed("run", &"x".repeat(100_000))).await.unwrap();
-    let results = join_all((0..900).map(|_| folder.result("run"))).await;
+    let results = futures::future::join_all((0..900).map(|_| folder.result("run"))).await;
     assert!(results.iter().all(Option::is_some));
 
     let database = folder.database().canonicalize().unwrap();
@@ -112,7 +111,7 @@ async fn an_idle_store_notices_that_another_has_taken_its_place_and_leaves_that_
     let new = Store::open(old.folder.path(), &drop).unwrap();
     new.commit(completed("new", "new")).await.unwrap();
 
-    tokio::time::timeout(LONGEST_WAIT, old.store.folder_gone()).await.unwrap();
+    tokio::time::timeout(taskwatch_testkit::LONGEST_WAIT, old.store.folder_gone()).await.unwrap();
     let refusal = old.store.commit(completed("late", "late")).await.unwrap_err();
     assert_eq!(Some(&refusal.message), old.store.problem().borrow().as_ref());
     assert_eq!(old.list(RunFilter::default()).await, Err(refusal));
