@@ -117,7 +117,10 @@ async fn the_size_and_the_panes_outlive_a_kill() {
     app.keys(&["Home", "Right", "Right", "Right", "Left"]).await;
     app.wait_for_value(WIDTHS, json!([182, 435])).await;
     app.point_at("hr", "Width of the list").await;
-    desktop.input(&["mousedown", "1", "mousemove_relative", "65", "0", "mouseup", "1"]);
+    app.wait_for_count("hr:hover", 1).await;
+    desktop.input(&["mousedown", "1"]);
+    app.wait_for_count("hr:active", 1).await;
+    desktop.input(&["mousemove_relative", "65", "0", "mouseup", "1"]);
     app.wait_for_value(WIDTHS, json!([182, 500])).await;
     app.resize(900, 600).await;
     app.wait_for_value(WIDTHS, json!([182, 338])).await;
